@@ -1,0 +1,31 @@
+"""The one way in which functions are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # numba found no writable cache folder, as in a read-only install
+        return cast(Function, numba.njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, keep the result on disk, and run without the GIL."""
+    return _compiled(function)
+
+
+def vector_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered and whose floats are finite, so its loops vectorise."""
+    return _compiled(function, fastmath=True)
+
+
+def inlined(function: Function) -> Function:
+    """A step of a kernel's inner loop, compiled into each caller."""
+    return _compiled(function, inline="always")
