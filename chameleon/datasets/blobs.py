@@ -38,7 +38,7 @@ def random_axes(rng: Generator, dim: int, aspect: float) -> np.ndarray:
 def place(rng: Generator, axes: np.ndarray, weights: np.ndarray, apart: float) -> np.ndarray:
     """Centres at least `apart` standard deviations from each other, along the joining line."""
     n_blobs, dim = axes.shape[:2]
-    centres, slack, tries = np.zeros((n_blobs, dim)), pick(rng, [1.1, 1.4, 2.2]), 16
+    centres, slack, tries = np.zeros((n_blobs, dim)), pick(rng, [1.1, 1.1, 1.4, 2.2]), 16
     for new in range(1, n_blobs):
         # A small blob beside a large one has to stand further off to keep a peak of its own.
         wanted = apart + 0.6 * np.abs(np.log(weights[:new] / weights[new]))[:, None]
@@ -144,7 +144,7 @@ def crossing_gaussians(rng: Generator) -> Mixture:
     crossing = n_blobs < 4 and rng.random() < 0.3
     joint, angle, mixture = np.zeros(2), rng.uniform(0, np.pi), []
     for weight in ratios(rng, n_blobs, 2):
-        angle += np.pi / n_blobs * rng.uniform(0.8, 1.2) if crossing else rng.uniform(0.9, 2)
+        angle += np.pi / n_blobs * rng.uniform(0.8, 1.2) if crossing else rng.uniform(1, 1.7)
         frame = turn(angle)
         centre = joint + frame[0] * length * (rng.uniform(0, 1) if crossing else rng.uniform(2, 3))
         mixture.append(Cluster(normal(2), weight, 80).moved(np.diag([length, 1]) @ frame, centre))
@@ -157,14 +157,14 @@ def uneven_sizes(rng: Generator) -> Mixture:
     n_blobs = count(rng, 2, 10)
     weights = log_uniform(rng, 5, 50) ** rng.permutation([0, 1, *rng.random(n_blobs - 2)])
     widths = weights ** rng.uniform(0, 0.5)
-    dim, apart = _few_dimensions(rng), rng.uniform(3.5, 7)
+    dim, apart = _few_dimensions(rng), log_uniform(rng, 3, 7)
     return scatter(rng, n_blobs, dim, apart, aspect=1.6, widths=widths, weights=weights)
 
 
 def uneven_densities(rng: Generator) -> Mixture:
     n_blobs, dim = count(rng, 2, 10), _few_dimensions(rng)
     widths = log_uniform(rng, 5, 100) ** (rng.permutation(np.linspace(0, 1, n_blobs)) / dim)
-    return scatter(rng, n_blobs, dim, rng.uniform(3.5, 7), aspect=1.6, widths=widths)
+    return scatter(rng, n_blobs, dim, log_uniform(rng, 3, 7), aspect=1.6, widths=widths)
 
 
 def irregular_blobs(rng: Generator) -> Mixture:

@@ -36,9 +36,9 @@ def curve(path: np.ndarray, gap: float, width: float, *, fade: float, style: str
 def trace(rng: Generator, paths: list[np.ndarray], gap: float, fade: float = 1.0) -> Mixture:
     """Curves in one random style, weighted alike or by length."""
     style, by_length = pick(rng, ["normal", "normal", "band", "even"]), pick(rng, [0, 0.5, 1, 1])
-    width = pick(rng, [log_uniform(rng, 0.01, 0.1), rng.uniform(0.06, 0.17)])
+    width = pick(rng, [log_uniform(rng, 0.01, 0.1), rng.uniform(0.08, 0.2)])
     curves = [curve(p, gap, width * rng.uniform(0.75, 1.1), fade=fade, style=style) for p in paths]
-    factors = ratios(rng, len(paths), 2.5)
+    factors = ratios(rng, len(paths), 6)
     return [c.weighted(c.weight**by_length * f) for c, f in zip(curves, factors, strict=True)]
 
 
@@ -126,8 +126,14 @@ def free_spot(rng: Generator, body: np.ndarray, taken: list[np.ndarray], gap: fl
     while True:
         offset = reach * rng.standard_normal(body.shape[1])
         if cdist(body + offset, others).min() >= gap:
-            return offset
+            break
         reach *= 1.15
+    # Slide inwards until blocked: close neighbours make the harder problems.
+    for _ in range(20):
+        if cdist(body + 0.92 * offset, others).min() < gap:
+            break
+        offset *= 0.92
+    return offset
 
 
 def one_curve(rng: Generator) -> Mixture:

@@ -52,7 +52,7 @@ def table(rng: Generator) -> Mixture:
     """Overlapping classes behind correlated, skewed columns in very different units."""
     dim, n_classes = count(rng, 4, 30), count(rng, 2, 8)
     factors = min(dim, count(rng, 2, 6))
-    apart, weights = rng.uniform(2.6, 5.5), ratios(rng, n_classes, 10)
+    apart, weights = log_uniform(rng, 2.4, 5.5), ratios(rng, n_classes, 10)
     widths = ratios(rng, n_classes, 2.5)
     latent = blobs.scatter(rng, n_classes, factors, apart, aspect=3, widths=widths, weights=weights)
     # The columns in the largest units span the factors, or distances would not show the classes.

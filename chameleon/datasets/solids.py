@@ -172,7 +172,7 @@ def touching_shapes(rng: Generator) -> Mixture:
 def bridged_shapes(rng: Generator) -> Mixture:
     """Shapes joined by thin lines of points; each half of a line belongs to the nearer shape."""
     mixture, links = _chain(rng, rng.uniform(1.2, 1.7))
-    share, width = rng.uniform(0.015, 0.05), rng.uniform(0.005, 0.04)
+    share, width = log_uniform(rng, 0.005, 0.03), rng.uniform(0.015, 0.06)
     for i, link in enumerate(links):
         for end in (0, 1):
             path = np.array([link[end], link.mean(axis=0)])
@@ -183,7 +183,7 @@ def bridged_shapes(rng: Generator) -> Mixture:
 
 def _with_tail(body: Cluster, tail: Cluster, share: float) -> Cluster:
     def draw(rng: Generator, n: int) -> np.ndarray:
-        in_tail = int(share * n)
+        in_tail = round(share * n)
         return np.vstack([body.draw(rng, n - in_tail), tail.draw(rng, in_tail)])
 
     return replace(body, draw=draw)
