@@ -29,6 +29,7 @@ class Index(Protocol):
     vertex_of_row: Ints  # int32
     n_vertices: int
     unit: float  # a stored distance times this is the metric's own value
+    power: float  # the metric's value grows as a true length to this power
 
     def neighbors(self, k: int) -> Neighbors:
         """The `k` nearest other vertices of every vertex; `k < n_vertices`."""
@@ -40,7 +41,7 @@ class Index(Protocol):
         """Short edges that join the components, numbered from 0 per vertex, into a tree."""
 
     def coordinates(self, max_columns: int) -> Floats | None:
-        """Centred float64 positions of the vertices whose distances approximate the metric's.
+        """Centred float64 positions of the vertices, or None where the distances determine none.
 
-        They are in the index's unit. None where the distances do not determine any.
+        Their Euclidean distances approximate `stored distance ** (1 / power)`.
         """

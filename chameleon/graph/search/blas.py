@@ -1,0 +1,31 @@
+"""Keeps BLAS on the calling thread, so that `n_jobs` holds and results do not depend on it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from threading import Lock
+
+import scipy.linalg  # noqa: F401  (loads the BLAS that kernels call, for the controller to find)
+from threadpoolctl import ThreadpoolController
+
+_controller = cache(ThreadpoolController)
+_lock = Lock()
+_limit = ExitStack()
+_users = 0
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """The limit is process-wide, so the first caller sets it and the last one lifts it."""
+    global _users
+    with _lock:
+        if not _users:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limit.close()

@@ -1,0 +1,56 @@
+"""Joins components into a tree by Borůvka's rounds: each takes its shortest way out."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.search.keys import costs_of, vertices_of
+from chameleon.kernels import kernel
+
+
+def spanning_edges(
+    components: Ints, exits: Callable[[Ints], tuple[Ints, Floats]]
+) -> tuple[Ints, Floats]:
+    """The source and the key of each edge. `exits` is as in `Searcher`."""
+    components = np.array(components, dtype=np.int32)
+    count = int(components.max()) + 1
+    tree_sources, tree_keys = [np.empty(0, np.int32)], [np.empty(0)]
+    while count > 1:
+        sources, keys = exits(components)
+        order = np.lexsort((sources, keys))
+        sources, keys = sources[order], keys[order]
+        ends = np.column_stack([components[sources], components[vertices_of(keys)]])
+        roots, taken = np.arange(count, dtype=np.int32), np.zeros(len(ends), np.bool_)
+        _join(ends, costs_of(keys), np.full(count, np.inf), roots, taken)
+        if not taken.any():
+            raise ValueError("Components must be numbered from 0 with no gaps.")
+        tree_sources.append(sources[taken].astype(np.int32))
+        tree_keys.append(keys[taken])
+        numbers = np.cumsum(roots == np.arange(count), dtype=np.int32) - 1
+        components, count = numbers[roots][components], int(numbers[-1]) + 1
+    return np.concatenate(tree_sources), np.concatenate(tree_keys)
+
+
+@kernel
+def _root(parents: Ints, item: int) -> int:
+    while parents[item] != item:
+        parents[item] = parents[parents[item]]
+        item = parents[item]
+    return item
+
+
+@kernel
+def _join(ends: Ints, costs: Floats, least: Floats, parents: Ints, taken: Ints) -> None:
+    """Take each edge, in ascending order, that is the shortest at an end and closes no cycle."""
+    for edge in range(len(ends)):
+        source, target = ends[edge, 0], ends[edge, 1]
+        is_shortest = costs[edge] <= least[source]
+        least[source] = min(least[source], costs[edge])
+        least[target] = min(least[target], costs[edge])
+        a, b = _root(parents, np.int64(source)), _root(parents, np.int64(target))
+        if is_shortest and a != b:
+            parents[max(a, b)] = min(a, b)
+            taken[edge] = True
+    for item in range(len(parents)):
+        parents[item] = _root(parents, item)

@@ -1,0 +1,63 @@
+"""A few columns of positions that keep most of the distances between vertices."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.search.blas import single_threaded_blas
+
+_SAMPLE = 2048
+_LANDMARKS = 64
+_SPARE_AXES = 8  # iterated along with the wanted ones, which then converge sooner
+_ITERATIONS = 4
+_NULL_VARIANCE = 1e-6  # of the first axis: the noise of distances kept to float32's precision
+
+
+def evenly_spaced(size: int, most: int) -> Ints:
+    return np.linspace(0, size - 1, min(size, most)).astype(np.int64)
+
+
+def centred(points: Floats) -> Floats:
+    """Centre on the median: one far outlier would move the mean, and round the rest away."""
+    return points - np.median(points[evenly_spaced(len(points), _SAMPLE)], axis=0)
+
+
+def principal_components(points: Floats, max_columns: int) -> Floats:
+    points = centred(points)
+    if points.shape[1] <= max_columns:
+        return points
+    return project(points, points[evenly_spaced(len(points), _SAMPLE)], max_columns)
+
+
+@single_threaded_blas()
+def project(points: Any, sample: Any, max_columns: int) -> Floats:
+    """Dense or sparse `points` on the sample's principal axes, found by subspace iteration."""
+    mean = np.asarray(sample.mean(axis=0)).ravel()
+    axes = np.random.default_rng(0).standard_normal((len(mean), max_columns + _SPARE_AXES))
+    for _ in range(_ITERATIONS):
+        scores = np.linalg.qr(sample @ axes - mean @ axes).Q
+        axes = sample.T @ scores - np.outer(mean, scores.sum(axis=0))
+    return points @ np.linalg.svd(axes, full_matrices=False).U[:, :max_columns]
+
+
+@single_threaded_blas()
+def landmark_scaling(
+    distances_from: Callable[[int], Floats], n_vertices: int, max_columns: int
+) -> Floats:
+    """Classical scaling of landmarks that lie far apart, with the rest placed by triangulation."""
+    landmarks, rows, gaps = [], [], np.full(n_vertices, np.inf)
+    while len(landmarks) < min(n_vertices, _LANDMARKS):
+        landmarks.append(int(gaps.argmax()))
+        rows.append(distances_from(landmarks[-1]))
+        gaps = np.minimum(gaps, rows[-1])
+    scale = float(np.max(rows)) or 1.0
+    squares = (np.array(rows, dtype=np.float64) / scale) ** 2
+    squares -= squares[:, landmarks].mean(axis=1, keepdims=True)
+    squares -= squares.mean(axis=0)
+    variances, axes = np.linalg.eigh(-squares[:, landmarks] / 2)
+    kept = np.flatnonzero(variances > _NULL_VARIANCE * variances[-1])[::-1][:max_columns]
+    if not len(kept):
+        return np.zeros((n_vertices, 1))
+    return centred(squares.T @ (axes[:, kept] * (-scale / 2 / np.sqrt(variances[kept]))))

@@ -1,0 +1,99 @@
+"""Collapses equal rows, into an order that depends only on the set of distinct rows."""
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints, Mask
+from chameleon.kernels import kernel
+from chameleon.threads import map_ranges
+
+_GRAIN = 1 << 16
+
+
+def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
+    """Return one row number for each distinct row, and every row's place in that list.
+
+    Rows are sorted by their height along a direction that no grid lines up with, so equal rows
+    become adjacent, and scaling or shifting the data keeps the order.
+    """
+    n_rows, n_columns = points.shape
+    direction = np.random.default_rng(0).uniform(0.5, 1.0, n_columns)
+    origin = np.empty(n_columns)
+    _least_row(points, origin)
+    row_mask = (1 << n_rows.bit_length()) - 1
+    heights, words = np.empty(n_rows), np.empty(n_rows, np.int64)
+    map_ranges(
+        lambda start, stop: _measure(
+            points, origin, direction, row_mask, start, stop, heights, words
+        ),
+        n_rows,
+        _GRAIN,
+    )
+    words.sort()  # several times as fast as an argsort of the heights
+    order, levels = words & row_mask, words & ~row_mask
+    is_new, clashes = _mark_new_rows(points, order, levels)
+    if clashes.any():
+        level_ranks = np.cumsum(np.r_[False, levels[1:] != levels[:-1]])
+        unsettled = np.isin(level_ranks, level_ranks[clashes], kind="table")
+        rows = order[unsettled]
+        order[unsettled] = rows[np.lexsort((*points[rows].T, heights[rows]))]
+        is_new, _ = _mark_new_rows(points, order, levels)
+    place_of_row = np.empty(n_rows, np.int32)
+    place_of_row[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return order[is_new], place_of_row
+
+
+@kernel
+def _least_row(points: Floats, least: Floats) -> None:
+    """The first row in lexicographic order: an origin that ignores order and multiplicity."""
+    chosen = 0
+    for row in range(len(points)):
+        column = 0
+        while column < len(least) - 1 and points[row, column] == points[chosen, column]:
+            column += 1
+        if points[row, column] < points[chosen, column]:
+            chosen = row
+    for column in range(len(least)):
+        least[column] = points[chosen, column]
+
+
+@kernel
+def _measure(
+    points: Floats,
+    origin: Floats,
+    direction: Floats,
+    row_mask: int,
+    start: int,
+    stop: int,
+    heights: Floats,
+    words: Ints,
+) -> None:
+    """Give each row a height, and an integer that sorts alike and ends in the row's number."""
+    for row in range(start, stop):
+        height = 0.0
+        for column in range(len(origin)):
+            height += (points[row, column] - origin[column]) * direction[column]
+        heights[row] = height
+        magnitude = np.float64(abs(height)).view(np.int64)
+        words[row] = (magnitude if height >= 0 else -magnitude) & ~row_mask | row
+
+
+def _mark_new_rows(points: Floats, order: Ints, levels: Ints) -> tuple[Mask, Mask]:
+    """Which rows differ from the one before, and which of those share its level all the same."""
+    is_new = np.r_[True, levels[1:] != levels[:-1]]
+    clashes = np.zeros(len(order), np.bool_)
+    map_ranges(
+        lambda start, stop: _find_clashes(points, order, is_new, start, stop, clashes),
+        len(order),
+        _GRAIN,
+    )
+    return is_new | clashes, clashes
+
+
+@kernel
+def _find_clashes(
+    points: Floats, order: Ints, starts_level: Mask, start: int, stop: int, clashes: Mask
+) -> None:
+    for place in range(start, stop):
+        if not starts_level[place]:
+            for column in range(points.shape[1]):
+                clashes[place] |= points[order[place], column] != points[order[place - 1], column]

@@ -1,0 +1,189 @@
+"""Kernels that walk the kd-tree with a packet of nearby queries, one query to a vector lane.
+
+A cost is the sum of `|difference| ** p` over the columns, or the greatest difference if `p` is
+infinite. `p=None` means 2, and compiles kernels free of the other cases.
+"""
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.search import lanes
+from chameleon.graph.search.kdtree_build import MAX_DEPTH, KdTree
+from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK
+from chameleon.graph.search.lanes import WIDTH, Lanes
+from chameleon.kernels import kernel
+
+MIXED = -1  # the component of a node that holds several
+
+
+@kernel
+def _add_term(cost: Lanes, difference: Lanes, p: float | None) -> Lanes:
+    if p is None:
+        return lanes.multiply_add(difference, difference, cost)
+    size = lanes.absolute(difference)
+    if p == 1:
+        return cost + size
+    if p == np.inf:
+        return lanes.maximum(cost, size)
+    return cost + _raised(size, p)
+
+
+@kernel
+def _raised(size: Lanes, p: float) -> Lanes:
+    if p != int(p):
+        return lanes.power(size, lanes.spread(p))
+    product = size
+    for _ in range(1, int(p)):
+        product = product * size
+    return product
+
+
+@kernel
+def _keys(cost: Lanes, vertex: int) -> Lanes:
+    return lanes.with_low_bits(lanes.minimum(cost, lanes.spread(MAX_COST)), VERTEX_MASK, vertex)
+
+
+@kernel
+def walk(
+    tree: KdTree,
+    p: float | None,
+    queries: Floats,
+    homes: Ints,
+    keys: Floats,
+    first: int,
+    components: Ints,
+    node_components: Ints,
+    bounds: Floats,
+) -> None:
+    """Fill each row of `keys` with a query's nearest vertices, starting at its leaf in `homes`.
+
+    If `components` is not empty, the queries are the vertices from `first` on, and look only for
+    vertices of other components that beat their own component's entry in `bounds`, which they
+    lower. Threads may race there: every value that is written is a valid bound.
+    """
+    points, starts, stops, rights, axes, lows, highs = tree
+    n_columns, k, foreign_only = points.shape[1], keys.shape[1], len(components) > 0
+    packet, best, owners = np.empty((n_columns, WIDTH)), np.empty((k, WIDTH)), np.empty((1, WIDTH))
+    costs, seeds = np.empty((4, WIDTH)), np.empty(WIDTH, np.int64)
+    stack = np.empty(MAX_DEPTH + WIDTH, np.int64)
+
+    for head in range(0, len(queries), WIDTH):
+        size = min(WIDTH, len(queries) - head)
+        for slot in range(k):
+            lanes.store(best, slot, lanes.spread(np.inf))
+        stack[0], n_seeds = 0, 0
+        for lane in range(WIDTH):
+            query = head + min(lane, size - 1)
+            for column in range(n_columns):
+                packet[column, lane] = queries[query, column]
+            if foreign_only:
+                owners[0, lane] = components[first + query]
+                best[0, lane] = bounds[components[first + query]]
+            if lane == 0 or homes[query] != seeds[n_seeds - 1]:
+                seeds[n_seeds] = stack[n_seeds + 1] = homes[query]
+                n_seeds += 1
+
+        # The home leaves lie on top of the root, so every lane has a tight bound from the outset.
+        height, at_home = n_seeds + 1, True
+        owner, worst = lanes.load(owners, 0), lanes.load(best, k - 1)
+        while height:
+            height -= 1
+            node = stack[height]
+            at_home &= height > 0
+
+            cost = lanes.spread(0.0)
+            for column in range(n_columns):
+                position = lanes.load(packet, column)
+                inside = lanes.maximum(position, lanes.spread(lows[node, column]))
+                inside = lanes.minimum(inside, lanes.spread(highs[node, column]))
+                cost = _add_term(cost, position - inside, p)
+            key = _keys(cost, starts[node])
+            if foreign_only:
+                key = lanes.infinite_where_equal(key, owner, lanes.spread(node_components[node]))
+            if not lanes.any_less(key, worst):
+                continue
+
+            if rights[node]:
+                near, far, axis = node + 1, rights[node], axes[node]
+                if packet[axis, WIDTH // 2] > highs[near, axis]:
+                    near, far = far, near
+                stack[height], stack[height + 1] = far, near
+                height += 2
+                continue
+
+            seen = False
+            for seed in range(n_seeds):
+                seen |= seeds[seed] == node
+            if seen and not at_home:
+                continue
+
+            # Four vertices at a time share each load of the packet and keep the adders busy.
+            last = stops[node] - 1
+            for a in range(starts[node], last + 1, 4):
+                b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+                to_a = to_b = to_c = to_d = lanes.spread(0.0)
+                for column in range(n_columns):
+                    position = lanes.load(packet, column)
+                    to_a = _add_term(to_a, position - lanes.spread(points[a, column]), p)
+                    to_b = _add_term(to_b, position - lanes.spread(points[b, column]), p)
+                    to_c = _add_term(to_c, position - lanes.spread(points[c, column]), p)
+                    to_d = _add_term(to_d, position - lanes.spread(points[d, column]), p)
+                least = lanes.minimum(lanes.minimum(to_a, to_b), lanes.minimum(to_c, to_d))
+                if not lanes.any_less(_keys(least, a), worst):
+                    continue
+                lanes.store(costs, 0, to_a)
+                lanes.store(costs, 1, to_b)
+                lanes.store(costs, 2, to_c)
+                lanes.store(costs, 3, to_d)
+                for vertex in range(a, d + 1):
+                    key = _keys(lanes.load(costs, vertex - a), vertex)
+                    if foreign_only:
+                        theirs = lanes.spread(components[vertex])
+                        key = lanes.infinite_where_equal(key, owner, theirs)
+                    if lanes.any_less(key, worst):
+                        for slot in range(k):
+                            held = lanes.load(best, slot)
+                            worst = lanes.minimum(held, key)
+                            lanes.store(best, slot, worst)
+                            key = lanes.maximum(held, key)
+
+        for lane in range(size):
+            for slot in range(k):
+                keys[head + lane, slot] = best[slot, lane]
+        if foreign_only:
+            for lane in range(size):
+                component, found = components[first + head + lane], best[0, lane]
+                # A bound has all its vertex bits set, so it never hides a tie, and shows as none.
+                word = np.float64(found).view(np.int64)
+                if word & VERTEX_MASK == VERTEX_MASK:
+                    keys[head + lane, 0] = np.inf
+                else:
+                    bound = np.int64(word | VERTEX_MASK).view(np.float64)
+                    bounds[component] = min(bounds[component], bound)
+
+
+@kernel
+def find_homes(tree: KdTree, queries: Floats, homes: Ints) -> None:
+    """The leaf that each query falls in."""
+    _, _, _, rights, axes, _, highs = tree
+    for query in range(len(queries)):
+        node = 0
+        while rights[node]:
+            left, axis = node + 1, axes[node]
+            node = left + (queries[query, axis] > highs[left, axis]) * (rights[node] - left)
+        homes[query] = node
+
+
+@kernel
+def label_nodes(tree: KdTree, components: Ints, labels: Ints) -> None:
+    """The one component in each node, or MIXED."""
+    _, starts, stops, rights, _, _, _ = tree
+    for node in range(len(starts) - 1, -1, -1):
+        if rights[node]:
+            label = labels[node + 1]
+            mixed = label != labels[rights[node]]
+        else:
+            label, mixed = components[starts[node]], False
+            for vertex in range(starts[node], stops[node]):
+                mixed |= components[vertex] != label
+        labels[node] = MIXED if mixed else label

@@ -1,0 +1,147 @@
+"""A numba value holding one float64 for each of `WIDTH` queries, worked on all at once.
+
+These are LLVM's portable vectors: each CPU gets its widest instructions, and nothing hangs on the
+compiler choosing to vectorise a loop. The functions exist only inside kernels.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 16
+
+_FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
+_WORDS = ir.VectorType(ir.IntType(64), WIDTH)
+
+
+class LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name=f"Lanes{WIDTH}")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: LanesType) -> None:
+        super().__init__(manager, numba_type, _FLOATS)
+
+
+Lanes = Any
+_LANES = LanesType()
+_ROWS = types.float64[:, ::1]
+
+
+def _operation(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Turn `emit(builder, *values)`, which writes LLVM instructions, into a function for kernels."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            values = [
+                context.make_array(kind)(context, builder, value).data if kind is _ROWS else value
+                for kind, value in zip(operands, arguments, strict=True)
+            ]
+            return emit(builder, *values)
+
+        typed = (result(*operands), generate)
+        by_arity = [lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
+        return intrinsic(by_arity[len(operands) - 1])
+
+    return define
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    empty = ir.VectorType(value.type, WIDTH)(ir.Undefined)
+    first = builder.insert_element(empty, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
+    return builder.call(function, values)
+
+
+def _row_address(builder: Any, data: Any, row: Any) -> Any:
+    return builder.gep(builder.bitcast(data, _FLOATS.as_pointer()), [row])
+
+
+@_operation(_LANES, types.float64)
+def spread(builder: Any, value: Any) -> Any:
+    """The same value in every lane."""
+    return _repeat(builder, value)
+
+
+@_operation(_LANES, _ROWS, types.intp)
+def load(builder: Any, data: Any, row: Any) -> Any:
+    """A row of an array with `WIDTH` columns."""
+    return builder.load(_row_address(builder, data, row), align=8)
+
+
+@_operation(types.none, _ROWS, types.intp, _LANES)
+def store(builder: Any, data: Any, row: Any, values: Any) -> Any:
+    builder.store(values, _row_address(builder, data, row), align=8)
+    return cgutils.voidptr_t(None)
+
+
+@_operation(_LANES, _LANES, _LANES)
+def minimum(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+@_operation(_LANES, _LANES, _LANES)
+def maximum(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@_operation(_LANES, _LANES)
+def absolute(builder: Any, values: Any) -> Any:
+    return _call(builder, "fabs", values)
+
+
+@_operation(_LANES, _LANES, _LANES)
+def power(builder: Any, base: Any, exponent: Any) -> Any:
+    return _call(builder, "pow", base, exponent)
+
+
+@_operation(_LANES, _LANES, _LANES, _LANES)
+def multiply_add(builder: Any, a: Any, b: Any, addend: Any) -> Any:
+    return _call(builder, "fmuladd", a, b, addend)
+
+
+@_operation(types.boolean, _LANES, _LANES)
+def any_less(builder: Any, a: Any, b: Any) -> Any:
+    mask = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("!=", mask, mask.type(0))
+
+
+@_operation(_LANES, _LANES, _LANES, _LANES)
+def infinite_where_equal(builder: Any, values: Any, a: Any, b: Any) -> Any:
+    infinity = _repeat(builder, ir.DoubleType()(float("inf")))
+    return builder.select(builder.fcmp_ordered("==", a, b), infinity, values)
+
+
+@_operation(_LANES, _LANES, types.int64, types.int64)
+def with_low_bits(builder: Any, values: Any, mask: Any, bits: Any) -> Any:
+    """Round away the bits of `mask`, the lowest of each float, and put `bits` there."""
+    half = _repeat(builder, builder.lshr(mask, mask.type(1)))
+    raised = builder.add(builder.bitcast(values, _WORDS), half)
+    rounded = builder.and_(raised, _repeat(builder, builder.not_(mask)))
+    return builder.bitcast(builder.or_(rounded, _repeat(builder, bits)), _FLOATS)
+
+
+def _define_operator(python_operator: Callable[..., Any], instruction: str) -> None:
+    apply = _operation(_LANES, _LANES, _LANES)(
+        lambda builder, a, b: getattr(builder, instruction)(a, b)
+    )
+    overload(python_operator)(
+        lambda a, b: (lambda a, b: apply(a, b)) if a == b == _LANES else None
+    )
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
