@@ -108,7 +108,7 @@ def arranged_gaussians(rng: Generator) -> Mixture:
     """Like blobs on a square or hexagonal grid, a ring, or a wave."""
     layout, steps = rng.integers(4), np.arange(count(rng, 4, 24))
     if layout < 2:
-        row, column = np.indices((rng.integers(2, 8), rng.integers(2, 9))).reshape(2, -1)
+        row, column = np.indices([int(rng.integers(2, top)) for top in (8, 9)]).reshape(2, -1)
         centres = np.column_stack([column + layout * (row % 2) / 2, row * 0.75 ** (layout / 2)])
     elif layout == 2:
         centres = polar(0.5 / np.sin(np.pi / len(steps)), 2 * np.pi * steps / len(steps))
@@ -132,7 +132,7 @@ def parallel_gaussians(rng: Generator) -> Mixture:
     frame = rotation(rng)
     return [
         Cluster(normal(2), weight, 50 * max(1, length / apart))
-        .moved(np.diag([length * rng.uniform(0.7, 1.2), 1]), [shear * length, apart] * np.array(i))
+        .moved(np.diag([length * rng.uniform(0.7, 1.2), 1]), i * np.array([shear * length, apart]))
         .moved(frame)
         for i, weight in enumerate(ratios(rng, count(rng, 2, 7), 3))
     ]

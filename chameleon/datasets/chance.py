@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:

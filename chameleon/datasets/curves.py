@@ -111,7 +111,8 @@ def stripes(rng: Generator) -> Mixture:
 
 
 def worms(rng: Generator) -> Mixture:
-    dim, paths = pick(rng, [2, 2, 2, 3]), []
+    dim = pick(rng, [2, 2, 2, 3])
+    paths: list[np.ndarray] = []
     for _ in range(count(rng, 2, 14)):
         path = wander(rng, log_uniform(rng, 4, 20), dim)
         paths.append(path + free_spot(rng, path[::4], [p[::4] for p in paths], 1.0))
@@ -124,7 +125,7 @@ def free_spot(rng: Generator, body: np.ndarray, taken: list[np.ndarray], gap: fl
         return np.zeros(body.shape[1])
     others, reach = np.vstack(taken), gap
     while True:
-        offset = reach * rng.standard_normal(body.shape[1])
+        offset = rng.normal(0, reach, len(others.T))
         if cdist(body + offset, others).min() >= gap:
             break
         reach *= 1.15
