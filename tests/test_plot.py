@@ -1,0 +1,129 @@
+import io
+from types import SimpleNamespace
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import pyplot as plt
+from matplotlib.colors import to_hex
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from chameleon import plot
+
+matplotlib.use("Agg")
+
+
+@pytest.fixture(autouse=True)
+def render_and_close():
+    yield
+    try:
+        for number in plt.get_fignums():
+            plt.figure(number).savefig(io.BytesIO(), format="png", dpi=30)
+    finally:
+        plt.close("all")
+
+
+class Model(BaseEstimator):
+    """A model with chosen results, to draw trees that no data would give."""
+
+    def fit(self, labels, parts, linkage):
+        self.labels_, self.parts_ = np.array(labels), np.array(parts)
+        self.linkage_ = np.reshape(linkage, (-1, 4)).astype(float)
+        return self
+
+
+def chain(n_parts):
+    return [[n_parts + i - 1 if i else 0, i + 1, i + 1, i + 2] for i in range(n_parts - 1)]
+
+
+def colour_at(ax):
+    return {tuple(xy): to_hex(line.get_color()) for line in ax.lines for xy in line.get_xydata()}
+
+
+def test_each_cluster_has_a_colour_and_noise_is_grey():
+    _, given = plt.subplots()
+    ax = plot.clusters([[0, 0], [0, 1], [5, 5], [9, 0]], [3, 3, 8, -1], given)
+    colours = colour_at(ax)
+    assert ax is given and ax.get_title() == "2 clusters"
+    assert colours[0, 0] == colours[0, 1] != colours[5, 5] != colours[9, 0] == "#bbbbbb"
+    assert [text.get_text() for text in ax.get_legend().texts] == ["3", "8", "noise"]
+
+
+def test_neighbours_differ_among_a_hundred_clusters():
+    cells = np.indices((10, 10)).reshape(2, -1).T
+    X = np.vstack([cells + offset for offset in ([0, 0], [0.3, 0], [0, 0.3])])
+    colours = colour_at(plot.clusters(X, np.tile(np.arange(100), 3)))
+    grid = np.array([colours[tuple(cell)] for cell in cells]).reshape(10, 10)
+    assert (grid[1:] != grid[:-1]).all() and (grid[:, 1:] != grid[:, :-1]).all()
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array, lambda X: X + 1e9])
+def test_many_columns_are_shown_by_principal_components(container):
+    labels = np.arange(200) % 2
+    X = np.random.default_rng(0).normal(size=(200, 6))
+    X[:, 4] += 30 * labels
+    first, second = plot.clusters(container(X), labels).lines
+    assert abs(first.get_xdata().mean() - second.get_xdata().mean()) == pytest.approx(30, abs=1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shape", [(5,), (5, 1), (1, 2), (1, 4), (5, 4)])
+@pytest.mark.parametrize("label", [0, -1])
+def test_degenerate_data_is_drawn_in_full(shape, label):
+    (line,) = plot.clusters(np.ones(shape), np.full(shape[0], label)).lines
+    assert np.isfinite(line.get_xydata()).all() and len(line.get_xydata()) == shape[0]
+
+
+def test_column_names_are_not_parsed_as_mathtext():
+    ax = plot.clusters(pd.DataFrame({r"$\nonsense{$": [0, 1], "$_$": [0, 1]}), [0, 1])
+    ax.figure.canvas.draw()
+    assert ax.get_xlabel() == r"$\nonsense{$"
+
+
+def test_large_data_is_rasterised_in_few_artists():
+    X = np.random.default_rng(0).random((100_000, 2))
+    ax = plot.clusters(X, (X[:, 0] * 500).astype(int))
+    assert len(ax.lines) == 10 and all(line.get_rasterized() for line in ax.lines)
+    assert sum(len(line.get_xdata()) for line in ax.lines) == len(X)
+
+
+def test_graph_draws_each_edge_once_between_the_right_rows():
+    model = Model().fit([0] * 4, [0] * 4, [])
+    model.vertices_ = np.array([2, 0, 1, 0])
+    edges = sparse.csr_array([[0, 1.0, 0], [1, 0, 2], [0, 2, 0]])
+    model.graph_ = SimpleNamespace(
+        indptr=edges.indptr, indices=edges.indices, weights=edges.data, n_vertices=3
+    )
+    drawn = plot.graph(model, [[2, 2], [0, 0], [1, 0], [0, 0]]).collections[0].get_segments()
+    assert sorted(edge.tolist() for edge in drawn) == [[[0, 0], [1, 0]], [[1, 0], [2, 2]]]
+
+
+def test_dendrogram_branches_match_the_clusters_and_the_trunk_does_not():
+    labels, parts = [0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 2, 2]
+    branches = plot.dendrogram(Model().fit(labels, parts, chain(3))).collections[0]
+    *_, left, right, trunk = map(to_hex, branches.get_colors())
+    colours = colour_at(plot.clusters(np.zeros((6, 2)) + np.c_[labels], labels))
+    assert (left, right) == (colours[0, 0], colours[1, 1])
+    assert trunk not in colours.values()
+
+
+@pytest.mark.parametrize(
+    ("n_parts", "max_leaves", "shown"), [(1, 9, 1), (5000, None, 40), (9, 1, 1)]
+)
+def test_dendrogram_is_folded_without_losing_rows(n_parts, max_leaves, shown):
+    model = Model().fit(np.zeros(n_parts, int), np.arange(n_parts), chain(n_parts))
+    ticks = plot.dendrogram(model, max_leaves=max_leaves).get_xticklabels()
+    assert len(ticks) == shown
+    assert sum(int(tick.get_text().replace(",", "")) for tick in ticks) == n_parts
+
+
+def test_misuse_is_explained():
+    with pytest.raises(ValueError, match="3 rows"):
+        plot.clusters(np.zeros((3, 2)), [0, 1])
+    with pytest.raises(NotFittedError):
+        plot.stages(Model(), np.zeros((3, 2)))
+    with pytest.raises(ValueError, match="max_leaves"):
+        plot.dendrogram(Model().fit([0], [0], []), max_leaves=0)
