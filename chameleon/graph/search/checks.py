@@ -8,6 +8,7 @@ from scipy import sparse
 from chameleon.arrays import Mask
 
 _LARGEST = 1e150  # sums of squares of such values stay finite
+_ROUNDING = 1e-7  # of the longest distance: how far 1 - cosine and the like may fall below zero
 
 
 def as_matrix(X: Any, n_columns: int | None = None, keep_float32: bool = False) -> Any:
@@ -26,6 +27,17 @@ def as_matrix(X: Any, n_columns: int | None = None, keep_float32: bool = False) 
     if not -_LARGEST <= float(values.min(initial=0)) <= float(values.max(initial=0)) <= _LARGEST:
         refuse_values(X, ~np.isfinite(values), "contains NaN or infinity")
         refuse_values(X, abs(values) > _LARGEST, "has a value so large that its square overflows")
+    return X
+
+
+def as_distances(X: Any, n_columns: int | None = None) -> Any:
+    """`as_matrix` for distances to `n_columns` training rows; by default, between its own rows."""
+    X = as_matrix(X, n_columns, keep_float32=True)
+    if n_columns is None and X.shape[0] != X.shape[1]:
+        raise ValueError(f"Precomputed distances must form a square matrix, got shape {X.shape}.")
+    values = stored_values(X)
+    if values.min(initial=0) < 0:
+        refuse_values(X, values < -_ROUNDING * values.max(), "holds a negative distance")
     return X
 
 

@@ -1,6 +1,11 @@
 """Collapses equal rows, into an order that depends only on the set of distinct rows."""
 
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from chameleon.arrays import Floats, Ints, Mask
 from chameleon.kernels import kernel
@@ -9,8 +14,8 @@ from chameleon.threads import map_ranges
 _GRAIN = 1 << 16
 
 
-def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
-    """Return one row number for each distinct row, and every row's place in that list.
+def distinct_rows(points: Floats) -> tuple[Floats, Ints]:
+    """Return a copy of the distinct rows, and every row's place among them.
 
     Rows are sorted by their height along a direction that no grid lines up with, so equal rows
     become adjacent, and scaling or shifting the data keeps the order.
@@ -39,7 +44,26 @@ def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
         is_new, _ = _mark_new_rows(points, order, levels)
     place_of_row = np.empty(n_rows, np.int32)
     place_of_row[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return order[is_new], place_of_row
+    return points.take(order[is_new], axis=0), place_of_row
+
+
+def distinct_sparse_rows(points: Any) -> tuple[Any, Ints]:
+    """`distinct_rows` for a CSR matrix, whose stored zeros it removes."""
+    points.eliminate_zeros()
+    columns = points.indices.astype(">i8")  # big-endian, so that bytes sort as the numbers do
+    values = points.data.astype(">f8")
+    contents = np.empty(points.shape[0], object)
+    contents[:] = [
+        (columns[a:b].tobytes(), values[a:b].tobytes()) for a, b in pairwise(points.indptr)
+    ]
+    _, firsts, place_of_row = np.unique(contents, return_index=True, return_inverse=True)
+    return points[firsts], place_of_row
+
+
+def linked_groups(sources: Ints, targets: Ints, n_rows: int) -> Ints:
+    """Each row's group, where links join rows. Groups are numbered by their first rows."""
+    links = sparse.csr_array((np.ones(len(sources)), (sources, targets)), shape=(n_rows, n_rows))
+    return connected_components(links, directed=False)[1]
 
 
 @kernel

@@ -53,9 +53,7 @@ class KdTreeSearcher(Searcher):
 
         parts = map_ranges(task, self.n_vertices, 4 * self.grain)
         sources, keys = map(np.concatenate, zip(*parts, strict=True))
-        # What else was found depends on how the threads raced.
-        shortest = keys <= bounds[components[sources]]
-        return sources[shortest], keys[shortest]
+        return sources, keys
 
     def coordinates(self, max_columns: int) -> Floats:
         return principal_components(self.tree.points, max_columns)

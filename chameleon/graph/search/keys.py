@@ -11,6 +11,7 @@ from chameleon.arrays import Floats, Ints
 from chameleon.kernels import inlined
 
 VERTEX_MASK = 2**28 - 1
+MIN_COST = 1e-300  # for rows that differ, where a metric calls them equal
 MAX_COST = 1e300
 
 
@@ -28,10 +29,15 @@ def costs_of(keys: Floats) -> Floats:
 
 
 @inlined
+def key_of(cost: float, vertex: int) -> float:
+    word = np.float64(min(cost, MAX_COST)).view(np.int64)
+    return np.int64((word + VERTEX_MASK // 2) & ~VERTEX_MASK | vertex).view(np.float64)
+
+
+@inlined
 def offer(best: Floats, row: int, cost: float, vertex: int) -> None:
     """Put a vertex into the ascending keys `best[row]`, if it beats the last of them."""
-    word = np.float64(min(cost, MAX_COST)).view(np.int64)
-    key = np.int64((word + VERTEX_MASK // 2) & ~VERTEX_MASK | vertex).view(np.float64)
+    key = key_of(cost, vertex)
     for slot in range(best.shape[1]):
         held = best[row, slot]
         best[row, slot] = min(held, key)

@@ -137,9 +137,7 @@ def _define_operator(python_operator: Callable[..., Any], instruction: str) -> N
     apply = _operation(_LANES, _LANES, _LANES)(
         lambda builder, a, b: getattr(builder, instruction)(a, b)
     )
-    overload(python_operator)(
-        lambda a, b: (lambda a, b: apply(a, b)) if a == b == _LANES else None
-    )
+    overload(python_operator)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _LANES else None)
 
 
 _define_operator(operator.add, "fadd")

@@ -43,10 +43,10 @@ def _directions(X: Any) -> Any:
     return sparse.csr_array((values, X.indices, X.indptr), shape=X.shape)
 
 
-def _globe_positions(X: Any) -> Floats:
+def _globe_positions(X: Floats) -> Floats:
     if X.shape[1] != 2:
         raise ValueError(f"haversine needs 2 columns, latitude and longitude, got {X.shape[1]}.")
-    latitude, longitude = (X.toarray() if sparse.issparse(X) else X).T
+    latitude, longitude = X.T
     slack = 1 + 1e-6  # float32 rounds the poles outwards
     refuse_rows(
         (abs(latitude) > np.pi / 2 * slack) | (abs(longitude) > 2 * np.pi * slack),
@@ -61,6 +61,7 @@ def _arcs(chords: Floats) -> Floats:
     return 2 * np.arcsin(np.minimum(chords / 2, 1))
 
 
+GIVEN = Metric(1)  # for distances that come ready-made: a cost is the distance itself
 NAMED = {
     "euclidean": Metric(2),
     "l2": Metric(2),

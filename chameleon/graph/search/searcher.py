@@ -10,8 +10,7 @@ from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.keys import vertices_of
 from chameleon.threads import map_ranges
 
-_EXACT_PAIRS = 4_000_000  # up to here, bridges come from a search by every vertex
-_PROBE_SHARE = 64  # otherwise, from one vertex in so many
+_PROBE_SHARE = 64  # bridges are sought from one vertex in so many
 _RETURN_TRIPS = 3
 
 
@@ -55,30 +54,43 @@ class Searcher(ABC):
 class ScanningSearcher(Searcher):
     """A search that may compare all pairs, and so cannot afford to repeat itself for bridges."""
 
+    exact_bridges_up_to = 2000  # vertices
+
     @abstractmethod
+    def scan(self, queries: Any, owners: Ints, components: Ints, best: Floats) -> None:
+        """Offer to each query's row of `best` the vertices whose component is not its owner."""
+
+    def nearest(self, queries: Any, k: int) -> Floats:
+        best = np.full((queries.shape[0], k), np.inf)
+        nobody = np.full(len(best), -1, np.int32)
+        self.scan(queries, nobody, np.zeros(self.n_vertices, np.int32), best)
+        return best
+
     def nearest_foreign(self, vertices: Ints, components: Ints) -> Floats:
         """For each of `vertices`, the least key among the vertices of other components."""
+        best = np.full((len(vertices), 1), np.inf)
+
+        def task(start: int, stop: int) -> None:
+            chosen = vertices[start:stop]
+            self.scan(self.rows(chosen), components[chosen], components, best[start:stop])
+
+        map_ranges(task, len(vertices), self.grain)
+        return best[:, 0]
 
     def exits(self, components: Ints) -> tuple[Ints, Floats]:
         """Probe from a sample, then back from what it finds, which closes in on nearest pairs."""
         sizes = np.bincount(components)
-        stride = 1 if self.n_vertices**2 <= _EXACT_PAIRS else _PROBE_SHARE
+        stride = 1 if self.n_vertices <= self.exact_bridges_up_to else _PROBE_SHARE
         members = np.argsort(components, kind="stable")
         ranks = np.arange(len(members)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         probes = members[(ranks % stride == 0) & (components[members] != sizes.argmax())]
-        sources, keys = probes, self._probe(probes, components)
+        sources, keys = probes, self.nearest_foreign(probes, components)
         for _ in range(0 if stride == 1 else _RETURN_TRIPS):
             probes = np.setdiff1d(vertices_of(keys[-len(probes) :]), sources)
             if not len(probes):
                 break
-            sources, keys = np.r_[sources, probes], np.r_[keys, self._probe(probes, components)]
-        return sources, keys
-
-    def _probe(self, vertices: Ints, components: Ints) -> Floats:
-        return np.concatenate(
-            map_ranges(
-                lambda start, stop: self.nearest_foreign(vertices[start:stop], components),
-                len(vertices),
-                self.grain,
+            sources, keys = (
+                np.r_[sources, probes],
+                np.r_[keys, self.nearest_foreign(probes, components)],
             )
-        )
+        return sources, keys

@@ -9,7 +9,7 @@ from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.bridges import spanning_edges
 from chameleon.graph.search.coordinates import evenly_spaced
 from chameleon.graph.search.index import Edges, Neighbors
-from chameleon.graph.search.keys import costs_of, vertices_of
+from chameleon.graph.search.keys import MIN_COST, VERTEX_MASK, costs_of, vertices_of
 from chameleon.graph.search.metrics import Metric, unchanged
 from chameleon.graph.search.searcher import Searcher
 from chameleon.threads import map_ranges
@@ -45,8 +45,11 @@ class SearcherIndex:
             # Only a cost that underflowed to zero can come before the vertex itself.
             for row in np.flatnonzero(vertices_of(keys[:, 0]) != own):
                 keys[row, 1:] = keys[row, vertices_of(keys[row]) != own[row]][:k]
-            indices, distances = self._unpack(keys, _SHORTEST)
-            found.indices[start:stop], found.distances[start:stop] = indices[:, 1:], distances[:, 1:]
+            indices, distances = self._unpack(keys)
+            found.indices[start:stop], found.distances[start:stop] = (
+                indices[:, 1:],
+                distances[:, 1:],
+            )
 
         with self._searcher.running():
             map_ranges(task, self.n_vertices, self._searcher.grain)
@@ -54,15 +57,17 @@ class SearcherIndex:
 
     def query(self, rows: Any, k: int) -> Neighbors:
         queries = self._prepare(rows)
-        order = self._searcher.query_order(queries)
-        found = _unfilled(len(order), k)
+        found = _unfilled(queries.shape[0], k)
 
         def task(start: int, stop: int) -> None:
             chosen = order[start:stop]
             keys = self._searcher.nearest(queries[chosen], k)
-            found.indices[chosen], found.distances[chosen] = self._unpack(keys, 0.0)
+            indices, distances = self._unpack(keys)
+            distances[keys.view(np.int64) <= VERTEX_MASK] = 0  # no cost: the row is this vertex
+            found.indices[chosen], found.distances[chosen] = indices, distances
 
         with self._searcher.running():
+            order = self._searcher.query_order(queries)
             map_ranges(task, len(order), self._searcher.grain)
         return found
 
@@ -71,7 +76,7 @@ class SearcherIndex:
             raise ValueError(f"Expected a component number for each of {self.n_vertices} vertices.")
         with self._searcher.running():
             sources, keys = spanning_edges(components, self._searcher.exits)
-        return Edges(sources, *self._unpack(keys, _SHORTEST))
+        return Edges(sources, *self._unpack(keys))
 
     def coordinates(self, max_columns: int) -> Floats | None:
         positions = self._searcher.coordinates(max_columns)
@@ -83,8 +88,8 @@ class SearcherIndex:
         """The median distance to the nearest neighbour, which outliers do not move."""
         sample = self._searcher.rows(evenly_spaced(self.n_vertices, _UNIT_SAMPLE))
         with self._searcher.running():
-            lengths = self._lengths(self._searcher.nearest(sample, 2)[:, 1])
-        lengths = np.sort(lengths[(lengths > 0) & (lengths < np.inf)])
+            keys = self._searcher.nearest(sample, 2)[:, 1]
+        lengths = self._lengths(np.sort(keys[(keys > 2 * MIN_COST) & (keys < np.inf)]))
         return float(lengths[len(lengths) // 2]) if len(lengths) else self._scale
 
     def _lengths(self, keys: Floats) -> Floats:
@@ -95,7 +100,7 @@ class SearcherIndex:
             lengths = self._metric.bend(lengths / self._scale) * self._scale
         return lengths
 
-    def _unpack(self, keys: Floats, shortest: float) -> Neighbors:
+    def _unpack(self, keys: Floats) -> Neighbors:
         indices = vertices_of(keys)
         lengths = self._lengths(keys)
         with np.errstate(over="ignore", under="ignore"):
@@ -103,7 +108,7 @@ class SearcherIndex:
             if self.power != 1:
                 lengths **= self.power
             distances = lengths.astype(np.float32)
-        np.clip(distances, shortest, _LONGEST, out=distances)
+        np.clip(distances, _SHORTEST, _LONGEST, out=distances)
         missing = keys == np.inf
         if missing.any():
             indices[missing], distances[missing] = -1, np.inf

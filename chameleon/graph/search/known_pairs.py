@@ -1,0 +1,52 @@
+"""Search among the distances that a sparse matrix holds; the others are unknown."""
+
+from typing import Any
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.search.coordinates import landmark_scaling
+from chameleon.graph.search.keys import offer, pack
+from chameleon.graph.search.searcher import ScanningSearcher
+from chameleon.graph.search.sparse_rows import Compressed, compressed
+from chameleon.kernels import kernel
+
+
+class KnownPairSearcher(ScanningSearcher):
+    """`graph` is symmetric and stores its zero diagonal. A query is a sparse row like its own."""
+
+    grain = 4096
+
+    def __init__(self, graph: Any) -> None:
+        self.graph, self.n_vertices = graph, graph.shape[0]
+
+    def rows(self, vertices: slice | Ints) -> Any:
+        return self.graph[vertices]
+
+    def scan(self, queries: Any, owners: Ints, components: Ints, best: Floats) -> None:
+        _scan_entries(compressed(queries), owners, components, best)
+
+    def exits(self, components: Ints) -> tuple[Ints, Floats]:
+        keys = self.nearest_foreign(np.arange(self.n_vertices), components)
+        sources = np.flatnonzero(keys < np.inf)
+        if len(sources):
+            return sources, keys[sources]
+        # No known distance joins what is left, so any edge longer than them all will do.
+        firsts = np.unique(components, return_index=True)[1]
+        length = 2 * self.graph.data.max() or 1.0
+        return firsts[1:], pack(np.full(len(firsts) - 1, length), firsts[:-1])
+
+    def coordinates(self, max_columns: int) -> Floats | None:
+        if self.graph.nnz < self.n_vertices**2:
+            return None
+        distances = self.graph.data.reshape(self.graph.shape)
+        return landmark_scaling(lambda vertex: distances[vertex], self.n_vertices, max_columns)
+
+
+@kernel
+def _scan_entries(queries: Compressed, owners: Ints, components: Ints, best: Floats) -> None:
+    starts, vertices, distances = queries
+    for query in range(len(best)):
+        for entry in range(starts[query], starts[query + 1]):
+            if components[vertices[entry]] != owners[query]:
+                offer(best, query, distances[entry], vertices[entry])
