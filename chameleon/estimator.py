@@ -1,0 +1,229 @@
+"""The scikit-learn estimator, and a function that wraps it."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.search import build_index
+from chameleon.inputs import check_count, checked_weights
+from chameleon.pipeline import STAGES, Pipeline, fewest_parts
+from chameleon.stages import Coarsener, Cutter, GraphBuilder, Merger, Partitioner, Refiner
+from chameleon.stopwatch import progress_bar
+from chameleon.threads import thread_limit
+
+_DEFAULT_NEIGHBORS = 12
+_NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
+
+
+class Chameleon(ClusterMixin, BaseEstimator):
+    """Clusters a nearest-neighbour graph by splitting it into small parts and merging them.
+
+    Parameters
+    ----------
+    n_clusters : int, optional
+        Exactly this many clusters are returned. By default the count is chosen from the data.
+    n_neighbors : int or "auto"
+        How many neighbours each row lists. It is lowered if there are too few distinct rows.
+    metric : str or callable
+        "euclidean", "sqeuclidean", "manhattan", "minkowski", "chebyshev", "cosine", "haversine",
+        "precomputed" (dense or sparse distances), or a function of two rows.
+    metric_params : dict, optional
+        Settings of the metric, such as ``{"p": 3}`` for "minkowski".
+    noise : bool
+        Whether rows that belong to no cluster get the label -1.
+    graph, coarsening, partitioning, refinement, merging, cutting : str or object
+        Each stage, by name or as an object with the method that `chameleon.stages` describes.
+    random_state : int, RandomState or None
+        Seeds the stages that draw at random. The default stages do not.
+    n_jobs : int, optional
+        Threads to use; by default all cores that this process may use. Results do not depend on it.
+    verbose : bool
+        Whether to show a progress bar on long fits.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_rows,)
+        Each row's cluster, numbered from the heaviest; noise is -1.
+    n_clusters_, n_neighbors_ : int
+        The values that were used.
+    parts_ : ndarray of shape (n_rows,)
+        Each row's part: its leaf in `linkage_`.
+    linkage_ : ndarray of shape (n_parts - 1, 4)
+        The merges of the parts, in the format of `scipy.cluster.hierarchy`.
+    graph_ : chameleon.graph.structure.Graph
+        The graph over the distinct rows.
+    vertices_ : ndarray of shape (n_rows,)
+        Each row's vertex in `graph_`.
+    timings_ : dict
+        Seconds spent in each stage.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, _ = make_moons(1000, noise=0.05, random_state=0)
+    >>> model = Chameleon().fit(X)
+    >>> np.bincount(model.labels_).tolist()
+    [500, 500]
+    >>> len(set(model.cut(5)))
+    5
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        *,
+        n_neighbors: int | str = "auto",
+        metric: str | Callable[[Any, Any], float] = "euclidean",
+        metric_params: dict[str, Any] | None = None,
+        noise: bool = False,
+        graph: str | GraphBuilder = "union",
+        coarsening: str | Coarsener = "grouping",
+        partitioning: str | Partitioner = "coarsest",
+        refinement: str | Refiner = "greedy",
+        merging: str | Merger = "fitted",
+        cutting: str | Cutter = "polished",
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+        self.metric_params = metric_params
+        self.noise = noise
+        self.graph = graph
+        self.coarsening = coarsening
+        self.partitioning = partitioning
+        self.refinement = refinement
+        self.merging = merging
+        self.cutting = cutting
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of `X`.
+
+        A whole weight acts as that many copies of its row, and only the ratios of weights matter.
+        A row of weight zero takes no part, and gets the label of the nearest row that does.
+        """
+        self._check_parameters()
+        pipeline = self._pipeline()
+        X = self._checked_rows(X, reset=True)
+        weights = None if sample_weight is None else checked_weights(sample_weight, X.shape[0])
+        seed = self.random_state
+        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
+        progress = progress_bar(pipeline.stopwatch) if self.verbose else nullcontext()
+        with thread_limit(self.n_jobs), progress:
+            with pipeline.stopwatch.stage("graph"):
+                index, columns, vertices = self._index_rows(X, weights)
+                _check_enough_rows(self.n_clusters, index.n_vertices, X.shape[0])
+                vertex_weights = np.bincount(vertices, weights).astype(np.float64)
+                vertex_weights /= vertex_weights.mean()
+                wanted = _DEFAULT_NEIGHBORS if self.n_neighbors == "auto" else int(self.n_neighbors)
+                n_neighbors = min(wanted, index.n_vertices - 1)
+            graph = pipeline.build_graph(index, vertex_weights, n_neighbors)
+            tree = pipeline.grow_tree(graph, self.n_clusters, seed)
+            labels = pipeline.cut_tree(graph, tree, self.n_clusters, self.noise)
+
+        self._index, self._columns, self._tree, self._seed = index, columns, tree, seed
+        self._vertex_labels = labels
+        self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices, n_neighbors
+        self.parts_, self.linkage_ = tree.parts[vertices], tree.linkage
+        self.labels_, self.n_clusters_ = labels[vertices], int(labels.max()) + 1
+        self.timings_ = pipeline.stopwatch.seconds
+        return self
+
+    def cut(self, n_clusters: int | None) -> Ints:
+        """Return the fitted rows' labels for another count of clusters; the model is unchanged."""
+        check_is_fitted(self, "labels_")
+        check_count("n_clusters", n_clusters, None)
+        _check_enough_rows(n_clusters, self.graph_.n_vertices, len(self.labels_))
+        pipeline, tree = self._pipeline(), self._tree
+        with thread_limit(self.n_jobs):
+            if len(tree.linkage) + 1 < fewest_parts(self.graph_, n_clusters):
+                tree = pipeline.grow_tree(self.graph_, n_clusters, self._seed)
+            return pipeline.cut_tree(self.graph_, tree, n_clusters, self.noise)[self.vertices_]
+
+    def predict(self, X: Any) -> Ints:
+        """Return the label of each row's nearest fitted row.
+
+        With `noise=True`, a row far from all of them is noise. With `metric="precomputed"`,
+        `X` holds the distances from the new rows to the fitted ones.
+        """
+        check_is_fitted(self, "labels_")
+        X = self._checked_rows(X, reset=False)
+        with thread_limit(self.n_jobs):
+            vertices, distances = _nearest(self._index, X, self._columns)
+        labels = self._vertex_labels[vertices]
+        if self.noise and (geometry := self.graph_.geometry):
+            lengths = distances ** (1 / self._index.power)
+            labels[lengths > _NOISE_REACH * geometry.radii[vertices]] = -1
+        return labels
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags
+
+    def _check_parameters(self) -> None:
+        check_count("n_clusters", self.n_clusters, None)
+        check_count("n_neighbors", self.n_neighbors, "auto")
+        if not isinstance(self.noise, bool | np.bool_):
+            raise ValueError(f"noise must be True or False; got {self.noise!r}")
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise ValueError(f"n_jobs must be None or an integer other than 0; got {self.n_jobs!r}")
+
+    def _pipeline(self) -> Pipeline:
+        return Pipeline.of(**{stage: getattr(self, stage) for stage in STAGES})
+
+    def _checked_rows(self, X: Any, reset: bool) -> Any:
+        # The search checks for NaN and infinity itself, and names the row.
+        return validate_data(
+            self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32],
+            ensure_all_finite=False,
+        )  # fmt: skip
+
+    def _index_rows(self, X: Any, weights: Floats | None) -> tuple[Any, Ints | None, Ints]:
+        """Return the index, the columns of `X` that it reads, and every row's vertex."""
+        index = build_index(X, self.metric, self.metric_params)
+        if weights is None or weights.all():
+            return index, None, index.vertex_of_row
+        kept = np.flatnonzero(weights)
+        columns = kept if self.metric == "precomputed" else None
+        index = build_index(
+            X[kept] if columns is None else X[kept][:, kept], self.metric, self.metric_params
+        )
+        vertices = np.empty(len(weights), np.int32)
+        vertices[kept] = index.vertex_of_row
+        vertices[weights == 0] = _nearest(index, X[weights == 0], columns)[0]
+        return index, columns, vertices
+
+
+def cluster(
+    X: Any, n_clusters: int | None = None, *, sample_weight: Any = None, **options: Any
+) -> Ints:
+    """Return the cluster of each row of `X`. The options are those of `Chameleon`."""
+    return Chameleon(n_clusters, **options).fit(X, sample_weight=sample_weight).labels_
+
+
+def _nearest(index: Any, X: Any, columns: Ints | None) -> tuple[Ints, Floats]:
+    vertices, distances = index.query(X if columns is None else X[:, columns], 1)
+    if vertices.min() < 0:
+        raise ValueError(f"row {vertices.argmin()} has no stored distance to any fitted row")
+    return vertices[:, 0], distances[:, 0]
+
+
+def _check_enough_rows(n_clusters: int | None, n_distinct: int, n_rows: int) -> None:
+    if n_clusters is not None and n_clusters > n_distinct:
+        raise ValueError(
+            f"cannot make {n_clusters} clusters of {n_distinct} distinct rows (n_samples={n_rows})"
+        )

@@ -1,0 +1,68 @@
+"""Local scale, intrinsic dimension and density, estimated from neighbour distances."""
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.search.index import Edges, Index, Neighbors
+from chameleon.graph.structure import Geometry
+from chameleon.kernels import vector_kernel
+from chameleon.threads import map_ranges
+
+MAX_COLUMNS = 8  # of the positions that cluster shapes are measured in
+_DIMENSION_SAMPLE = 20_000
+_LARGEST_DIMENSION = 40.0
+_ROWS_PER_TASK = 32_768
+
+
+def estimate_geometry(
+    index: Index, neighbors: Neighbors, vertex_weights: Floats, bridges: Edges
+) -> Geometry:
+    """Describe the space around each vertex. Distances must be lengths, not their squares."""
+    n, k = neighbors.indices.shape
+    radii, log_density = np.empty(n, np.float32), np.empty(n, np.float32)
+    dimension = intrinsic_dimension(neighbors.distances)
+    evenly_weighted = vertex_weights.min() == vertex_weights.max()
+
+    def estimate(start: int, stop: int) -> None:
+        rows = slice(start, stop)
+        _mean_distances(neighbors.indices[rows], neighbors.distances[rows], radii[rows])
+        log_density[rows] = -dimension * np.log(radii[rows])
+        if not evenly_weighted:
+            mass = vertex_weights[rows].copy()
+            _add_nearby_mass(neighbors.indices[rows], vertex_weights, mass)
+            log_density[rows] += np.log(mass)
+
+    map_ranges(estimate, n, _ROWS_PER_TASK)
+    points = index.coordinates(MAX_COLUMNS)
+    points = np.empty((n, 0)) if points is None else np.require(points, np.float64, "CW")
+    return Geometry(radii, log_density, dimension, k, points, bridges)
+
+
+def intrinsic_dimension(distances: Floats) -> float:
+    """Levina and Bickel's maximum-likelihood estimate, pooled over the vertices."""
+    sample = distances[:: 1 + len(distances) // _DIMENSION_SAMPLE]
+    if sample.shape[1] < 2 or not np.isfinite(sample[:, -1]).any():
+        return 2.0
+    logs = np.log(sample[np.isfinite(sample[:, -1])])
+    growth = logs[:, -1].mean(dtype=np.float64) - logs[:, :-1].mean(dtype=np.float64)
+    return 1 / float(np.clip(growth, 1 / _LARGEST_DIMENSION, 1))
+
+
+@vector_kernel
+def _mean_distances(indices: Ints, distances: Floats, radii: Floats) -> None:
+    for vertex in range(len(radii)):
+        listed = indices.shape[1]
+        while listed and indices[vertex, listed - 1] < 0:
+            listed -= 1
+        total = 0.0
+        for rank in range(listed):
+            total += distances[vertex, rank]
+        radii[vertex] = total / listed if listed else 1.0
+
+
+@vector_kernel
+def _add_nearby_mass(indices: Ints, vertex_weights: Floats, mass: Floats) -> None:
+    for vertex in range(len(mass)):
+        for rank in range(indices.shape[1]):
+            if indices[vertex, rank] >= 0:
+                mass[vertex] += vertex_weights[indices[vertex, rank]] / (rank + 2)

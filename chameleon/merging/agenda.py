@@ -1,0 +1,91 @@
+"""The priority queue of borders between adjacent clusters, kept up to date as they merge."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.kernels import kernel
+from chameleon.merging.statistics import Statistics, absorb_border, absorb_cluster
+
+
+class Agenda(NamedTuple):
+    """Each cluster's borders as a linked list, and all borders in a tournament by cost.
+
+    A border stands in two lists, as the sides `2 * border` and `2 * border + 1`.
+    """
+
+    first_side: Ints  # of each cluster
+    next_side: Ints
+    costs: Floats  # of each border; infinite once it is gone
+    winners: Ints  # the cheapest border under each node of the tournament; the root is node 1
+    border_to: Ints  # scratch: the merged cluster's border with each other cluster
+    changed: Ints  # the borders that the last merge changed
+
+
+def new_agenda(statistics: Statistics) -> Agenda:
+    """An agenda whose borders all wait for their first `set_cost`."""
+    n_clusters, n_borders = len(statistics.clusters), max(len(statistics.ends), 1)
+    agenda = Agenda(
+        first_side=np.full(n_clusters, -1),
+        next_side=np.full(2 * n_borders, -1),
+        costs=np.full(n_borders, np.inf),
+        winners=np.tile(np.arange(n_borders), 2),
+        border_to=np.full(n_clusters, -1),
+        changed=np.empty(n_clusters, np.int64),
+    )
+    _link(agenda, statistics.ends)
+    return agenda
+
+
+@kernel
+def _link(agenda: Agenda, ends: Ints) -> None:
+    for side in range(2 * len(ends)):
+        cluster = ends[side // 2, side % 2]
+        agenda.next_side[side], agenda.first_side[cluster] = agenda.first_side[cluster], side
+    for node in range(len(ends) - 1, 0, -1):
+        agenda.winners[node] = agenda.winners[2 * node]
+
+
+@kernel
+def set_cost(costs: Floats, winners: Ints, border: int, cost: float) -> None:
+    costs[border] = cost
+    node = (border + len(costs)) // 2
+    while node:
+        left, right = winners[2 * node], winners[2 * node + 1]
+        winner = left if costs[left] <= costs[right] else right
+        if winner == winners[node] and winner != border:
+            return
+        winners[node] = winner
+        node //= 2
+
+
+@kernel
+def join(agenda: Agenda, statistics: Statistics, border: int) -> int:
+    """Merge a border's second cluster into its first; return how many borders need a new cost."""
+    first_side, next_side, costs, winners, border_to, changed = agenda
+    ends = statistics.ends
+    kept, dropped = ends[border, 0], ends[border, 1]
+    absorb_cluster(statistics, border)
+    set_cost(costs, winners, border, np.inf)
+    count, head = 0, -1
+    for cluster in (kept, dropped):
+        side = first_side[cluster]
+        while side >= 0:
+            following, current = next_side[side], side // 2
+            if costs[current] < np.inf:
+                other = ends[current, 1 - side % 2]
+                if border_to[other] >= 0:
+                    absorb_border(statistics.borders, border_to[other], current)
+                    set_cost(costs, winners, current, np.inf)
+                else:
+                    border_to[other] = changed[count] = current
+                    count += 1
+                    ends[current, side % 2] = kept
+                    next_side[side], head = head, side
+            side = following
+    first_side[kept] = head
+    for position in range(count):
+        current = changed[position]
+        border_to[ends[current, 0] + ends[current, 1] - kept] = -1
+    return count

@@ -1,0 +1,193 @@
+"""The unit-free features of a pair of adjacent clusters that the default merge score reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from chameleon.graph.structure import Geometry
+from chameleon.kernels import inlined, vector_kernel
+from chameleon.merging.statistics import (
+    BORDER_DENSITY,
+    DEGREE,
+    DENSITY,
+    DENSITY_SQUARED,
+    EDGES,
+    LOG_RADIUS,
+    MASS,
+    OUTER_WEIGHT,
+    PEAK,
+    PLACE,
+    SADDLE,
+    SIZE,
+    STRONGEST,
+    VOLUME,
+    WEIGHT,
+    Statistics,
+)
+
+FEATURE_GROUPS = {
+    "size": range(0, 6),
+    "connectivity": range(6, 11),
+    "closeness": range(11, 13),
+    "density": range(13, 21),
+    "shape": range(21, 32),
+}
+N_FEATURES = 32
+
+# Columns of a cluster's profile: what can be worked out without looking at its neighbour.
+_LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)
+_LOG_SPREAD, _HOLLOWNESS, _ELONGATION, _PROFILE_COLUMNS = range(6, 10)
+
+
+class Describer(NamedTuple):
+    """The data set's constants, each cluster's profile, and scratch space."""
+
+    total_mass: float
+    mean_density: float
+    density_unit: float  # log densities spread wider in more dimensions
+    log_neighbors: float
+    profiles: Floats
+    covariances: Floats  # of each cluster, then two scratch matrices
+    factors: Floats  # their Cholesky factors, with the diagonal inverted
+    offset: Floats
+    features: Floats
+
+
+def new_describer(statistics: Statistics, geometry: Geometry) -> Describer:
+    """A describer whose clusters all wait for their first `profile`."""
+    clusters, columns = statistics.clusters, statistics.centres.shape[1]
+    total_mass = float(clusters[:, MASS].sum())
+    return Describer(
+        total_mass=total_mass,
+        mean_density=float(clusters[:, DENSITY].sum()) / total_mass,
+        density_unit=float(2 / geometry.dimension) ** 0.5,
+        log_neighbors=float(np.log(max(geometry.n_neighbors, 1))),
+        profiles=np.zeros((len(clusters), _PROFILE_COLUMNS)),
+        covariances=np.zeros((len(clusters) + 2, columns, columns)),
+        factors=np.zeros((len(clusters) + 2, columns, columns)),
+        offset=np.zeros(columns),
+        features=np.zeros(N_FEATURES, np.float32),
+    )
+
+
+@inlined
+def _log(value: float) -> float:
+    return np.log(np.float32(min(max(value, 1e-36), 1e36)))
+
+
+@vector_kernel
+def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
+    """Bring a cluster's profile up to date with its statistics."""
+    row, out = statistics.clusters[cluster], describer.profiles[cluster]
+    mass, columns = row[MASS], len(describer.offset)
+    out[_LOG_SIZE] = _log(row[SIZE])
+    out[_LOG_SHARE] = _log(mass / describer.total_mass)
+    out[_LOG_VOLUME] = _log(row[VOLUME])
+    out[_LOG_OUTER] = _log(row[OUTER_WEIGHT])
+    out[_MEAN_DENSITY] = row[DENSITY] / mass
+    out[_DENSITY_SPREAD] = np.sqrt(max(row[DENSITY_SQUARED] / mass - out[_MEAN_DENSITY] ** 2, 0.0))
+    if columns == 0:
+        return
+    # Blurring each point a little keeps the covariance of a tiny or flat cluster invertible.
+    blur, trace = 0.05 * np.exp(2 * row[LOG_RADIUS] / mass) / columns, 0.0
+    for i in range(columns):
+        for j in range(i + 1):
+            describer.covariances[cluster, i, j] = statistics.scatters[cluster, i, j] / mass
+        describer.covariances[cluster, i, i] += blur
+        trace += describer.covariances[cluster, i, i]
+    out[_LOG_SPREAD] = _factorise(describer.covariances, describer.factors, cluster)
+    out[_ELONGATION] = np.log(trace / columns) / 2 - out[_LOG_SPREAD]
+    out[_HOLLOWNESS] = out[_LOG_SPREAD] - row[LOG_RADIUS] / mass - out[_LOG_SIZE] / columns
+
+
+@vector_kernel
+def describe(describer: Describer, statistics: Statistics, border: int) -> None:
+    """Write the features of the two clusters at a border into `describer.features`."""
+    clusters, borders, profiles = statistics.clusters, statistics.borders, describer.profiles
+    small, large = statistics.ends[border, 0], statistics.ends[border, 1]
+    if clusters[small, MASS] + 1e-9 * clusters[small, VOLUME] > (
+        clusters[large, MASS] + 1e-9 * clusters[large, VOLUME]
+    ):
+        small, large = large, small
+    out, unit = describer.features, describer.density_unit
+    log_weight, log_edges = _log(borders[border, WEIGHT]), _log(borders[border, EDGES])
+    border_density = borders[border, BORDER_DENSITY] / borders[border, WEIGHT]
+    for side in range(2):
+        cluster = large if side else small
+        out[0 + side] = profiles[cluster, _LOG_SIZE]
+        out[2 + side] = profiles[cluster, _LOG_SHARE]
+        out[6 + side] = max(log_weight - profiles[cluster, _LOG_VOLUME], -16.0)
+        out[8 + side] = min(max(log_weight - profiles[cluster, _LOG_OUTER], -10.0), 0.0)
+        out[13 + side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
+        out[15 + side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
+        out[17 + side] = unit * profiles[cluster, _DENSITY_SPREAD]
+    out[4], out[5], out[10] = unit, describer.log_neighbors, log_edges
+    usual_weight = clusters[small, VOLUME] / clusters[small, DEGREE]
+    out[11] = max(log_weight - log_edges - _log(usual_weight), -8.0)
+    out[12] = max(_log(borders[border, STRONGEST]), -8.0)
+    out[19] = unit * (borders[border, SADDLE] - border_density)
+    out[20] = unit * (profiles[small, _MEAN_DENSITY] - describer.mean_density)
+
+    columns = len(describer.offset)
+    if columns == 0:
+        return
+    centres, offset = statistics.centres, describer.offset
+    covariances, factors = describer.covariances, describer.factors
+    for side in range(2):
+        cluster = large if side else small
+        for i in range(columns):
+            offset[i] = borders[border, PLACE + i] / borders[border, WEIGHT] - centres[cluster, i]
+        out[21 + side] = _log(1 + _mahalanobis_squared(factors, cluster, offset))
+        out[23 + side] = profiles[cluster, _HOLLOWNESS]
+        out[25 + side] = profiles[cluster, _ELONGATION]
+    share = clusters[small, MASS] / (clusters[small, MASS] + clusters[large, MASS])
+    halfway, union = len(profiles), len(profiles) + 1
+    for i in range(columns):
+        offset[i] = centres[small, i] - centres[large, i]
+        for j in range(i + 1):
+            first, second = covariances[small, i, j], covariances[large, i, j]
+            covariances[halfway, i, j] = (first + second) / 2
+            covariances[union, i, j] = share * first + (1 - share) * (
+                second + share * offset[i] * offset[j]
+            )
+    small_spread, large_spread = profiles[small, _LOG_SPREAD], profiles[large, _LOG_SPREAD]
+    # What one Gaussian loses against two, per point of the small cluster.
+    loss = (
+        _factorise(covariances, factors, union) - share * small_spread - (1 - share) * large_spread
+    )
+    out[27] = _log(0.1 + max(columns * loss / share, 0.0))
+    out[28] = _factorise(covariances, factors, halfway) - (small_spread + large_spread) / 2
+    out[29] = _log(1 + _mahalanobis_squared(factors, halfway, offset))
+    out[30] = small_spread - large_spread
+    out[31] = 1 / np.sqrt(columns)
+
+
+@vector_kernel
+def _factorise(covariances: Floats, factors: Floats, matrix: int) -> float:
+    """Take the Cholesky factor, and return the mean log of its diagonal."""
+    columns, product = covariances.shape[1], 1.0
+    for i in range(columns):
+        for j in range(i + 1):
+            rest = covariances[matrix, i, j]
+            for t in range(j):
+                rest -= factors[matrix, i, t] * factors[matrix, j, t]
+            if j < i:
+                factors[matrix, i, j] = rest * factors[matrix, j, j]
+            else:
+                root = np.sqrt(max(rest, 1e-12 * covariances[matrix, i, i], 1e-70))
+                factors[matrix, i, i] = 1 / root
+                product *= root
+    return np.log(product) / columns
+
+
+@inlined
+def _mahalanobis_squared(factors: Floats, matrix: int, offset: Floats) -> float:
+    """Overwrites `offset`."""
+    total = 0.0
+    for i in range(len(offset)):
+        for j in range(i):
+            offset[i] -= factors[matrix, i, j] * offset[j]
+        offset[i] *= factors[matrix, i, i]
+        total += offset[i] * offset[i]
+    return total

@@ -1,0 +1,29 @@
+"""Writes a sequence of merges in SciPy's linkage format."""
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.kernels import kernel
+
+
+def linkage_matrix(pairs: Ints, heights: Floats) -> Floats:
+    """Each pair is (kept, dropped): the merged cluster goes on under the first one's number.
+
+    A height lower than an earlier one is raised to it, so that the dendrogram has no inversions.
+    """
+    linkage = np.empty((len(pairs), 4))
+    linkage[:, 2] = np.maximum.accumulate(heights)
+    n_parts = len(pairs) + 1
+    _name_nodes(pairs, np.arange(n_parts), np.ones(n_parts), linkage)
+    return linkage
+
+
+@kernel
+def _name_nodes(pairs: Ints, nodes: Ints, sizes: Floats, linkage: Floats) -> None:
+    for step in range(len(pairs)):
+        kept, dropped = pairs[step, 0], pairs[step, 1]
+        sizes[kept] += sizes[dropped]
+        linkage[step, 0] = min(nodes[kept], nodes[dropped])
+        linkage[step, 1] = max(nodes[kept], nodes[dropped])
+        linkage[step, 3] = sizes[kept]
+        nodes[kept] = len(nodes) + step

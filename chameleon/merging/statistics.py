@@ -1,0 +1,191 @@
+"""Statistics of clusters and of the borders between them. All of them add up under merging."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.groups import group_grain, members_by_group
+from chameleon.graph.structure import Geometry, Graph
+from chameleon.kernels import kernel
+from chameleon.threads import map_ranges
+
+# Columns of a cluster's row. VOLUME and DEGREE sum the weights and the counts of its vertices'
+# edges, and OUTER_* those of the edges that leave it. The rest are sums weighted by mass, except
+# PEAK, the mean log density of its densest part.
+SIZE, MASS, VOLUME, DEGREE, OUTER_WEIGHT, OUTER_EDGES, LOG_RADIUS, DENSITY, DENSITY_SQUARED = range(
+    9
+)
+PEAK, CLUSTER_COLUMNS = 9, 10
+
+# Columns of a border's row. An edge's density is the mean of its ends'. SADDLE is the density of
+# the densest stretch between two parts, and BRIDGE the length of a bridge. From PLACE on stands
+# the weighted sum of the edges' midpoints.
+EDGES, WEIGHT, BORDER_DENSITY, STRONGEST, SADDLE, BRIDGE, PLACE = range(7)
+
+
+class Statistics(NamedTuple):
+    """One row for each cluster, and one for each pair of adjacent clusters."""
+
+    clusters: Floats
+    centres: Floats  # (clusters, columns)
+    scatters: Floats  # (clusters, columns, columns), lower triangle, about the centre
+    ends: Ints  # (borders, 2)
+    borders: Floats
+
+
+def part_statistics(graph: Graph, geometry: Geometry, parts: Ints) -> Statistics:
+    """Measure every part and every border in one pass over the edges."""
+    starts, members = members_by_group(parts)
+    n_parts, columns = len(starts) - 1, geometry.points.shape[1]
+    clusters = np.zeros((n_parts, CLUSTER_COLUMNS))
+    centres, scatters = np.zeros((n_parts, columns)), np.zeros((n_parts, columns, columns))
+    log_radii = np.log(geometry.radii)
+
+    def measure(first: int, last: int) -> tuple[Ints, Floats]:
+        _measure_insides(
+            graph.vertex_weights, log_radii, geometry.log_density, geometry.points,
+            starts, members, first, last, clusters, centres, scatters,
+        )  # fmt: skip
+        room = 8 * (last - first)
+        while True:
+            ends, borders = np.empty((room, 2), np.int32), np.zeros((room, PLACE + columns))
+            count = _measure_borders(
+                graph.csr, geometry.log_density, geometry.points, parts, starts, members,
+                first, last, np.full(n_parts, -1), clusters, ends, borders,
+            )  # fmt: skip
+            if count <= room:
+                return ends[:count], borders[:count]
+            room = count
+
+    pieces = map_ranges(measure, n_parts, group_grain(graph, n_parts))
+    ends, borders = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    clusters[:, PEAK] = clusters[:, DENSITY] / clusters[:, MASS]
+    borders[:, SADDLE] = borders[:, BORDER_DENSITY] / borders[:, WEIGHT]
+    for outer, column in ((OUTER_WEIGHT, WEIGHT), (OUTER_EDGES, EDGES)):
+        clusters[:, outer] = np.bincount(ends.ravel(), borders[:, column].repeat(2), n_parts)
+    _mark_bridges(geometry, parts, ends, borders)
+    return Statistics(clusters, centres, scatters, ends, borders)
+
+
+def _mark_bridges(geometry: Geometry, parts: Ints, ends: Ints, borders: Floats) -> None:
+    sources, targets, lengths = geometry.bridges
+    pairs = np.sort(np.column_stack([parts[sources], parts[targets]]), axis=1)
+    crossing = pairs[:, 0] != pairs[:, 1]
+    if crossing.any():
+        keys, wanted = (rows @ np.array([len(parts), 1]) for rows in (ends, pairs[crossing]))
+        order = np.argsort(keys)
+        borders[order[np.searchsorted(keys, wanted, sorter=order)], BRIDGE] = lengths[crossing]
+
+
+@kernel
+def _measure_insides(
+    masses: Floats,
+    log_radii: Floats,
+    log_density: Floats,
+    points: Floats,
+    starts: Ints,
+    members: Ints,
+    first: int,
+    last: int,
+    clusters: Floats,
+    centres: Floats,
+    scatters: Floats,
+) -> None:
+    columns = points.shape[1]
+    for part in range(first, last):
+        clusters[part, SIZE] = starts[part + 1] - starts[part]
+        for position in range(starts[part], starts[part + 1]):
+            vertex = np.uint32(members[position])
+            mass = masses[vertex]
+            clusters[part, MASS] += mass
+            clusters[part, LOG_RADIUS] += mass * log_radii[vertex]
+            clusters[part, DENSITY] += mass * log_density[vertex]
+            clusters[part, DENSITY_SQUARED] += mass * log_density[vertex] * log_density[vertex]
+            for i in range(columns):
+                centres[part, i] += mass * points[vertex, i]
+        for i in range(columns):
+            centres[part, i] /= clusters[part, MASS]
+        for position in range(starts[part], starts[part + 1]):
+            vertex = np.uint32(members[position])
+            for i in range(columns):
+                offset = masses[vertex] * (points[vertex, i] - centres[part, i])
+                for j in range(i + 1):
+                    scatters[part, i, j] += offset * (points[vertex, j] - centres[part, j])
+
+
+@kernel
+def _measure_borders(
+    csr: tuple[Ints, Ints, Floats],
+    log_density: Floats,
+    points: Floats,
+    parts: Ints,
+    starts: Ints,
+    members: Ints,
+    first: int,
+    last: int,
+    row_of: Ints,
+    clusters: Floats,
+    ends: Ints,
+    borders: Floats,
+) -> int:
+    """Return how many borders there are, even if they did not all fit."""
+    indptr, indices, weights = csr
+    count = 0
+    for part in range(first, last):
+        first_row, volume, degree = count, 0.0, 0
+        for position in range(starts[part], starts[part + 1]):
+            vertex = np.uint32(members[position])
+            degree += indptr[vertex + 1] - indptr[vertex]
+            for edge in range(np.uint64(indptr[vertex]), np.uint64(indptr[vertex + 1])):
+                neighbor, weight = np.uint32(indices[edge]), np.float64(weights[edge])
+                volume += weight
+                other = parts[neighbor]
+                if other <= part:
+                    continue
+                if row_of[other] < first_row:
+                    row_of[other] = count
+                    count += 1
+                row = row_of[other]
+                if row < len(ends):
+                    ends[row, 0], ends[row, 1] = part, other
+                    borders[row, EDGES] += 1
+                    borders[row, WEIGHT] += weight
+                    borders[row, STRONGEST] = max(borders[row, STRONGEST], weight)
+                    half = weight / 2
+                    borders[row, BORDER_DENSITY] += half * (
+                        log_density[vertex] + log_density[neighbor]
+                    )
+                    for i in range(points.shape[1]):
+                        borders[row, PLACE + i] += half * (points[vertex, i] + points[neighbor, i])
+        clusters[part, VOLUME], clusters[part, DEGREE] = volume, degree
+    return count
+
+
+@kernel
+def absorb_cluster(statistics: Statistics, border: int) -> None:
+    """Add the second cluster of a border to the first."""
+    clusters, centres, scatters, ends, borders = statistics
+    a, b = ends[border, 0], ends[border, 1]
+    share = clusters[b, MASS] / (clusters[a, MASS] + clusters[b, MASS])
+    for i in range(centres.shape[1]):
+        shift = clusters[a, MASS] * share * (centres[b, i] - centres[a, i])
+        for j in range(i + 1):
+            scatters[a, i, j] += scatters[b, i, j] + shift * (centres[b, j] - centres[a, j])
+    for i in range(centres.shape[1]):
+        centres[a, i] += share * (centres[b, i] - centres[a, i])
+    for column in range(PEAK):
+        clusters[a, column] += clusters[b, column]
+    clusters[a, PEAK] = max(clusters[a, PEAK], clusters[b, PEAK])
+    clusters[a, OUTER_WEIGHT] -= 2 * borders[border, WEIGHT]
+    clusters[a, OUTER_EDGES] -= 2 * borders[border, EDGES]
+
+
+@kernel
+def absorb_border(borders: Floats, kept: int, dropped: int) -> None:
+    """Add one border to another, now that they lie between the same two clusters."""
+    for column in range(borders.shape[1]):
+        if STRONGEST <= column < PLACE:
+            borders[kept, column] = max(borders[kept, column], borders[dropped, column])
+        else:
+            borders[kept, column] += borders[dropped, column]

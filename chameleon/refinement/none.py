@@ -1,0 +1,14 @@
+"""The refinement that does nothing, for ablations."""
+
+from dataclasses import dataclass
+
+from chameleon.arrays import Ints
+from chameleon.graph.structure import Graph
+
+
+@dataclass(frozen=True)
+class NoRefinement:
+    """Leaves the parts as they are."""
+
+    def refine(self, graph: Graph, parts: Ints, heaviest: float) -> Ints:
+        return parts
