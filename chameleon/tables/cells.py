@@ -1,0 +1,26 @@
+"""What the text of one cell looks like. The patterns suit both `re` and Arrow's RE2."""
+
+import re
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", ":"})
+
+PLAIN_NUMBER = r"^[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$"
+
+# Wider than what is accepted as a number: a column of "$1,200" or "(3.5)" must be refused with
+# a message, not passed over as text.
+NUMBER_LIKE = (
+    "(?i)^[-+\u2212(]?[$€£]?"
+    "((\\d+|\\d{1,3}([ ,.'\u00a0\u202f]\\d{3})+)([.,]\\d*)?|[.,]\\d+|inf|infinity)"
+    "(e[-+\u2212]?\\d+)?[%)-]?$"
+)
+_number_like = re.compile(NUMBER_LIKE).match
+
+
+def is_number_like(cell: str) -> bool:
+    """Whether a person would call this cell a number."""
+    return _number_like(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    """Whether this cell is one of the usual ways to say that there is no value."""
+    return cell.lower() in MISSING

@@ -1,0 +1,110 @@
+"""Chooses the columns to cluster on, so that no id or label becomes a feature unnoticed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from chameleon.tables.table import Table, TableError
+
+# Matched against a name's words, in lower case and joined by single spaces.
+_ROLES = {
+    "an id": r"(.* )?(id|uuid|guid)|id .*|(user|row|item|customer|sample|object)id|key",
+    "an index": r"index|idx|no|nr|row( ?(names?|num|number|no))?|unnamed \d+( \d+)?|level 0"
+    r"|index level \d+",
+    "a label": r"(.* )?(labels?|class|cluster)|classes|target|category|group|species"
+    r"|(ground )?truth|y true",
+    "a timestamp": r"(.* )?(timestamp|datetime)|date|time",
+}
+_MOST_CLASSES = 50
+
+
+@dataclass(frozen=True)
+class Features:
+    """Which columns are used, and why each of the others is not."""
+
+    used: list[int]
+    left_out: dict[int, str]
+
+    def describe(self, table: Table) -> list[str]:
+        """The choice, as lines for the user."""
+        lines = [f"using {len(self.used)} of {len(table.columns)} columns: "]
+        lines[0] += table.listing(self.used)
+        for reason in dict.fromkeys(self.left_out.values()):
+            columns = [column for column, why in self.left_out.items() if why == reason]
+            lines.append(f"left out {table.listing(columns)}: {reason}")
+        return lines
+
+
+def choose_features(
+    table: Table, columns: Sequence[str] = (), exclude: Sequence[str] = ()
+) -> Features:
+    """Use `columns`, or else all that look like measurements; never those in `exclude`.
+
+    Both take what `Table.find` does. For a stream, choose once, on its first chunk.
+    """
+    everything = range(len(table.columns))
+    asked = dict.fromkeys(column for name in columns for column in table.find(name))
+    reasons = {column: "excluded" for name in exclude for column in table.find(name)}
+    if asked:
+        reasons = {
+            column: "not in --columns" for column in everything if column not in asked
+        } | reasons
+    else:
+        for column in everything:
+            if column not in reasons and (reason := _reason_by_name_or_kind(table, column)):
+                reasons[column] = reason
+        reasons |= _reasons_by_values(table, [c for c in everything if c not in reasons])
+    features = Features(
+        [column for column in asked or everything if column not in reasons],
+        dict(sorted(reasons.items())),
+    )
+    if not features.used:
+        why = "; ".join(features.describe(table)[1:])
+        raise TableError(f"no column of numbers to cluster ({why}); see --columns and --separator")
+    return features
+
+
+def _reason_by_name_or_kind(table: Table, column: int) -> str | None:
+    name = table.schema.names[column]
+    if not table.is_numeric(column):
+        return "empty" if table.is_empty(column) else "not numbers"
+    if name == "#" or (column == 0 and not name and any(table.schema.names)):
+        return "a saved index; --columns overrides"
+    split_at_capitals = re.sub(r"(?<=[^\W\dA-Z_])(?=[A-Z])", " ", name)
+    words = " ".join(re.findall(r"[^\W_]+", split_at_capitals)).lower()
+    for role, pattern in _ROLES.items():
+        if re.fullmatch(pattern, words):
+            return f"named like {role}; --columns overrides"
+    return None
+
+
+def _reasons_by_values(table: Table, candidates: list[int]) -> dict[int, str]:
+    reasons = {}
+    whole: dict[int, Floats] = {}
+    for column in candidates:
+        # Most columns show a fraction at once, which saves parsing all of them twice.
+        if _are_whole(table.present_numbers(column, rows=100)):
+            values = table.present_numbers(column)
+            if values is not None and len(values) and _are_whole(values):
+                whole[column] = values
+    for column, values in whole.items():
+        if len(candidates) > 1 and len(values) > 2 and (np.diff(values) == 1).all():
+            reasons[column] = "counts the rows; --columns overrides"
+    if any(table.schema.names) or len(whole) == len(candidates):
+        return reasons
+    # With no names to go by: public sets put the class last, or first before real values only.
+    for column in {len(table.columns) - 1, *([0] if len(whole) == 1 else [])} & whole.keys():
+        values = whole[column]
+        few = min(_MOST_CLASSES, len(values) // 2)
+        if np.abs(values).max() <= 2 * _MOST_CLASSES and len(np.unique(values)) <= few:
+            reasons[column] = "a few small whole numbers, like a label; --columns overrides"
+    return reasons
+
+
+def _are_whole(values: Floats | None) -> bool:
+    return values is not None and bool(
+        np.isfinite(values).all() and (values == values.round()).all()
+    )

@@ -1,0 +1,210 @@
+"""Settles from a text table's first lines its separator, header and decimal mark."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from chameleon.tables.cells import is_missing, is_number_like
+from chameleon.tables.records import COMMENT, WHITESPACE, Record, fitted, split_records
+from chameleon.tables.table import Schema, TableError
+
+_SAMPLE_RECORDS = 200
+_SAMPLE_CELLS = 20_000
+_SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # the earlier wins a tie
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    """What the user has said about a text table; None leaves it to the first lines."""
+
+    encoding: str = "utf-8-sig"
+    separator: str | None = None  # " " is any run of spaces and tabs
+    decimal: str | None = None
+    header: bool | None = None
+    skip_lines: int = 0
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How to parse a text table."""
+
+    schema: Schema
+    separator: str
+    first_data_line: int
+    quote: str = '"'
+
+
+def find_layout(head: str, options: TextOptions) -> Layout:
+    """The layout of the table whose text begins with `head`."""
+    lines = head.split("\n", options.skip_lines + 5000)[:-1]
+    lines[: options.skip_lines] = [""] * options.skip_lines
+    separator = options.separator
+    if lines and (declared := re.fullmatch(r'"?sep=(.)"?', lines[0], re.IGNORECASE)):  # Excel's
+        separator, lines[0] = separator or declared[1], ""
+    text = "\n".join(lines)
+    separator = separator or max(_SEPARATORS, key=lambda mark: _separator_merit(text, mark))
+    records = _sample(text, separator)
+    if not records:
+        list(split_records(text, 1, separator))  # a broken quote is the better explanation
+        raise TableError("there are no rows of data")
+
+    width = _usual_width(records)
+    header, first = _find_header(records, width, options.header)
+    data = records[first:]
+    if not data:
+        raise TableError("there are no rows of data")
+    names = header.cells if header else []
+    if not header and options.header is None:
+        names = _commented_header(lines[: data[0].line - 1], separator, width)
+    if len(names) == width - 1 and any(fitted(row.cells, width - 1) is None for row in data):
+        names = ["", *names]  # R names no column for its row names
+    filled = [row for row in (names, *(row.cells for row in data)) if len(row) == width]
+    while width > 1 and filled and not any(row[width - 1] for row in filled):
+        width -= 1  # trailing separators
+    if names and fitted(names, width) is None:
+        raise TableError(
+            f"line {(header or data[0]).line} has {len(names)} names but the rows have {width} "
+            "values; correct it, or pass --skip-lines or --separator"
+        )
+
+    notes = []
+    if titles := [row.line for row in records[:first] if header is None or row.line < header.line]:
+        notes.append(f"skipped the text above the table, up to line {titles[-1]}")
+    decimal = options.decimal or _decimal_mark(data)
+    schema = Schema(tuple(names[:width] or [""] * width), decimal, notes=tuple(notes))
+    return Layout(schema, separator, data[0].line)
+
+
+def _sample(text: str, separator: str) -> list[Record]:
+    records: list[Record] = []
+    with suppress(TableError):  # a wrong separator breaks quotes; a real fault recurs in parsing
+        for record in islice(split_records(text, 1, separator), _SAMPLE_RECORDS):
+            records.append(record)
+            if len(records) > 20 and len(records) * len(record.cells) > _SAMPLE_CELLS:
+                break
+    return records
+
+
+def _usual_width(records: list[Record]) -> int:
+    """The commonest number of cells, among rows with numbers if there are any."""
+    with_numbers = [row for row in records if any(map(is_number_like, row.cells))]
+    widths = Counter(len(row.cells) for row in with_numbers or records)
+    in_all = Counter(len(row.cells) for row in records)
+    return max(widths, key=lambda width: (widths[width], in_all[width]), default=0)
+
+
+def _separator_merit(text: str, separator: str) -> tuple[int, int]:
+    """The right separator leaves the most digits in cells that are numbers."""
+    records = _sample(text, separator)
+    width = _usual_width(records)
+    rows = [row.cells for row in records if len(row.cells) == width]
+    if width < 2:
+        # Wins only if nothing splits the rows, and then a tab is the least likely to do harm.
+        return 0, int(separator == "\t")
+    if separator == WHITESPACE:
+        # Spaces also occur inside the text cells of other tables, as in "12 High St,1.5".
+        words = [cell for row in rows for cell in row if not is_number_like(cell)]
+        if 2 * sum(bool(re.search("[,;|]", word)) for word in words) >= len(rows) or (
+            len(words) >= len(rows) and _separator_merit(text, "\t")[0]
+        ):
+            return 0, 0
+    numbers = "".join(cell for row in rows for cell in row if is_number_like(cell))
+    return sum(map(str.isdigit, numbers)), len(rows)
+
+
+def _find_header(
+    records: list[Record], width: int, has_header: bool | None
+) -> tuple[Record | None, int]:
+    """The header, and the index of the first record of data."""
+    if has_header is not None:
+        return (records[0], 1) if has_header else (None, 0)
+    first = _first_data_record(records, width)
+    if first is None:  # no numbers anywhere, so nothing tells a header from data
+        return records[0], 1
+    if _is_numbered_header(records[first:]):
+        return records[first], first + 1
+
+    # Of the lines that touch each other above the data, the fullest is the header. Any below
+    # it count as data, so a row of units or of missing values is reported, not dropped.
+    top = max(first - 1, 0)
+    while top and records[top - 1].line == records[top].line - 1:
+        top -= 1
+
+    def fullness(index: int) -> tuple[bool, int]:
+        cells = records[index].cells
+        return fitted(cells, width) is not None, sum(map(bool, cells))
+
+    best = max(range(top, first), key=fullness, default=None)
+    if best is None:
+        return None, 0
+    fits, filled = fullness(best)
+    is_remark = records[best].cells[0].startswith(("#", "%"))
+    stands_apart = records[best].line < records[first].line - 1
+    lone_cell = filled == 1 and width > 1 and (width > 2 or not fits)
+    if lone_cell or (not fits and (is_remark or stands_apart)):
+        if best == first - 1 and width == 2 and not stands_apart and not is_remark:
+            line, cells = records[best]
+            raise TableError(
+                f"line {line}: {cells[0][:40]!r} stands above two columns; if it is a title pass "
+                f"--skip-lines {line}, and if it names one column with decimal commas pass "
+                "--separator ';'"
+            )
+        return None, first
+    return records[best], best + 1
+
+
+def _first_data_record(records: list[Record], width: int) -> int | None:
+    rows = [cells for row in records if (cells := fitted(row.cells, width))]
+    numeric = [
+        column
+        for column, cells in enumerate(zip(*rows[len(rows) // 2 :], strict=True))
+        if 2 * sum(map(is_number_like, cells)) >= max(1, sum(not is_missing(c) for c in cells))
+    ]
+    for index, (_, cells) in enumerate(records):
+        if all(map(is_number_like, cells)) or (
+            fitted(cells, width) and any(is_number_like(cells[column]) for column in numeric)
+        ):
+            return index
+    return None
+
+
+def _is_numbered_header(records: list[Record]) -> bool:
+    """Whether the first record is pandas' default 0, 1, 2 or a run of years, not data."""
+    line, cells = records[0]
+    start = 0 if cells[0].isdecimal() else 1
+    names = cells[start:]
+    if not names or not all(name.isdecimal() and len(name) < 5 for name in names):
+        return False
+    low = int(names[0])
+    if [int(name) for name in names] != list(range(low, low + len(names))):
+        return False
+    if low == 0 and not cells[0]:
+        return True
+    below = [cell for row in records[1:] for cell in row.cells[start:]]
+    unlike_data = 2 * sum(map(str.isdecimal, below)) < len(below)
+    if len(names) > 1 and (low == 0 or 1800 < low < 2200) and unlike_data:
+        raise TableError(
+            f"line {line} ({', '.join(cells[:4])}) may be column names or data; "
+            "pass --header or --no-header"
+        )
+    return False
+
+
+def _commented_header(above: list[str], separator: str, width: int) -> list[str]:
+    """The names in a comment just above the data, where `numpy.savetxt` puts them."""
+    if above and (comment := COMMENT.match(above[-1])):
+        for _, cells in _sample(above[-1][comment.end() :], separator):
+            if len(cells) == width and not any(map(is_number_like, cells)):
+                return cells
+    return []
+
+
+def _decimal_mark(data: list[Record]) -> str:
+    numbers = [cell for row in data for cell in row.cells if is_number_like(cell)]
+    # 1,234 is no evidence: it is refused later unless other cells or the user settle it.
+    telling = [cell for cell in numbers if not re.fullmatch(r"\D*[1-9]\d{0,2}([.,]\d{3})+", cell)]
+    commas = sum(cell.rfind(",") > cell.rfind(".") for cell in telling)
+    points = sum(cell.rfind(".") > cell.rfind(",") for cell in telling)
+    return "," if commas > points else "."

@@ -1,0 +1,124 @@
+"""Opens a file or pipe, tells its compression and format by content, and reads it."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from chameleon.tables.binary import npy_chunks, parquet_chunks
+from chameleon.tables.layout import TextOptions
+from chameleon.tables.table import Table, TableError
+from chameleon.tables.text import text_chunks
+
+_BLOCK_BYTES = 1 << 22
+# Each decompressor and format library has its own way to report bad bytes.
+_DAMAGE = (
+    EOFError,
+    OSError,
+    ValueError,
+    lzma.LZMAError,
+    pa.ArrowException,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+_TOTALS = re.compile(r"((grand|sub) ?)?(totals?|sum):?", re.IGNORECASE)
+
+
+def read_chunks(
+    source: str | Path, options: TextOptions | None = None, block_bytes: int = _BLOCK_BYTES
+) -> Iterator[Table]:
+    """Yield a table's rows in order, in bounded memory; `-` is standard input.
+
+    A chunk of text holds about `block_bytes`, or from a pipe whatever has arrived. No chunk is
+    empty, and all share one schema. A table with no rows is a `TableError`.
+    """
+    with ExitStack() as stack:
+        file: Any = (
+            sys.stdin.buffer if source == "-" else stack.enter_context(Path(source).open("rb"))
+        )
+        is_live = not file.seekable()
+        try:
+            for magic, unpack in _COMPRESSIONS.items():
+                if re.match(magic, file.peek(10), re.DOTALL):
+                    file = stack.enter_context(unpack(file))
+                    break
+            start = file.peek(6)
+            if start.startswith(b"PAR1\x15"):
+                chunks = parquet_chunks(_seekable(file))
+            elif start.startswith(b"\x93NUMPY"):
+                chunks = npy_chunks(file)
+            elif start[257:262] == b"ustar":
+                raise TableError("this is a tar archive; unpack it and name one table")
+            else:
+                read = file.read1 if is_live else file.read
+                chunks = text_chunks(iter(lambda: read(block_bytes), b""), options or TextOptions())
+            chunks = filter(len, chunks)
+            if (first := next(chunks, None)) is None:
+                raise TableError("there are no rows of data")
+            yield first
+            yield from chunks
+        except TableError:
+            raise
+        except _DAMAGE as error:
+            raise TableError(f"the file is damaged or cannot be read ({error})") from error
+
+
+def read_table(source: str | Path, options: TextOptions | None = None) -> Table:
+    """Read a whole table: delimited text, ARFF, Parquet or .npy, compressed or not."""
+    chunks = list(read_chunks(source, options))
+    columns = [
+        pa.chunked_array([array for piece in pieces for array in piece.chunks])
+        for pieces in zip(*(chunk.columns for chunk in chunks), strict=True)
+    ]
+    table = Table(chunks[0].schema, columns, np.concatenate([chunk.lines for chunk in chunks]))
+    _refuse_totals(table)
+    return table
+
+
+def _refuse_totals(table: Table) -> None:
+    """A spreadsheet's last row of sums would pass for one far-off point."""
+    for column, values in enumerate(table.columns):
+        last = values[-1].as_py() if pa.types.is_string(values.type) else None
+        if last and _TOTALS.fullmatch(last) and values.index(last).as_py() == len(table) - 1:
+            raise TableError(
+                f"{table.where(-1, column)}: {last!r} marks a row of totals; delete it"
+            )
+
+
+def _seekable(file: Any) -> Any:
+    """Parquet and zip keep their index at the end, so pipes and compressed data are held whole."""
+    is_plain_file = isinstance(file, io.BufferedReader) and file.seekable()
+    return file if is_plain_file else io.BytesIO(file.read())
+
+
+def _open_only_member(file: Any) -> Any:
+    archive = zipfile.ZipFile(_seekable(file))
+    names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.[^/]*$", name)]
+    if "[Content_Types].xml" in names or "mimetype" in names:
+        raise TableError("this is a workbook; save the sheet as CSV")
+    if len(names) != 1:
+        raise TableError(f"the archive holds {len(names)} files; unpack it and name one table")
+    try:
+        return archive.open(names[0])
+    except RuntimeError as error:  # a password, or a method that zipfile lacks
+        raise TableError(f"cannot open the archive ({error}); unpack it first") from error
+
+
+_COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\\(\xb5/\xfd": lambda file: io.BufferedReader(pa.CompressedInputStream(file, "zstd")),
+    b"PK(\x03\x04|\x05\x06)": _open_only_member,
+}

@@ -1,0 +1,61 @@
+"""Splits text into records with their line numbers: the careful, slower parser."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from chameleon.tables.table import TableError
+
+WHITESPACE = " "
+# Only what cannot be a cell: "#12" and "#N/A" are data if their row is as wide as the table.
+COMMENT = re.compile(r"\s*([#%]+( |$)|// |```)")
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class UnclosedQuoteError(TableError):
+    """The text ends inside a quoted cell, which more text may yet close."""
+
+
+def split_records(text: str, first_line: int, separator: str, quote: str = '"') -> Iterator[Record]:
+    """Yield the records that are neither comments nor empty, with their cells trimmed."""
+    start = 0  # the line on which the record being read began, or 0 between records
+
+    def lines() -> Iterator[str]:
+        nonlocal start
+        for number, line in enumerate(text.split("\n"), first_line):
+            if start or not COMMENT.match(line):
+                start = start or number
+                yield (line.replace("\t", " ").strip() if separator == WHITESPACE else line) + "\n"
+
+    reader = csv.reader(
+        lines(),
+        delimiter=separator,
+        quotechar=quote,
+        escapechar=escape_for(quote),
+        skipinitialspace=True,
+        strict=True,
+    )
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield Record(start, cells)
+            start = 0
+    except csv.Error as error:
+        kind = UnclosedQuoteError if "end of data" in str(error) else TableError
+        raise kind(f"line {start}: a quote ({quote}) is not closed where its cell ends") from error
+
+
+def escape_for(quote: str) -> str | None:
+    """ARFF, which quotes with apostrophes, escapes with backslashes; CSV doubles the quote."""
+    return "\\" if quote == "'" else None
+
+
+def fitted(cells: list[str], width: int) -> list[str] | None:
+    """The cells without trailing separators, or None if there are not `width` of them."""
+    return cells[:width] if len(cells) >= width and not any(cells[width:]) else None

@@ -1,0 +1,161 @@
+"""Rows that have been read, and their checked conversion to numbers."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from chameleon.arrays import Floats, Ints
+from chameleon.tables import cells
+
+_KIND_SAMPLE = 2000
+
+
+class TableError(ValueError):
+    """A table that cannot be read without guessing; the message names the place and the fix."""
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What all chunks of one table have in common."""
+
+    names: tuple[str, ...]  # "" for a column with no name
+    decimal: str = "."
+    declared_text: frozenset[int] = frozenset()  # categories, even if spelled with digits
+    place: str = "line"  # what `Table.lines` counts
+    notes: tuple[str, ...] = ()  # decisions that the user should hear of
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table, or a chunk of one. Cells of text files stay text until `numbers` is asked."""
+
+    schema: Schema
+    columns: Sequence[pa.ChunkedArray]
+    lines: Ints  # where each row is in the file, from 1
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def name(self, column: int) -> str:
+        """The column's name, or failing that its position."""
+        return self.schema.names[column] or f"column_{column + 1}"
+
+    def where(self, row: int, column: int) -> str:
+        """A cell's place, for messages."""
+        name = self.schema.names[column]
+        return f"{self.schema.place} {self.lines[row]}, column {repr(name) if name else column + 1}"
+
+    def find(self, wanted: str) -> list[int]:
+        """The columns meant by a name in any letter case, a position from 1, or a range `2-5`."""
+        width = len(self.columns)
+        for spelling in (str, str.casefold):
+            found = [c for c in range(width) if spelling(self.name(c)) == spelling(wanted)]
+            if len(found) > 1:
+                raise TableError(f"{len(found)} columns are named {wanted!r}; give a position")
+            if found:
+                return found
+        first, _, last = wanted.partition("-")
+        last = last or first
+        if first.isdecimal() and last.isdecimal() and 1 <= int(first) <= int(last) <= width:
+            return list(range(int(first) - 1, int(last)))
+        raise TableError(f"no column {wanted!r}; the columns are {self.listing(range(width))}")
+
+    def listing(self, columns: Sequence[int]) -> str:
+        """Column names for a message, shortened if there are very many."""
+        names = [self.name(column) for column in columns]
+        return ", ".join(names if len(names) <= 50 else [*names[:10], "...", names[-1]])
+
+    def text(self, column: int) -> pa.ChunkedArray:
+        """The column as Arrow strings, spelled as in the file."""
+        values = self.columns[column]
+        try:
+            return values.cast(pa.string()).fill_null("")
+        except pa.ArrowException:  # lists, structs and raw bytes from Parquet
+            spelled = ["" if value is None else str(value) for value in values.to_pylist()]
+            return pa.chunked_array([spelled], pa.string())
+
+    def is_empty(self, column: int) -> bool:
+        """Whether the column has no value in any row."""
+        return not len(_present(self.text(column)))
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether the column is meant to hold numbers, even if some of its cells do not."""
+        values = self.columns[column]
+        if column in self.schema.declared_text:
+            return False
+        if not pa.types.is_string(values.type):
+            return (
+                _holds_numbers(values.type) and not pc.all(values.is_null(nan_is_null=True)).as_py()
+            )
+        spread = np.arange(0, len(values), 1 + len(values) // _KIND_SAMPLE)
+        present = _present(values.take(spread)) or _present(values)
+        numbers = pc.sum(pc.match_substring_regex(present, cells.NUMBER_LIKE)).as_py()
+        return bool(numbers) and 2 * numbers >= len(present)
+
+    def present_numbers(self, column: int, rows: int | None = None) -> Floats | None:
+        """The values in the first `rows` rows, gaps aside; None if some cell is no number."""
+        values = self.columns[column][:rows]
+        parsed = self._parsed(_present(values) if pa.types.is_string(values.type) else values)
+        return None if parsed is None else parsed[~np.isnan(parsed)]
+
+    def numbers(self, columns: Sequence[int]) -> Floats:
+        """The columns as a C-ordered float64 matrix; anything but a finite number is an error."""
+        matrix = np.empty((len(self), len(columns)))
+        for position, column in enumerate(columns):
+            values = self.columns[column]
+            if not _all_finite(parsed := self._parsed(values)):
+                # Arrow does not say which cell it refused, so find the shortest bad prefix.
+                row = bisect_left(
+                    range(len(self)),
+                    True,
+                    key=lambda last: not _all_finite(self._parsed(values[: last + 1])),
+                )
+                raise TableError(f"{self.where(row, column)}: {self._fault(row, column)}")
+            matrix[:, position] = parsed
+        return matrix
+
+    def _parsed(self, values: pa.ChunkedArray) -> Floats | None:
+        if pa.types.is_string(values.type) and self.schema.decimal == ",":
+            if pc.any(pc.match_substring(values, ".")).as_py():
+                return None  # beside decimal commas, 1.234 may well mean 1234
+            values = pc.replace_substring(values, ",", ".")
+        try:
+            return values.cast(pa.float64(), safe=False).to_numpy()
+        except pa.ArrowException:
+            return None
+
+    def _fault(self, row: int, column: int) -> str:
+        cell = self.text(column)[row].as_py()
+        shown = repr(cell[:40])
+        if cells.is_missing(cell):
+            return f"missing value {shown}; fill it in, delete the row or --exclude the column"
+        if self._parsed(self.columns[column][row : row + 1]) is not None:
+            return f"{shown} is not finite; correct it, delete the row or --exclude the column"
+        if cells.is_number_like(cell):
+            fix = "write it without thousands separators, brackets or symbols, like -1234"
+            fix += f"{self.schema.decimal}5"
+            other = "," if self.schema.decimal == "." else "."
+            if other in cell:
+                fix += f", or pass --decimal '{other}' if that is the decimal mark"
+            return f"{shown} is not a plain number; {fix}"
+        fix = "correct it, delete the row or --exclude the column"
+        if row == 0 and self.schema.place == "line":
+            fix += f" (if this line is the header, pass --skip-lines {self.lines[0] - 1} --header)"
+        return f"{shown} is not a number; {fix}"
+
+
+def _holds_numbers(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+
+
+def _present(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    missing = pc.is_in(pc.ascii_lower(text), pa.array(sorted(cells.MISSING)))
+    return text.filter(pc.invert(missing))
+
+
+def _all_finite(values: Floats | None) -> bool:
+    return values is not None and bool(np.isfinite(values).all())

@@ -1,0 +1,152 @@
+"""Parses a text table block by block."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from chameleon.tables import arff
+from chameleon.tables.cells import is_number_like
+from chameleon.tables.layout import Layout, TextOptions, find_layout
+from chameleon.tables.records import (
+    WHITESPACE,
+    UnclosedQuoteError,
+    escape_for,
+    fitted,
+    split_records,
+)
+from chameleon.tables.table import Table, TableError
+
+HEAD_LINES = 20  # how long a live pipe is watched before its layout is settled
+_LONGEST_LINE = 1 << 26
+_CONTENT_LINE = re.compile(r"^[^#%\n]", re.MULTILINE)
+_REMARK_MARKS = ("#", "%", "//", "```")
+
+
+def text_chunks(pieces: Iterator[bytes], options: TextOptions) -> Iterator[Table]:
+    """Yield a table for each piece of bytes that completes some rows."""
+    blocks = _whole_lines(pieces, options.encoding)
+    head = ""
+    for block in blocks:
+        head += block
+        if _settles_layout(head, options.skip_lines):
+            break
+    if "\0" in head:
+        raise TableError("this is not a text table; if it is UTF-16, pass --encoding utf-16-le")
+    layout = arff.arff_layout(head) if _is_arff(head) else find_layout(head, options)
+
+    line = layout.first_data_line
+    pending, unclosed = "", None
+    for block in chain([head.split("\n", line - 1)[-1]], blocks):
+        pending += block
+        count = pending.count("\n")
+        try:
+            chunk = _parse_regular(pending, line, count, layout) or _parse(pending, line, layout)
+        except UnclosedQuoteError as error:
+            unclosed = error
+            continue
+        pending, unclosed, line = "", None, line + count
+        if chunk:
+            yield chunk
+    if unclosed:
+        raise unclosed
+
+
+def _whole_lines(pieces: Iterator[bytes], encoding: str) -> Iterator[str]:
+    """Decode the bytes into blocks that each end with a newline."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+    rest, line = "", 1
+    for piece in chain(pieces, [b""]):
+        try:
+            text = rest + decoder.decode(piece, final=not piece)
+        except UnicodeDecodeError as error:
+            line += error.object.count(b"\n", 0, error.start)
+            raise TableError(
+                f"line {line} is not {error.encoding} text; name the file's encoding, as in "
+                "--encoding cp1252 or --encoding utf-16"
+            ) from error
+        block, newline, rest = text.rpartition("\n")
+        if newline:
+            line += block.count("\n") + 1
+            yield block + newline
+        elif len(rest) > _LONGEST_LINE:
+            raise TableError(f"line {line} is longer than {_LONGEST_LINE:,} characters")
+    if rest:
+        yield rest + "\n"
+
+
+def _is_arff(head: str) -> bool:
+    return arff.RELATION.search(head, 0, 1 << 18) is not None
+
+
+def _settles_layout(head: str, skip_lines: int) -> bool:
+    if _is_arff(head):
+        return arff.FIRST_ROW.search(head) is not None
+    return any(islice(_CONTENT_LINE.finditer(head), skip_lines + HEAD_LINES - 1, None))
+
+
+def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | None:
+    """Parse with Arrow, or return None unless each of the `count` lines is plainly one row."""
+    width, quote = len(layout.schema.names), layout.quote
+    if quote in text and (text.count(quote) % 2 or f" {quote}" in text):
+        return None
+    if layout.separator == WHITESPACE:
+        if quote in text:
+            return None
+        text = text.replace("\t", " ")
+        while "  " in text:
+            text = text.replace("  ", " ")
+        text = text.replace("\n ", "\n").lstrip(" ")
+    try:
+        parsed = pyarrow.csv.read_csv(
+            pa.py_buffer(text.encode()),
+            pyarrow.csv.ReadOptions(autogenerate_column_names=True),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.separator, quote_char=quote, escape_char=escape_for(quote) or False
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types={f"f{column}": pa.string() for column in range(width + 1)}
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if parsed.num_rows != count or parsed.num_columns not in (width, width + 1):
+        return None
+    columns = [pc.utf8_trim_whitespace(column) for column in parsed.columns]
+    if len(columns) > width and pc.any(pc.not_equal(columns.pop(), "")).as_py():
+        return None
+    may_be_no_row = [pc.equal(columns[0], "")] + [
+        pc.starts_with(columns[0], mark) for mark in _REMARK_MARKS if mark[0] in text
+    ]
+    if any(pc.any(doubt).as_py() for doubt in may_be_no_row):
+        return None
+    return Table(layout.schema, columns, np.arange(line, line + count))
+
+
+def _parse(text: str, first_line: int, layout: Layout) -> Table | None:
+    """Parse text that has comments, empty rows, cells of several lines, or a fault to name."""
+    width = len(layout.schema.names)
+    rows, lines = [], []
+    for line, cells in split_records(text, first_line, layout.separator, layout.quote):
+        if row := fitted(cells, width):
+            rows.append(row)
+            lines.append(line)
+        elif not cells[0].startswith(_REMARK_MARKS) or _looks_like_row(cells):
+            shown = layout.separator.join(cells)[:60]
+            raise TableError(
+                f"line {line} has {len(cells)} value{'s' * (len(cells) > 1)} but the table has "
+                f"{width} ({shown!r}); correct or delete it"
+            )
+    columns = [pa.chunked_array([cells], pa.string()) for cells in zip(*rows, strict=True)]
+    return Table(layout.schema, columns, np.array(lines)) if rows else None
+
+
+def _looks_like_row(cells: list[str]) -> bool:
+    """Tells a ragged row whose id begins with # from a comment with no space after the mark."""
+    return len(cells) > 1 and all(map(is_number_like, cells[1:]))

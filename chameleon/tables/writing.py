@@ -1,0 +1,43 @@
+"""Writes CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from chameleon.tables.cells import PLAIN_NUMBER
+
+
+def write_csv(
+    file: IO[bytes], names: Sequence[str], columns: Sequence[Any], header: bool = True
+) -> None:
+    """Write NumPy or Arrow columns as UTF-8; pass `header=False` for a stream's later chunks."""
+    if header:
+        line = io.StringIO()
+        csv.writer(line, lineterminator="\n").writerow(_defused(pa.array(names)).to_pylist())
+        file.write(line.getvalue().encode())
+    arrays = pa.table(list(columns), names=list(names)).columns
+    arrays = [_defused(array) if pa.types.is_string(array.type) else array for array in arrays]
+    # Arrow quotes all text or none. Semicolons and tabs count, as some spreadsheets split there.
+    needs_quotes = any(
+        pc.any(pc.match_substring_regex(array, '[,;"\t\r\n]')).as_py()
+        for array in arrays
+        if pa.types.is_string(array.type)
+    )
+    options = pyarrow.csv.WriteOptions(
+        include_header=False, batch_size=1 << 16, quoting_style="needed" if needs_quotes else "none"
+    )
+    pyarrow.csv.write_csv(pa.table(arrays, names=list(names)), file, options)
+
+
+def _defused(text: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    risky = pc.match_substring_regex(text, r"^\s*[-=+@]")
+    if not pc.any(risky).as_py():
+        return text
+    risky = pc.and_not(risky, pc.match_substring_regex(text, PLAIN_NUMBER))
+    return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
