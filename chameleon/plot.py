@@ -64,7 +64,12 @@ def graph(model: Any, X: Any, ax: Axes | None = None) -> Axes:
 
 
 def dendrogram(
-    model: Any, ax: Axes | None = None, *, max_leaves: int | None = None, X: Any = None
+    model: Any,
+    ax: Axes | None = None,
+    *,
+    max_leaves: int | None = None,
+    to_scale: bool = False,
+    X: Any = None,
 ) -> Axes:
     """Draw the last merges of a fitted model, each branch in the colour of its main cluster.
 
@@ -75,14 +80,18 @@ def dendrogram(
     ax : Axes, optional
     max_leaves : int, optional
         Earlier merges are folded into leaves, which are labelled with their number of rows.
-        By default three leaves a cluster, at least 40 and at most 300.
+        By default three leaves a cluster, at least 30 and at most 300.
+    to_scale : bool
+        Draw heights on a linear axis. By default merges are evenly spaced in their order, and the
+        ticks give their heights, because ties and far-off components would flatten the tree.
     X : array-like, optional
         The fitted data. With it, colours match `clusters` for more than ten clusters too.
     """
     check_is_fitted(model, "linkage_")
     if max_leaves is not None and max_leaves < 1:
         raise ValueError(f"max_leaves must be at least 1, got {max_leaves}")
-    return _draw_tree(None if X is None else _fitted_view(model, X), model, ax, max_leaves)
+    view = None if X is None else _fitted_view(model, X)
+    return _draw_tree(view, model, ax, max_leaves, to_scale)
 
 
 def stages(model: Any, X: Any) -> Figure:
@@ -91,7 +100,7 @@ def stages(model: Any, X: Any) -> Figure:
     figure, axes = plt.subplots(1, 4, figsize=(20, 5), layout="constrained")
     _draw_graph(view, model, axes[0])
     _draw_parts(view, model, axes[1])
-    _draw_tree(view, model, axes[2], None)
+    _draw_tree(view, model, axes[2], max_leaves=None, to_scale=False)
     _draw_clusters(view, model.labels_, axes[3])
     return figure
 
@@ -266,10 +275,12 @@ def _fold(linkage: np.ndarray, n_leaves: int) -> tuple[list[int], np.ndarray]:
     return leaves, leaf_of_part
 
 
-def _draw_tree(view: _View | None, model: Any, ax: Axes | None, max_leaves: int | None) -> Axes:
+def _draw_tree(
+    view: _View | None, model: Any, ax: Axes | None, max_leaves: int | None, to_scale: bool
+) -> Axes:
     linkage = np.reshape(model.linkage_, (-1, 4))
     n_parts, (names, groups) = len(linkage) + 1, _numbered(model.labels_)
-    n_leaves = min(n_parts, max_leaves or int(np.clip(3 * len(names), 40, 300)))
+    n_leaves = min(n_parts, max_leaves or int(np.clip(3 * len(names), 30, 300)))
     leaves, leaf_of_part = _fold(linkage, n_leaves)
     # Rows of each cluster under each leaf; noise lands in the last column.
     table = np.zeros((n_leaves, len(names) + 1), dtype=int)
@@ -282,8 +293,10 @@ def _draw_tree(view: _View | None, model: Any, ax: Axes | None, max_leaves: int 
 
     tips = {leaf: (float(x), 0.0, table[x]) for x, leaf in enumerate(leaves)}
     lines, inks = [], []
-    for merge in range(n_parts - n_leaves, n_parts - 1):
-        left, right, height = linkage[merge, :3]
+    shown = np.arange(n_parts - n_leaves, n_parts - 1)
+    levels = linkage[shown, 2] if to_scale else np.arange(1, n_leaves)
+    for merge, height in zip(shown, levels, strict=True):
+        left, right = linkage[merge, :2]
         (x0, y0, rows0), (x1, y1, rows1) = tips.pop(int(left)), tips.pop(int(right))
         tips[n_parts + merge] = ((x0 + x1) / 2, height, rows0 + rows1)
         lines += [[(x0, y0), (x0, height)], [(x1, y1), (x1, height)], [(x0, height), (x1, height)]]
@@ -293,8 +306,12 @@ def _draw_tree(view: _View | None, model: Any, ax: Axes | None, max_leaves: int 
     ax = _canvas(ax, f"{folded} of {_counted(n_parts, 'part')}")
     ax.add_collection(LineCollection(lines, colors=inks, linewidths=1.4, capstyle="projecting"))
     ax.scatter(range(n_leaves), np.zeros(n_leaves), s=12, c=[colour(r) for r in table], zorder=3)
-    sizes = [f"{size:,}" for size in table.sum(axis=1)] if n_leaves <= 60 else []
+    sizes = [f"{size:,}" for size in table.sum(axis=1)] if n_leaves <= 40 else []
     ax.set_xticks(range(len(sizes)), sizes, rotation=90, fontsize="x-small")
-    ax.set(xlabel="rows in each leaf" if sizes else "leaves", ylabel="merge height")
+    ax.set_xlabel("rows in each leaf" if sizes else "leaves")
+    ax.set_ylabel("merge height" if to_scale else "merge height (not to scale)")
+    if not to_scale:
+        from_top = slice(None, None, -1 - n_leaves // 10)
+        ax.set_yticks(levels[from_top], [f"{height:.3g}" for height in linkage[shown[from_top], 2]])
     ax.autoscale_view()
     return ax

@@ -11,7 +11,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from chameleon import plot
+from chameleon import Chameleon, plot
+from chameleon.datasets import generate
 
 matplotlib.use("Agg")
 
@@ -111,13 +112,21 @@ def test_dendrogram_branches_match_the_clusters_and_the_trunk_does_not():
 
 
 @pytest.mark.parametrize(
-    ("n_parts", "max_leaves", "shown"), [(1, 9, 1), (5000, None, 40), (9, 1, 1)]
+    ("n_parts", "max_leaves", "shown"), [(1, 9, 1), (5000, None, 30), (9, 1, 1)]
 )
 def test_dendrogram_is_folded_without_losing_rows(n_parts, max_leaves, shown):
     model = Model().fit(np.zeros(n_parts, int), np.arange(n_parts), chain(n_parts))
     ticks = plot.dendrogram(model, max_leaves=max_leaves).get_xticklabels()
     assert len(ticks) == shown
     assert sum(int(tick.get_text().replace(",", "")) for tick in ticks) == n_parts
+
+
+@pytest.mark.parametrize(("to_scale", "levels"), [(False, [1, 2, 3]), (True, [5, 5, 900])])
+def test_tied_merges_are_spread_out_unless_drawn_to_scale(to_scale, levels):
+    model = Model().fit([0] * 4, range(4), chain(4))
+    model.linkage_[:, 2] = [5, 5, 900]
+    crossbars = plot.dendrogram(model, to_scale=to_scale).collections[0].get_segments()[2::3]
+    assert [bar[0, 1] for bar in crossbars] == levels
 
 
 def test_misuse_is_explained():
@@ -127,3 +136,15 @@ def test_misuse_is_explained():
         plot.stages(Model(), np.zeros((3, 2)))
     with pytest.raises(ValueError, match="max_leaves"):
         plot.dendrogram(Model().fit([0], [0], []), max_leaves=0)
+
+
+def test_stages_of_a_fitted_model_with_equal_rows():
+    X = generate("moons", 300)[0].repeat(2, axis=0)
+    model = Chameleon(n_clusters=2).fit(X)
+    graph, parts, tree, clusters = plot.stages(model, X).axes
+    assert len(graph.collections[0].get_segments()) == len(model.graph_.indices) // 2
+    assert (
+        parts.get_title() == plot.parts(model, X).get_title() == f"{model.parts_.max() + 1} parts"
+    )
+    leaves = {to_hex(colour) for colour in tree.collections[1].get_facecolors()}
+    assert leaves == set(colour_at(clusters).values()) and len(leaves) == 2
