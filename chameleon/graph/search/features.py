@@ -19,7 +19,7 @@ from chameleon.graph.search.products import ProductSearcher
 from chameleon.graph.search.searcher_index import SearcherIndex
 from chameleon.graph.search.sparse_rows import SparseRowSearcher
 
-MAX_TREE_COLUMNS = 20
+MAX_TREE_COLUMNS = 32
 MAX_WIDE_ROWS = 2_000_000
 MAX_FUNCTION_ROWS = 20_000
 _DENSE_ENOUGH = 0.1  # the share of stored entries from which a sparse matrix is searched as dense

@@ -59,7 +59,7 @@ class KdTreeSearcher(Searcher):
         return principal_components(self.tree.points, max_columns)
 
     def _homes(self, queries: Floats) -> Ints:
-        homes = np.empty(len(queries), np.int64)
+        homes = np.zeros(len(queries), np.int64)
         find_homes(self.tree, queries, homes)
         return homes
 

@@ -14,6 +14,7 @@ from chameleon.graph.search.lanes import WIDTH, Lanes
 from chameleon.kernels import kernel
 
 MIXED = -1  # the component of a node that holds several
+_DESCENTS = 64
 
 
 @kernel
@@ -164,14 +165,19 @@ def walk(
 
 @kernel
 def find_homes(tree: KdTree, queries: Floats, homes: Ints) -> None:
-    """The leaf that each query falls in."""
+    """Move each query from its node in `homes` down to the leaf that it falls in."""
     _, _, _, rights, axes, _, highs = tree
-    for query in range(len(queries)):
-        node = 0
-        while rights[node]:
-            left, axis = node + 1, axes[node]
-            node = left + (queries[query, axis] > highs[left, axis]) * (rights[node] - left)
-        homes[query] = node
+    # Many descend side by side, so that their waits for memory overlap.
+    for head in range(0, len(queries), _DESCENTS):
+        descending = True
+        while descending:
+            descending = False
+            for query in range(head, min(head + _DESCENTS, len(queries))):
+                node = homes[query]
+                if rights[node]:
+                    left, axis = node + 1, axes[node]
+                    goes_right = queries[query, axis] > highs[left, axis]
+                    homes[query], descending = left + goes_right * (rights[node] - left), True
 
 
 @kernel

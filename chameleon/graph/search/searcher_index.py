@@ -64,7 +64,8 @@ class SearcherIndex:
             keys = self._searcher.nearest(queries[chosen], k)
             indices, distances = self._unpack(keys)
             distances[keys.view(np.int64) <= VERTEX_MASK] = 0  # no cost: the row is this vertex
-            found.indices[chosen], found.distances[chosen] = indices, distances
+            _as_records(found.indices)[chosen] = _as_records(indices)
+            _as_records(found.distances)[chosen] = _as_records(distances)
 
         with self._searcher.running():
             order = self._searcher.query_order(queries)
@@ -113,6 +114,11 @@ class SearcherIndex:
         if missing.any():
             indices[missing], distances[missing] = -1, np.inf
         return Neighbors(indices, distances)
+
+
+def _as_records(table: Floats) -> Floats:
+    """Each row as one item, which NumPy scatters faster."""
+    return table.view(f"V{table.shape[1] * table.itemsize}")[:, 0]
 
 
 def _unfilled(n_queries: int, k: int) -> Neighbors:
