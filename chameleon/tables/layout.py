@@ -46,20 +46,17 @@ def find_layout(head: str, options: TextOptions) -> Layout:
     text = "\n".join(lines)
     separator = separator or max(_SEPARATORS, key=lambda mark: _separator_merit(text, mark))
     records = _sample(text, separator)
-    if not records:
-        list(split_records(text, 1, separator))  # a broken quote is the better explanation
-        raise TableError("there are no rows of data")
-
     width = _usual_width(records)
-    header, first = _find_header(records, width, options.header)
+    header, first = _find_header(records, width, options.header) if records else (None, 0)
     data = records[first:]
     if not data:
+        list(split_records(text, 1, separator))  # a broken quote is the better explanation
         raise TableError("there are no rows of data")
     names = header.cells if header else []
     if not header and options.header is None:
         names = _commented_header(lines[: data[0].line - 1], separator, width)
-    if len(names) == width - 1 and any(fitted(row.cells, width - 1) is None for row in data):
-        names = ["", *names]  # R names no column for its row names
+    if len(names) == width - 1 and _has_row_names(names, data):
+        names = ["", *names]
     filled = [row for row in (names, *(row.cells for row in data)) if len(row) == width]
     while width > 1 and filled and not any(row[width - 1] for row in filled):
         width -= 1  # trailing separators
@@ -152,6 +149,8 @@ def _find_header(
                 "--separator ';'"
             )
         return None, first
+    if all(map(is_missing, records[best].cells)):
+        return None, best
     return records[best], best + 1
 
 
@@ -190,6 +189,17 @@ def _is_numbered_header(records: list[Record]) -> bool:
             "pass --header or --no-header"
         )
     return False
+
+
+def _has_row_names(names: list[str], data: list[Record]) -> bool:
+    """Whether the header is one short because R wrote it, which names no column for row names."""
+    firsts = [row.cells[0] for row in data]
+    return (
+        not any(map(is_number_like, names))
+        and any(fitted(row.cells, len(names)) is None for row in data)
+        and len(set(firsts)) == len(firsts)
+        and all(cell.isdecimal() or not is_number_like(cell) for cell in firsts)
+    )
 
 
 def _commented_header(above: list[str], separator: str, width: int) -> list[str]:

@@ -128,6 +128,11 @@ class Table:
         except pa.ArrowException:
             return None
 
+    def _is_below_header(self) -> bool:
+        """Whether the first row is surely data: there are names, and it has some number."""
+        first_row = (values[0].as_py() for values in self.columns)
+        return any(self.schema.names) and any(map(cells.is_number_like, first_row))
+
     def _fault(self, row: int, column: int) -> str:
         cell = self.text(column)[row].as_py()
         shown = repr(cell[:40])
@@ -136,14 +141,14 @@ class Table:
         if self._parsed(self.columns[column][row : row + 1]) is not None:
             return f"{shown} is not finite; correct it, delete the row or --exclude the column"
         if cells.is_number_like(cell):
-            fix = "write it without thousands separators, brackets or symbols, like -1234"
+            fix = "use no thousands separators, brackets, symbols or typographic minus, as in -1234"
             fix += f"{self.schema.decimal}5"
             other = "," if self.schema.decimal == "." else "."
-            if other in cell:
+            if other in cell and self.schema.decimal not in cell:
                 fix += f", or pass --decimal '{other}' if that is the decimal mark"
             return f"{shown} is not a plain number; {fix}"
         fix = "correct it, delete the row or --exclude the column"
-        if row == 0 and self.schema.place == "line":
+        if row == 0 and self.schema.place == "line" and not self._is_below_header():
             fix += f" (if this line is the header, pass --skip-lines {self.lines[0] - 1} --header)"
         return f"{shown} is not a number; {fix}"
 
