@@ -1,0 +1,187 @@
+"""The `chameleon` command. Libraries load inside functions, so that --help answers at once."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from chameleon import command
+from chameleon.files import written_whole
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from chameleon.arrays import Floats, Ints
+    from chameleon.estimator import Chameleon
+    from chameleon.tables import Features, Table
+
+_METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "haversine")
+_SCALERS = {"standard": "scale", "minmax": "minmax_scale", "robust": "robust_scale"}
+_PICTURES = {
+    "plot": "draw the clusters",
+    "dendrogram": "draw the tree of merges",
+    "stages": "draw the stages side by side",
+}
+_PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    return command.run(_parser(), argv)
+
+
+def _parser() -> command.Parser:
+    parser = command.Parser(prog="chameleon", description="Graph-based clustering with Chameleon.")
+    summary = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
+    cluster = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
+        "cluster",
+        help=summary,
+        description=summary,
+        usage="%(prog)s FILE [options]",
+        prog="chameleon cluster",
+    )
+    cluster.set_defaults(action=_cluster)
+    positive = command.whole_number(1)
+
+    option = cluster.add_argument_group("clustering").add_argument
+    option("--clusters", type=positive, metavar="N", help="how many (default: found from the data)")
+    option("--noise", action="store_true", help="label outliers -1")
+    option("--scale", choices=["none", *_SCALERS], default="none", help="rescale each column first")
+    option(
+        "--metric",
+        choices=_METRICS,
+        default="euclidean",
+        metavar="NAME",
+        help=f"{', '.join(_METRICS)} (latitude and longitude in degrees); default: euclidean",
+    )
+    option(
+        "--neighbors", type=positive, metavar="K", help="neighbours a point (default: automatic)"
+    )
+    option("--seed", type=command.whole_number(0), default=0, metavar="N", help="default: 0")
+    option("--jobs", type=positive, metavar="N", help="threads (default: all cores)")
+
+    option = cluster.add_argument_group("output").add_argument
+    option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
+    for name, meaning in _PICTURES.items():
+        option(f"--{name}", type=_picture_path, metavar="OUT.png", help=meaning)
+    command.add_table_options(cluster)
+    return parser
+
+
+def _picture_format(path: str) -> str:
+    return Path(path).suffix[1:].lower()
+
+
+def _picture_path(path: str) -> str:
+    if _picture_format(path) not in _PICTURE_FORMATS:
+        raise argparse.ArgumentTypeError(f"{path!r} must end in .{', .'.join(_PICTURE_FORMATS)}")
+    return path
+
+
+def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
+    pictures = {name: path for name in _PICTURES if (path := getattr(arguments, name))}
+    command.check_outputs(arguments.file, [arguments.output, *pictures.values()])
+    if arguments.metric == "haversine" and arguments.scale != "none":
+        raise ValueError("--scale would distort the coordinates that --metric haversine needs")
+
+    from chameleon.tables import read_table
+
+    table = read_table(arguments.file, command.text_options(arguments))
+    features = command.announce_features(table, arguments, say)
+    points = _points(table, features.used, arguments)
+
+    from chameleon import Chameleon
+
+    model = Chameleon(
+        n_clusters=arguments.clusters,
+        n_neighbors=arguments.neighbors or "auto",
+        metric=arguments.metric,
+        noise=arguments.noise,
+        random_state=arguments.seed,
+        n_jobs=arguments.jobs,
+        verbose=not arguments.quiet,
+    )
+    with command.compile_notice(say):
+        labels = model.fit(points).labels_
+    noise = f", {(labels < 0).sum():,} of them noise" if arguments.noise else ""
+    count = model.n_clusters_
+    say(f"found {count:,} cluster{'s' * (count != 1)} in {len(labels):,} rows{noise}")
+
+    # Files come first: whoever reads standard output may close it early.
+    if arguments.output != "-":
+        _write_labels(arguments.output, table, features, labels)
+    for name, path in pictures.items():
+        _draw(name, path, model, points)
+    if arguments.output == "-":
+        _write_labels("-", table, features, labels)
+
+
+def _points(table: Table, columns: list[int], arguments: argparse.Namespace) -> Floats:
+    if arguments.metric == "haversine":
+        return _radians(table, columns)
+    points = table.numbers(columns)
+    if arguments.scale == "none":
+        return points
+    from sklearn import preprocessing
+
+    return getattr(preprocessing, _SCALERS[arguments.scale])(points)
+
+
+def _radians(table: Table, columns: list[int]) -> Floats:
+    """Latitude and longitude, in that order unless their names say otherwise."""
+    import numpy as np
+
+    if len(columns) != 2:
+        raise ValueError(
+            f"--metric haversine needs 2 columns, not {len(columns)}; pass --columns LAT,LON"
+        )
+    first, second = (table.name(column).lower() for column in columns)
+    if re.search(r"(?<![a-z])(lon|lng)|longitude", first) or re.search(r"(?<![a-z])lat", second):
+        columns = columns[::-1]
+    degrees = table.numbers(columns)
+    for row, axis in np.argwhere(np.abs(degrees) > (90, 360))[:1]:
+        raise ValueError(
+            f"{table.where(row, columns[axis])}: {degrees[row, axis]:g} is not a "
+            f"{('latitude', 'longitude')[axis]} in degrees; correct it, or pass --columns LAT,LON"
+        )
+    return np.radians(degrees)
+
+
+def _write_labels(path: str, table: Table, features: Features, labels: Ints) -> None:
+    from chameleon.tables import write_csv
+
+    names = [table.name(column) for column in features.left_out]
+    # Clustering an earlier result again must still give just one column called `cluster`.
+    taken = {name.lower() for name in names}
+    renamed = "input_cluster"
+    while renamed in taken:
+        renamed = f"input_{renamed}"
+    names = [renamed if name.lower() == "cluster" else name for name in names]
+    with nullcontext(sys.stdout.buffer) if path == "-" else written_whole(path) as file:
+        write_csv(file, [*names, "cluster"], [*map(table.text, features.left_out), labels])
+
+
+def _draw(name: str, path: str, model: Chameleon, points: Floats) -> None:
+    import matplotlib
+    import numpy as np
+
+    matplotlib.use("agg")  # pictures only go to files, so no display is needed
+    from matplotlib import pyplot
+
+    from chameleon import plot
+
+    if model.metric == "haversine":
+        points = np.degrees(points[:, ::-1])  # as on a map
+    if name == "stages":
+        figure = plot.stages(model, points)
+    else:
+        axes = plot.clusters(points, model.labels_) if name == "plot" else plot.dendrogram(model)
+        figure = cast("Figure", axes.figure)
+    with written_whole(path) as file:
+        figure.savefig(file, format=_picture_format(path), dpi=150)
+    pyplot.close(figure)

@@ -1,0 +1,181 @@
+"""What the commands share: table options, messages, and how they fail.
+
+Nothing heavy is imported here, so that --help answers at once.
+"""
+
+import argparse
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from chameleon.files import check_writable
+
+if TYPE_CHECKING:
+    from chameleon.tables import Features, Table, TextOptions
+
+Say = Callable[[str], None]
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+
+
+class Parser(argparse.ArgumentParser):
+    """An argument parser whose errors are one line."""
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
+
+
+def run(parser: Parser, argv: Sequence[str] | None) -> int:
+    """Call the chosen subcommand's `action(arguments, say)`, and return the exit status."""
+    arguments = parser.parse_args(argv)
+
+    def tell(message: str) -> None:
+        # Messages quote the input, which must not break the line or steer the terminal.
+        printable = "".join(c if c.isprintable() else " " for c in message)
+        print(f"{parser.prog}: {printable}", file=sys.stderr)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+            arguments.action(arguments, (lambda _: None) if arguments.quiet else tell)
+        sys.stdout.flush()
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _abandon_stdout()
+        return _PIPE_CLOSED
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        tell(f"error: {place}{error.strerror or error}")
+        _abandon_stdout()
+    except MemoryError:
+        tell("error: out of memory; use fewer rows or columns")
+    except ValueError as error:
+        tell(f"error: {error}")
+    return 1
+
+
+def _abandon_stdout() -> None:
+    """Keep Python from failing again, aloud, when it flushes a broken stdout at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    """An argument type for whole numbers from `least` up."""
+
+    def parse(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
+        return int(text)
+
+    return parse
+
+
+def add_table_options(parser: argparse.ArgumentParser) -> None:
+    """Add FILE, --quiet, and the options that say how to read a table and which columns to use."""
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help="CSV, TSV, whitespace-separated text, ARFF, Parquet or .npy, compressed or not; "
+        "- for standard input",
+    )
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    columns = parser.add_argument_group("columns (names, positions from 1 or ranges: x,y,4-6)")
+    for flag, meaning in (
+        ("--columns", "use exactly these (default: numbers that are not ids or labels)"),
+        ("--exclude", "leave these out"),
+    ):
+        columns.add_argument(
+            flag, type=_names, action="extend", default=[], metavar="LIST", help=meaning
+        )
+    text = parser.add_argument_group("text files (found from the first lines unless given)")
+    text.add_argument("--separator", type=_separator, help="one character, 'tab' or 'space'")
+    text.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
+    text.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="the first row holds names"
+    )
+    text.add_argument(
+        "--skip-lines", type=whole_number(0), default=0, metavar="N", help="ignore N lines on top"
+    )
+    text.add_argument("--encoding", type=_encoding, default="utf-8-sig", help="default: UTF-8")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _separator(text: str) -> str:
+    mark = {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+        raise argparse.ArgumentTypeError(f"{text!r} is not one ASCII character, 'tab' or 'space'")
+    return mark
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{name!r} is not a known text encoding") from None
+    return "utf-8-sig" if name.lower() in ("utf8", "utf-8") else name
+
+
+def text_options(arguments: argparse.Namespace) -> "TextOptions":
+    """The reader's options, from those that `add_table_options` added."""
+    from dataclasses import fields
+
+    from chameleon.tables import TextOptions
+
+    return TextOptions(**{f.name: getattr(arguments, f.name) for f in fields(TextOptions)})
+
+
+def announce_features(table: "Table", arguments: argparse.Namespace, say: Say) -> "Features":
+    """Choose the columns to cluster on, and tell the user how the table was understood."""
+    from chameleon.tables import choose_features
+
+    features = choose_features(table, arguments.columns, arguments.exclude)
+    for line in (*table.schema.notes, *features.describe(table)):
+        say(line)
+    return features
+
+
+def check_outputs(source: str, outputs: Sequence[str | None]) -> None:
+    """Refuse outputs that cannot be written, or that would replace the input or each other."""
+    paths = [path for path in outputs if path is not None and path != "-"]
+    for path in paths:
+        check_writable(path)
+        if Path(path).is_file() and os.path.samestat(Path(path).stat(), _stat(source)):
+            raise ValueError(f"{path} is the input; choose another name for the output")
+        if sum(Path(path).resolve() == Path(other).resolve() for other in paths) > 1:
+            raise ValueError(f"{path} is given for two outputs; choose a name for each")
+
+
+def _stat(source: str) -> os.stat_result:
+    return os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
+
+
+@contextmanager
+def compile_notice(say: Say) -> Iterator[None]:
+    """Explain the wait, once, if numba compiles inside the block rather than loading its cache."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        given = False
+
+        def on_start(self, _: Any) -> None:
+            if not self.given:
+                self.given = True
+                say("compiling for this machine, a one-time step; later runs skip it")
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Notice()):
+        yield
