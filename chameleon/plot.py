@@ -295,7 +295,7 @@ def _draw_tree(
     lines, inks = [], []
     shown = np.arange(n_parts - n_leaves, n_parts - 1)
     levels = linkage[shown, 2] if to_scale else np.arange(1, n_leaves)
-    for merge, height in zip(shown, levels, strict=True):
+    for merge, height in zip(shown.tolist(), levels.tolist(), strict=True):
         left, right = linkage[merge, :2]
         (x0, y0, rows0), (x1, y1, rows1) = tips.pop(int(left)), tips.pop(int(right))
         tips[n_parts + merge] = ((x0 + x1) / 2, height, rows0 + rows1)
