@@ -45,11 +45,11 @@ def build_blocks(points: Floats) -> tuple[Blocks, Ints]:
     points = points[order]
     centres = np.empty((len(groups), points.shape[1]))
     lengths, directions = np.empty(len(points)), np.empty(points.shape, np.float32)
-    for block, rows in enumerate(map(slice, bounds[:-1], bounds[1:])):
-        centres[block] = points[rows].mean(axis=0)
-        offsets = points[rows] - centres[block]
-        lengths[rows] = _norms(offsets)
-        directions[rows] = offsets / np.maximum(lengths[rows, None], np.finfo(float).tiny)
+    for block, span in enumerate(map(slice, bounds[:-1], bounds[1:])):
+        centres[block] = points[span].mean(axis=0)
+        offsets = points[span] - centres[block]
+        lengths[span] = _norms(offsets)
+        directions[span] = offsets / np.maximum(lengths[span, None], np.finfo(float).tiny)
     radii = np.maximum.reduceat(lengths, bounds[:-1])
     return Blocks(points, bounds, centres, radii, lengths, directions), order
 

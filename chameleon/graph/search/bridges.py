@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.groups import find_root, number_roots
 from chameleon.graph.search.keys import costs_of, vertices_of
 from chameleon.kernels import kernel
 
@@ -20,24 +21,16 @@ def spanning_edges(
         sources, keys = exits(components)
         order = np.lexsort((sources, keys))
         sources, keys = sources[order], keys[order]
-        ends = np.column_stack([components[sources], components[vertices_of(keys)]])
+        ends = components[np.column_stack([sources, vertices_of(keys)])]
         roots, taken = np.arange(count, dtype=np.int32), np.zeros(len(ends), np.bool_)
         _join(ends, costs_of(keys), np.full(count, np.inf), roots, taken)
         if not taken.any():
             raise ValueError("Components must be numbered from 0 with no gaps.")
         tree_sources.append(sources[taken].astype(np.int32))
         tree_keys.append(keys[taken])
-        numbers = np.cumsum(roots == np.arange(count), dtype=np.int32) - 1
-        components, count = numbers[roots][components], int(numbers[-1]) + 1
+        number_roots(roots)
+        components, count = roots[components], int(roots.max()) + 1
     return np.concatenate(tree_sources), np.concatenate(tree_keys)
-
-
-@kernel
-def _root(parents: Ints, item: int) -> int:
-    while parents[item] != item:
-        parents[item] = parents[parents[item]]
-        item = parents[item]
-    return item
 
 
 @kernel
@@ -48,9 +41,7 @@ def _join(ends: Ints, costs: Floats, least: Floats, parents: Ints, taken: Ints) 
         is_shortest = costs[edge] <= least[source]
         least[source] = min(least[source], costs[edge])
         least[target] = min(least[target], costs[edge])
-        a, b = _root(parents, np.int64(source)), _root(parents, np.int64(target))
+        a, b = find_root(parents, source), find_root(parents, target)
         if is_shortest and a != b:
             parents[max(a, b)] = min(a, b)
             taken[edge] = True
-    for item in range(len(parents)):
-        parents[item] = _root(parents, item)

@@ -49,7 +49,7 @@ def refuse_values(X: Any, faulty: Mask, fault: str) -> None:
     """Raise for the first row that holds one of the `faulty` among its stored values."""
     if sparse.issparse(X):
         faulty = np.diff(np.r_[0, np.cumsum(faulty)][X.indptr]) > 0
-    refuse_rows(faulty.reshape(X.shape[0], -1).any(axis=1), fault)
+    refuse_rows(np.ravel(faulty.reshape(X.shape[0], -1).any(axis=1)), fault)
 
 
 def refuse_rows(faulty: Mask, fault: str) -> None:

@@ -47,7 +47,8 @@ def landmark_scaling(
     distances_from: Callable[[int], Floats], n_vertices: int, max_columns: int
 ) -> Floats:
     """Classical scaling of landmarks that lie far apart, with the rest placed by triangulation."""
-    landmarks, rows, gaps = [], [], np.full(n_vertices, np.inf)
+    landmarks: list[int] = []
+    rows, gaps = [], np.full(n_vertices, np.inf)
     while len(landmarks) < min(n_vertices, _LANDMARKS):
         landmarks.append(int(gaps.argmax()))
         rows.append(distances_from(landmarks[-1]))

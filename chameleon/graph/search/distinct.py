@@ -21,14 +21,14 @@ def distinct_rows(points: Floats) -> tuple[Floats, Ints]:
     become adjacent, and scaling or shifting the data keeps the order.
     """
     n_rows, n_columns = points.shape
-    direction = np.random.default_rng(0).uniform(0.5, 1.0, n_columns)
-    origin = np.empty(n_columns)
-    _least_row(points, origin)
+    direction = 0.5 + np.random.default_rng(0).random(int(n_columns)) / 2
+    # Heights are sorted with fewer bits, of which most are kept near a typical height.
+    typical = float(np.median(np.einsum("ij,j", points[:: n_rows // 64 + 1], direction)))
     row_mask = (1 << n_rows.bit_length()) - 1
     heights, words = np.empty(n_rows), np.empty(n_rows, np.int64)
     map_ranges(
         lambda start, stop: _measure(
-            points, origin, direction, row_mask, start, stop, heights, words
+            points, direction, typical, row_mask, start, stop, heights, words
         ),
         n_rows,
         _GRAIN,
@@ -60,31 +60,17 @@ def distinct_sparse_rows(points: Any) -> tuple[Any, Ints]:
     return points[firsts], place_of_row
 
 
-def linked_groups(sources: Ints, targets: Ints, n_rows: int) -> Ints:
-    """Each row's group, where links join rows. Groups are numbered by their first rows."""
+def groups_of_twins(sources: Ints, targets: Ints, n_rows: int) -> Ints:
+    """Each row's group, where each source equals its target; numbered by their first rows."""
     links = sparse.csr_array((np.ones(len(sources)), (sources, targets)), shape=(n_rows, n_rows))
     return connected_components(links, directed=False)[1]
 
 
 @kernel
-def _least_row(points: Floats, least: Floats) -> None:
-    """The first row in lexicographic order: an origin that ignores order and multiplicity."""
-    chosen = 0
-    for row in range(len(points)):
-        column = 0
-        while column < len(least) - 1 and points[row, column] == points[chosen, column]:
-            column += 1
-        if points[row, column] < points[chosen, column]:
-            chosen = row
-    for column in range(len(least)):
-        least[column] = points[chosen, column]
-
-
-@kernel
 def _measure(
     points: Floats,
-    origin: Floats,
     direction: Floats,
+    typical: float,
     row_mask: int,
     start: int,
     stop: int,
@@ -94,11 +80,11 @@ def _measure(
     """Give each row a height, and an integer that sorts alike and ends in the row's number."""
     for row in range(start, stop):
         height = 0.0
-        for column in range(len(origin)):
-            height += (points[row, column] - origin[column]) * direction[column]
+        for column in range(len(direction)):
+            height += points[row, column] * direction[column]
         heights[row] = height
-        magnitude = np.float64(abs(height)).view(np.int64)
-        words[row] = (magnitude if height >= 0 else -magnitude) & ~row_mask | row
+        magnitude = np.float64(abs(height - typical)).view(np.int64)
+        words[row] = (magnitude if height >= typical else -magnitude) & ~row_mask | row
 
 
 def _mark_new_rows(points: Floats, order: Ints, levels: Ints) -> tuple[Mask, Mask]:

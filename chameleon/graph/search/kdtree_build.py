@@ -109,13 +109,14 @@ def _select(values: Floats, rank: int, below: Floats, above: Floats) -> tuple[fl
             below[n_below] = above[n_above] = value
             n_below += np.uint64(value < pivot)
             n_above += np.uint64(value > pivot)
-        n_not_above = size - np.int64(n_above)
-        if rank < n_less + np.int64(n_below):
-            values, size = below, np.int64(n_below)
-        elif rank >= n_less + n_not_above:
-            values, size, n_less = above, np.int64(n_above), n_less + n_not_above
+        # The counts are unsigned to spare the loop a check for negative indices.
+        n_lower, n_higher = int(np.int64(n_below)), int(np.int64(n_above))
+        if rank < n_less + n_lower:
+            values, size = below, n_lower
+        elif rank >= n_less + size - n_higher:
+            values, size, n_less = above, n_higher, n_less + size - n_higher
         else:
-            return pivot, n_less + np.int64(n_below)
+            return pivot, n_less + n_lower
 
 
 @kernel

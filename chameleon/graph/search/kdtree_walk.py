@@ -4,6 +4,8 @@ A cost is the sum of `|difference| ** p` over the columns, or the greatest diffe
 infinite. `p=None` means 2, and compiles kernels free of the other cases.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
@@ -13,8 +15,25 @@ from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK
 from chameleon.graph.search.lanes import WIDTH, Lanes
 from chameleon.kernels import kernel
 
-MIXED = -1  # the component of a node that holds several
 _DESCENTS = 64
+
+
+class Foreign(NamedTuple):
+    """Limits a walk to vertices of other components than the query's, that beat a bound.
+
+    Queries may share a bound, and lower it as they find vertices. Threads may race there: every
+    value that is written is a valid bound.
+    """
+
+    components: Ints  # of the vertices
+    node_components: Ints
+    owners: Ints  # the component of each query
+    bound_of_query: Ints
+    bounds: Floats  # keys with all their vertex bits set, so that they never hide a tie
+
+
+_NONE = np.empty(0, np.int32)
+ANY_VERTEX = Foreign(_NONE, _NONE, _NONE, _NONE, np.empty(0))
 
 
 @kernel
@@ -51,20 +70,17 @@ def walk(
     queries: Floats,
     homes: Ints,
     keys: Floats,
-    first: int,
-    components: Ints,
-    node_components: Ints,
-    bounds: Floats,
+    foreign: Foreign,
 ) -> None:
-    """Fill each row of `keys` with a query's nearest vertices, starting at its leaf in `homes`.
-
-    If `components` is not empty, the queries are the vertices from `first` on, and look only for
-    vertices of other components that beat their own component's entry in `bounds`, which they
-    lower. Threads may race there: every value that is written is a valid bound.
-    """
+    """Fill each row of `keys` with a query's nearest vertices, starting at its leaf in `homes`."""
+    components, node_components, owners, bound_of_query, bounds = foreign
     points, starts, stops, rights, axes, lows, highs = tree
     n_columns, k, foreign_only = points.shape[1], keys.shape[1], len(components) > 0
-    packet, best, owners = np.empty((n_columns, WIDTH)), np.empty((k, WIDTH)), np.empty((1, WIDTH))
+    packet, best, lane_owners = (
+        np.empty((n_columns, WIDTH)),
+        np.empty((k, WIDTH)),
+        np.empty((1, WIDTH)),
+    )
     costs, seeds = np.empty((4, WIDTH)), np.empty(WIDTH, np.int64)
     stack = np.empty(MAX_DEPTH + WIDTH, np.int64)
 
@@ -78,15 +94,15 @@ def walk(
             for column in range(n_columns):
                 packet[column, lane] = queries[query, column]
             if foreign_only:
-                owners[0, lane] = components[first + query]
-                best[0, lane] = bounds[components[first + query]]
+                lane_owners[0, lane] = owners[query]
+                best[0, lane] = bounds[bound_of_query[query]]
             if lane == 0 or homes[query] != seeds[n_seeds - 1]:
                 seeds[n_seeds] = stack[n_seeds + 1] = homes[query]
                 n_seeds += 1
 
         # The home leaves lie on top of the root, so every lane has a tight bound from the outset.
         height, at_home = n_seeds + 1, True
-        owner, worst = lanes.load(owners, 0), lanes.load(best, k - 1)
+        owner, worst = lanes.load(lane_owners, 0), lanes.load(best, k - 1)
         while height:
             height -= 1
             node = stack[height]
@@ -153,14 +169,12 @@ def walk(
                 keys[head + lane, slot] = best[slot, lane]
         if foreign_only:
             for lane in range(size):
-                component, found = components[first + head + lane], best[0, lane]
-                # A bound has all its vertex bits set, so it never hides a tie, and shows as none.
-                word = np.float64(found).view(np.int64)
-                if word & VERTEX_MASK == VERTEX_MASK:
+                word, shared = np.float64(best[0, lane]).view(np.int64), bound_of_query[head + lane]
+                if word & VERTEX_MASK == VERTEX_MASK:  # still the bound
                     keys[head + lane, 0] = np.inf
                 else:
                     bound = np.int64(word | VERTEX_MASK).view(np.float64)
-                    bounds[component] = min(bounds[component], bound)
+                    bounds[shared] = min(bounds[shared], bound)
 
 
 @kernel
@@ -178,18 +192,3 @@ def find_homes(tree: KdTree, queries: Floats, homes: Ints) -> None:
                     left, axis = node + 1, axes[node]
                     goes_right = queries[query, axis] > highs[left, axis]
                     homes[query], descending = left + goes_right * (rights[node] - left), True
-
-
-@kernel
-def label_nodes(tree: KdTree, components: Ints, labels: Ints) -> None:
-    """The one component in each node, or MIXED."""
-    _, starts, stops, rights, _, _, _ = tree
-    for node in range(len(starts) - 1, -1, -1):
-        if rights[node]:
-            label = labels[node + 1]
-            mixed = label != labels[rights[node]]
-        else:
-            label, mixed = components[starts[node]], False
-            for vertex in range(starts[node], stops[node]):
-                mixed |= components[vertex] != label
-        labels[node] = MIXED if mixed else label

@@ -36,7 +36,7 @@ _ROWS = types.float64[:, ::1]
 
 
 def _operation(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Turn `emit(builder, *values)`, which writes LLVM instructions, into a function for kernels."""
+    """Turn `emit(builder, *values)`, which writes LLVM instructions, into a kernel function."""
 
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:

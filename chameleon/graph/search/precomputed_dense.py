@@ -9,7 +9,7 @@ from scipy import sparse
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.all_pairs import MatrixSearcher
 from chameleon.graph.search.checks import as_distances, refuse_rows, refuse_size
-from chameleon.graph.search.distinct import linked_groups
+from chameleon.graph.search.distinct import groups_of_twins
 from chameleon.graph.search.index import Index
 from chameleon.graph.search.metrics import GIVEN
 from chameleon.graph.search.searcher_index import SearcherIndex
@@ -27,7 +27,7 @@ def index_matrix(X: Any) -> Index:
     n_rows, longest = len(X), float(X.max())
     refuse_rows(X.diagonal() > _NOISE * longest, "is not at distance 0 from itself")
     twins = np.concatenate(map_ranges(partial(_first_twins, X, longest), n_rows, _GRAIN))
-    vertex_of_row = linked_groups(np.arange(n_rows), twins, n_rows)
+    vertex_of_row = groups_of_twins(np.arange(n_rows), twins, n_rows)
     members = vertex_of_row.argsort(kind="stable")
     starts = np.flatnonzero(np.diff(vertex_of_row[members], prepend=-1))
     # The copy is float32, so the longest distance goes near the top of that type's range.

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.checks import as_distances
-from chameleon.graph.search.distinct import linked_groups
+from chameleon.graph.search.distinct import groups_of_twins
 from chameleon.graph.search.index import Index
 from chameleon.graph.search.known_pairs import KnownPairSearcher
 from chameleon.graph.search.metrics import GIVEN
@@ -19,7 +19,7 @@ def index_known_pairs(X: Any) -> Index:
     X = as_distances(X)
     known = X.tocoo()
     is_zero = known.data <= 0
-    vertex_of_row = linked_groups(known.row[is_zero], known.col[is_zero], X.shape[0])
+    vertex_of_row = groups_of_twins(known.row[is_zero], known.col[is_zero], X.shape[0])
     sources, targets = vertex_of_row[known.row], vertex_of_row[known.col]
     vertices = np.arange(vertex_of_row.max() + 1)
     graph = _shortest_entries(

@@ -164,13 +164,22 @@ def test_bridges_form_the_minimum_spanning_tree(case, count):
     assert found == pytest.approx(least, rel=1e-6)
 
 
-@pytest.mark.parametrize(("case", "excess"), [(Case(2), 1e-6), (Case(40), 0.03)])
+@pytest.mark.parametrize(
+    ("case", "excess"), [*((Case(2, *norm), 1e-6) for norm in NORMS[:5]), (Case(40), 0.03)]
+)
 @pytest.mark.parametrize("count", [10, 300])
 def test_bridges_between_many_rows(case, excess, count):
     found, least = bridge_lengths(
         case, *make_blobs(2500, case.n_columns, centers=count, random_state=0)
     )
     assert found == pytest.approx(least, rel=excess)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_bridges_between_touching_tiles(seed):
+    points = np.random.default_rng(seed).random((2000, 2)) ** [1, 1 + seed]
+    found, least = bridge_lengths(Case(2), points, (points * 3).astype(int) @ [3, 1])
+    assert found == pytest.approx(least, rel=1e-6)
 
 
 AWKWARD = {
