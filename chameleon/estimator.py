@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from chameleon.arrays import Floats, Ints
@@ -19,6 +19,12 @@ from chameleon.stopwatch import progress_bar
 from chameleon.threads import thread_limit
 
 _DEFAULT_NEIGHBORS = 12
+# The search looks for NaN and infinity itself, and names the row.
+_ACCEPTED_ROWS: dict[str, Any] = {
+    "accept_sparse": "csr",
+    "dtype": [np.float64, np.float32],
+    "ensure_all_finite": False,
+}
 _NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
 
 
@@ -116,7 +122,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         """
         self._check_parameters()
         pipeline = self._pipeline()
-        X = self._checked_rows(X, reset=True)
+        given, X = X, check_array(X, estimator=self, **_ACCEPTED_ROWS)
         weights = None if sample_weight is None else checked_weights(sample_weight, X.shape[0])
         seed = self.random_state
         seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
@@ -133,6 +139,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
             tree = pipeline.grow_tree(graph, self.n_clusters, seed)
             labels = pipeline.cut_tree(graph, tree, self.n_clusters, self.noise)
 
+        validate_data(self, given, skip_check_array=True)  # last, so a failed fit changes nothing
         self._index, self._columns, self._tree, self._seed = index, columns, tree, seed
         self._vertex_labels = labels
         self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices, n_neighbors
@@ -159,7 +166,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         `X` holds the distances from the new rows to the fitted ones.
         """
         check_is_fitted(self, "labels_")
-        X = self._checked_rows(X, reset=False)
+        X = validate_data(self, X, reset=False, **_ACCEPTED_ROWS)
         with thread_limit(self.n_jobs):
             vertices, distances = _nearest(self._index, X, self._columns)
         labels = self._vertex_labels[vertices]
@@ -184,13 +191,6 @@ class Chameleon(ClusterMixin, BaseEstimator):
 
     def _pipeline(self) -> Pipeline:
         return Pipeline.of(**{stage: getattr(self, stage) for stage in STAGES})
-
-    def _checked_rows(self, X: Any, reset: bool) -> Any:
-        # The search checks for NaN and infinity itself, and names the row.
-        return validate_data(
-            self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32],
-            ensure_all_finite=False,
-        )  # fmt: skip
 
     def _index_rows(self, X: Any, weights: Floats | None) -> tuple[Any, Ints | None, Ints]:
         """Return the index, the columns of `X` that it reads, and every row's vertex."""

@@ -9,7 +9,9 @@ import numpy as np
 
 from chameleon.arrays import Floats
 from chameleon.kernels import vector_kernel
+from chameleon.threads import map_ranges
 
+_ROWS_PER_TASK = 8192
 WIDTH = 32  # a constant, so that a layer stays in vector registers
 
 
@@ -34,6 +36,23 @@ class Network(NamedTuple):
 @cache
 def shipped_network(name: str) -> Network:
     return Network.load(str(files("chameleon") / "fitted" / f"{name}.npz"))
+
+
+def log_odds_of_rows(network: Network, rows: Floats) -> Floats:
+    """The network's output for each row of a float32 array, which is overwritten."""
+    odds = np.empty(len(rows), np.float32)
+
+    def evaluate(start: int, stop: int) -> None:
+        _evaluate(network, rows[start:stop], np.empty(2 * WIDTH, np.float32), odds[start:stop])
+
+    map_ranges(evaluate, len(rows), _ROWS_PER_TASK)
+    return odds
+
+
+@vector_kernel
+def _evaluate(network: Network, rows: Floats, scratch: Floats, odds: Floats) -> None:
+    for row in range(len(rows)):
+        odds[row] = log_odds(network, rows[row], scratch)
 
 
 @vector_kernel

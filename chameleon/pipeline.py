@@ -57,7 +57,7 @@ class Pipeline:
         labels = _checked(self.cutting.cut(graph, tree, n_clusters), graph, 1, "cutting")
         if noise:
             with self.stopwatch.stage("noise"):
-                labels = np.where(find_noise(graph, labels), -1, labels)
+                labels = np.where(find_noise(graph, labels, n_clusters is not None), -1, labels)
         return _heaviest_first(labels, graph.vertex_weights)
 
 
@@ -90,7 +90,7 @@ def _checked(labels: Any, graph: Graph, fewest: int, stage: str) -> Ints:
         raise ValueError(
             f"{stage} must return an integer from 0 to {n - 1} for each of {n} vertices"
         )
-    labels = compact(np.require(labels, np.int32, "CW"))
+    labels = compact(np.require(labels, np.int32, ["C", "W"]))
     if labels.max() + 1 < fewest:
         raise ValueError(f"{stage} made {labels.max() + 1} parts, too few for {fewest} clusters")
     return labels
@@ -99,5 +99,6 @@ def _checked(labels: Any, graph: Graph, fewest: int, stage: str) -> Ints:
 def _heaviest_first(labels: Ints, vertex_weights: Floats) -> Ints:
     masses = np.bincount(labels + 1, vertex_weights)[1:]
     numbers = np.full(len(masses) + 1, -1)
-    numbers[np.argsort(-masses, kind="stable")] = np.arange(len(masses))
+    count = np.count_nonzero(masses)
+    numbers[np.argsort(-masses, kind="stable")[:count]] = np.arange(count)
     return numbers[labels]

@@ -1,12 +1,15 @@
 """The interfaces of the stages. Any object with the right method can serve as one."""
 
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Index
 from chameleon.graph.structure import Graph
+
+if TYPE_CHECKING:
+    from chameleon.merging.statistics import Statistics
 
 
 class Level(NamedTuple):
@@ -21,7 +24,7 @@ class Tree(NamedTuple):
 
     parts: Ints  # of each vertex
     linkage: Floats  # SciPy's format; the leaves are the parts, and heights never fall
-    log_odds: Floats | None = None  # that each merge joined two different clusters, if known
+    statistics: "Statistics | None" = None  # of the parts, if merging measured them
 
 
 class GraphBuilder(Protocol):

@@ -32,7 +32,7 @@ class Grouping:
     min_size: int | None = None
 
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
-        min_size = self.min_size or max(3, round(0.12 * graph.n_vertices**0.5))
+        min_size = self.min_size or max(3, round(0.09 * graph.n_vertices**0.5))
         sizes = np.ones(graph.n_vertices, np.float32)
         levels: list[Level] = []
         while True:

@@ -22,7 +22,12 @@ class CountCut:
 
 def clusters_at(tree: Tree, n_clusters: int) -> Ints:
     """Each vertex's cluster at the moment when `n_clusters` were left."""
+    return part_clusters_at(tree, n_clusters)[tree.parts]
+
+
+def part_clusters_at(tree: Tree, n_clusters: int) -> Ints:
+    """The same for each part."""
     n_parts = len(tree.linkage) + 1
     children = tree.linkage[: n_parts - n_clusters, :2].astype(np.int32)
     links = np.concatenate([np.full((n_parts, 2), -1, np.int32), children])
-    return linked_groups(links)[tree.parts]
+    return linked_groups(links)[:n_parts]

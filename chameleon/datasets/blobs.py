@@ -172,6 +172,26 @@ def irregular_blobs(rng: Generator) -> Mixture:
     return scatter(rng, n_blobs, dim, apart, aspect=2.5, profile=random_profile(rng, dim))
 
 
+def crowded_blobs(rng: Generator) -> Mixture:
+    """Blobs of mixed shapes packed so closely that their tails fill the space between the peaks."""
+    n_blobs, dim = count(rng, 3, 30), _few_dimensions(rng)
+    profile = pick(rng, [normal(dim), *3 * [random_profile(rng, dim)]])
+    spots = ball(dim)(rng, 40 * n_blobs)
+    centres, room = [], np.full(len(spots), np.inf)
+    for _ in range(n_blobs):
+        centres.append(spots[np.argmax(np.minimum(room, 2) * rng.uniform(0.8, 1, len(room)))])
+        spacing, room = room.max(), np.minimum(room, np.linalg.norm(spots - centres[-1], axis=1))
+    apart = rng.uniform(2.8, 4.5)
+    return [
+        Cluster(profile, weight, _needed(apart)).moved(
+            width * spacing / apart * random_axes(rng, dim, pick(rng, [1, 1.5, 2, 5])), centre
+        )
+        for centre, weight, width in zip(
+            centres, ratios(rng, n_blobs, 2), ratios(rng, n_blobs, 2.5), strict=True
+        )
+    ]
+
+
 def dense_in_sparse(rng: Generator) -> Mixture:
     """Dense blobs inside, or on the rim of, a sparse disc: a step in density and no gap."""
     dim, n_dense = _few_dimensions(rng), pick(rng, [1, 1, 2, 3])

@@ -27,6 +27,7 @@ FAMILIES: dict[str, Family] = {
         blobs.uneven_sizes,
         blobs.uneven_densities,
         blobs.irregular_blobs,
+        blobs.crowded_blobs,
         blobs.dense_in_sparse,
         solids.shapes,
         solids.interlocked_shapes,
@@ -39,6 +40,7 @@ FAMILIES: dict[str, Family] = {
         curves.spirals,
         curves.stripes,
         curves.worms,
+        curves.trails,
         scenes.scene,
         scenes.rounded,
         spatial.linked_rings,
@@ -54,6 +56,7 @@ FAMILIES: dict[str, Family] = {
 }
 # The families that vary most, or that real data most resembles, are drawn more often.
 _LOTTERY = [*FAMILIES, *2 * ["scene", "table", "overlapping_gaussians"], "shapes"]
+_LOTTERY += ["one_shape", "one_shape", "one_curve", "crowded_blobs", "moons"]
 
 
 def generate(

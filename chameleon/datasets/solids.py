@@ -195,8 +195,8 @@ def one_planar_shape(rng: Generator) -> Mixture:
 
 
 def one_shape(rng: Generator) -> Mixture:
-    if rng.random() < 0.6:
+    if rng.random() < 0.35:
         return one_planar_shape(rng)
-    dim = count(rng, 1, 32)
+    dim = pick(rng, [2, count(rng, 1, 32)])
     draw = pick(rng, [ball(dim), lambda r, n: r.random((n, dim))])
     return [Cluster(draw).moved(np.diag(ratios(rng, dim, 4)))]

@@ -34,7 +34,7 @@ def estimate_geometry(
 
     map_ranges(estimate, n, _ROWS_PER_TASK)
     points = index.coordinates(MAX_COLUMNS)
-    points = np.empty((n, 0)) if points is None else np.require(points, np.float64, "CW")
+    points = np.empty((n, 0)) if points is None else np.require(points, np.float64, ["C", "W"])
     return Geometry(radii, log_density, dimension, k, points, bridges)
 
 

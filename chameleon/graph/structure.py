@@ -9,6 +9,8 @@ from scipy import sparse
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Edges
 
+SMALLEST_WEIGHT = 1e-20
+
 
 class Geometry(NamedTuple):
     """What is known of the space around each vertex, beyond its edges."""
@@ -39,6 +41,21 @@ class Graph:
     def csr(self) -> tuple[Ints, Ints, Floats]:
         """The three arrays that kernels take."""
         return self.indptr, self.indices, self.weights
+
+    def known_geometry(self) -> Geometry:
+        """The geometry or, for a bare graph, one that reads density from the weighted degrees."""
+        if self.geometry is not None:
+            return self.geometry
+        n, none = self.n_vertices, np.empty(0, np.int32)
+        degrees = np.maximum(self.to_scipy().sum(axis=1), SMALLEST_WEIGHT)
+        return Geometry(
+            radii=np.ones(n, np.float32),
+            log_density=np.log(degrees * self.vertex_weights).astype(np.float32),
+            dimension=2.0,
+            n_neighbors=max(len(self.indices) // n, 1),
+            points=np.empty((n, 0)),
+            bridges=Edges(none, none, none.astype(np.float32)),
+        )
 
     def to_scipy(self) -> Any:
         """A copy of the weights as a SciPy sparse array."""

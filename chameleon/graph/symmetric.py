@@ -68,7 +68,7 @@ def _match_lists(
             for other_rank in range(k):
                 back |= np.int32(other_rank + 1) if indices[other, other_rank] == vertex else 0
             # The two ends may have rounded differently, and the graph must be exactly symmetric.
-            there, here = distances[other, max(back - 1, 0)], distances[vertex, rank]
+            there, here = distances[other, max(int(back) - 1, 0)], distances[vertex, rank]
             lengths[vertex, rank] = max(here, there) if back else -here
             unreturned[np.uint64(count)] = (vertex - start) * k + rank
             count += back == 0

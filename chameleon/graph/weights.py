@@ -3,12 +3,11 @@
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
-from chameleon.graph.structure import Geometry
+from chameleon.graph.structure import SMALLEST_WEIGHT, Geometry
 from chameleon.graph.symmetric import Adjacency
 from chameleon.kernels import kernel
 from chameleon.threads import map_ranges
 
-SMALLEST_WEIGHT = 1e-20
 _ROWS_PER_TASK = 8192
 
 

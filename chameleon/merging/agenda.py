@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
-from chameleon.kernels import kernel
+from chameleon.kernels import inlined, kernel
 from chameleon.merging.statistics import Statistics, absorb_border, absorb_cluster
 
 
@@ -20,7 +20,7 @@ class Agenda(NamedTuple):
     costs: Floats  # of each border; infinite once it is gone
     winners: Ints  # the cheapest border under each node of the tournament; the root is node 1
     border_to: Ints  # scratch: the merged cluster's border with each other cluster
-    changed: Ints  # the borders that the last merge changed
+    stale: Ints  # begins with the borders that need a new cost
 
 
 def new_agenda(statistics: Statistics) -> Agenda:
@@ -32,7 +32,7 @@ def new_agenda(statistics: Statistics) -> Agenda:
         costs=np.full(n_borders, np.inf),
         winners=np.tile(np.arange(n_borders), 2),
         border_to=np.full(n_clusters, -1),
-        changed=np.empty(n_clusters, np.int64),
+        stale=np.arange(n_borders),
     )
     _link(agenda, statistics.ends)
     return agenda
@@ -60,10 +60,19 @@ def set_cost(costs: Floats, winners: Ints, border: int, cost: float) -> None:
         node //= 2
 
 
+@inlined
+def take_cheapest(agenda: Agenda, ends: Ints, step: int, pairs: Ints, costs: Floats) -> int:
+    """Note the cheapest border's clusters and cost as merge `step`, and return the border."""
+    border = agenda.winners[1]
+    pairs[step, 0], pairs[step, 1] = ends[border, 0], ends[border, 1]
+    costs[step] = agenda.costs[border]
+    return border
+
+
 @kernel
 def join(agenda: Agenda, statistics: Statistics, border: int) -> int:
-    """Merge a border's second cluster into its first; return how many borders need a new cost."""
-    first_side, next_side, costs, winners, border_to, changed = agenda
+    """Merge a border's second cluster into its first; return how many borders are now stale."""
+    first_side, next_side, costs, winners, border_to, stale = agenda
     ends = statistics.ends
     kept, dropped = ends[border, 0], ends[border, 1]
     absorb_cluster(statistics, border)
@@ -79,13 +88,13 @@ def join(agenda: Agenda, statistics: Statistics, border: int) -> int:
                     absorb_border(statistics.borders, border_to[other], current)
                     set_cost(costs, winners, current, np.inf)
                 else:
-                    border_to[other] = changed[count] = current
+                    border_to[other] = stale[count] = current
                     count += 1
                     ends[current, side % 2] = kept
                     next_side[side], head = head, side
             side = following
     first_side[kept] = head
     for position in range(count):
-        current = changed[position]
+        current = stale[position]
         border_to[ends[current, 0] + ends[current, 1] - kept] = -1
     return count

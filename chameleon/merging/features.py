@@ -34,6 +34,7 @@ FEATURE_GROUPS = {
     "shape": range(21, 32),
 }
 N_FEATURES = 32
+SMALL_SHARE = 2  # the feature that is the log of the smaller cluster's share of all mass
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.
 _LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)

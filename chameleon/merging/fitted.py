@@ -5,90 +5,92 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
-from chameleon.graph.structure import Graph
+from chameleon.graph.structure import Geometry, Graph
 from chameleon.kernels import kernel
-from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost
-from chameleon.merging.features import Describer, describe, new_describer, profile
+from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
+from chameleon.merging.features import SMALL_SHARE, Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
 from chameleon.merging.statistics import BRIDGE, EDGES, Statistics, part_statistics
 from chameleon.network import WIDTH, Network, log_odds, shipped_network
 from chameleon.stages import Tree
 
-_APART = 100.0  # above every log-odds; separate components merge from here on, by distance
+EVEN_ODDS = float(np.log(2))  # the height of a merge that is as likely wrong as right
+APART = 30.0  # no merge across graph edges is higher; separate components merge from here on
+_CLEARLY_DIFFERENT = 2.0
+_NEUTRAL_LOG_SHARE = -3.0
 
 
 @dataclass(frozen=True)
 class FittedScore:
+    """Merges the adjacent pair most likely to be one cluster, as judged by a small network.
+
+    A merge's height is log(1 + odds that the two are different). Components that the network
+    holds to be clearly different clusters are joined last, the nearest first.
+
+    Parameters
+    ----------
+    size_weight : float
+        The odds are multiplied by the smaller cluster's size to this power, because a wrong merge
+        of a small cluster does less harm.
+    network : Network, optional
+        In place of the one that ships with the package.
+    """
+
+    size_weight: float = 0.5
     network: Network | None = None
-    size_weight: float = 0.6
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:
-        statistics = part_statistics(graph, graph.geometry, parts)
-        pairs, costs, odds = self.merge_order(
-            statistics, new_describer(statistics, graph.geometry)
-        )[1:]
-        return Tree(parts, linkage_matrix(pairs, np.logaddexp(0, costs)), odds)
+        statistics = part_statistics(graph, parts)
+        _, pairs, costs = self.merge_order(statistics, graph.known_geometry())
+        return Tree(parts, linkage_matrix(pairs, np.logaddexp(0, costs)), statistics)
 
-    def merge_order(self, statistics, describer):
+    def merge_order(self, statistics: Statistics, geometry: Geometry) -> tuple[Ints, Ints, Floats]:
+        """Return each merge's border, its (kept, dropped) clusters and its log odds."""
         n_merges = len(statistics.clusters) - 1
-        order, pairs, costs = (
-            np.empty(n_merges, np.int64),
-            np.empty((n_merges, 2), np.int64),
-            np.empty(n_merges),
-        )
-        odds = np.empty(n_merges)
+        order, pairs = np.empty(n_merges, np.int64), np.empty((n_merges, 2), np.int64)
+        costs = np.empty(n_merges)
         _merge_all(
-            new_agenda(statistics),
-            statistics,
-            describer,
-            self.network or shipped_network("merging"),
-            np.empty(2 * WIDTH, np.float32),
-            self.size_weight,
-            np.arange(len(statistics.ends)),
-            order,
-            pairs,
-            costs,
-            odds,
-            np.empty(len(statistics.ends)),
-        )
-        return order, pairs, costs, odds
+            new_agenda(statistics), statistics.copy(), new_describer(statistics, geometry),
+            self.network or shipped_network("merging"), np.empty(2 * WIDTH, np.float32),
+            float(self.size_weight), order, pairs, costs,
+        )  # fmt: skip
+        return order, pairs, costs
 
 
 @kernel
 def _merge_all(
-    agenda,
-    statistics,
-    describer,
-    network,
-    scratch,
-    size_weight,
-    stale,
-    order,
-    pairs,
-    costs,
-    odds,
-    border_odds,
-):
+    agenda: Agenda,
+    statistics: Statistics,
+    describer: Describer,
+    network: Network,
+    scratch: Floats,
+    size_weight: float,
+    order: Ints,
+    pairs: Ints,
+    costs: Floats,
+) -> None:
+    borders, features = statistics.borders, describer.features
     for cluster in range(len(statistics.clusters)):
         profile(describer, statistics, cluster)
-    n_stale = len(stale)
+    n_stale, shortest_bridge = len(borders), np.inf
+    for border in range(len(borders)):
+        if borders[border, BRIDGE] > 0:
+            shortest_bridge = min(shortest_bridge, borders[border, BRIDGE])
     for step in range(len(order)):
         for position in range(n_stale):
-            border = stale[position]
+            border = agenda.stale[position]
             describe(describer, statistics, border)
-            share = describer.features[2]
-            cost = min(log_odds(network, describer.features, scratch), _APART / 2)
-            border_odds[border] = cost
-            cost += size_weight * (share + 3)
+            cost = size_weight * (features[SMALL_SHARE] - _NEUTRAL_LOG_SHARE)
+            cost += log_odds(network, features, scratch)
             if (
-                cost > 0
-                and statistics.borders[border, EDGES] == 1
-                and statistics.borders[border, BRIDGE] > 0
+                cost > _CLEARLY_DIFFERENT
+                and borders[border, EDGES] == 1
+                and borders[border, BRIDGE] > 0
             ):
-                cost = _APART + np.log(statistics.borders[border, BRIDGE])
+                cost = APART + np.log(borders[border, BRIDGE] / shortest_bridge)
+            elif cost > 0:
+                cost = APART * cost / np.hypot(APART, cost)  # keeps the order, and stays below
             set_cost(agenda.costs, agenda.winners, border, cost)
-        border = order[step] = agenda.winners[1]
-        costs[step], odds[step] = agenda.costs[border], border_odds[border]
-        pairs[step, 0], pairs[step, 1] = statistics.ends[border, 0], statistics.ends[border, 1]
-        n_stale, stale = join(agenda, statistics, border), agenda.changed
+        order[step] = take_cheapest(agenda, statistics.ends, step, pairs, costs)
+        n_stale = join(agenda, statistics, order[step])
         profile(describer, statistics, pairs[step, 0])

@@ -33,9 +33,13 @@ class Statistics(NamedTuple):
     ends: Ints  # (borders, 2)
     borders: Floats
 
+    def copy(self) -> "Statistics":
+        return Statistics(*(array.copy() for array in self))
 
-def part_statistics(graph: Graph, geometry: Geometry, parts: Ints) -> Statistics:
+
+def part_statistics(graph: Graph, parts: Ints) -> Statistics:
     """Measure every part and every border in one pass over the edges."""
+    geometry = graph.known_geometry()
     starts, members = members_by_group(parts)
     n_parts, columns = len(starts) - 1, geometry.points.shape[1]
     clusters = np.zeros((n_parts, CLUSTER_COLUMNS))

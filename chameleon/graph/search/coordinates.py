@@ -28,7 +28,13 @@ def principal_components(points: Floats, max_columns: int) -> Floats:
     points = centred(points)
     if points.shape[1] <= max_columns:
         return points
-    return project(points, points[evenly_spaced(len(points), _SAMPLE)], max_columns)
+    if points.shape[1] > _LANDMARKS:
+        return project(points, points[evenly_spaced(len(points), _SAMPLE)], max_columns)
+    # Exact where landmarks can recover every axis, so that points and their distances agree.
+    with single_threaded_blas():
+        mean = points.mean(axis=0)
+        axes = np.linalg.eigh(points.T @ points / len(points) - np.outer(mean, mean)).eigenvectors
+        return points @ axes[:, : -max_columns - 1 : -1].copy()
 
 
 @single_threaded_blas()
@@ -58,7 +64,8 @@ def landmark_scaling(
     squares -= squares[:, landmarks].mean(axis=1, keepdims=True)
     squares -= squares.mean(axis=0)
     variances, axes = np.linalg.eigh(-squares[:, landmarks] / 2)
-    kept = np.flatnonzero(variances > _NULL_VARIANCE * variances[-1])[::-1][:max_columns]
+    kept = np.flatnonzero(variances > _NULL_VARIANCE * variances[-1])[::-1]
     if not len(kept):
         return np.zeros((n_vertices, 1))
-    return centred(squares.T @ (axes[:, kept] * (-scale / 2 / np.sqrt(variances[kept]))))
+    positions = squares.T @ (axes[:, kept] * (-scale / 2 / np.sqrt(variances[kept])))
+    return principal_components(positions, max_columns)

@@ -1,0 +1,46 @@
+"""Ward's criterion, between adjacent clusters only."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.structure import Graph
+from chameleon.kernels import kernel
+from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
+from chameleon.merging.linkage import linkage_matrix
+from chameleon.merging.statistics import MASS, Statistics, part_statistics
+from chameleon.stages import Tree
+
+
+@dataclass(frozen=True)
+class Ward:
+    """Merges the adjacent pair that adds least to the sum of squared distances from centres."""
+
+    def merge(self, graph: Graph, parts: Ints) -> Tree:
+        statistics = part_statistics(graph, parts)
+        if statistics.centres.shape[1] == 0 and len(statistics.ends):
+            raise ValueError("Ward merging needs positions, and this input gives none")
+        return ward_tree(parts, statistics)
+
+
+def ward_tree(parts: Ints, statistics: Statistics) -> Tree:
+    n_merges = len(statistics.clusters) - 1
+    pairs, costs = np.empty((n_merges, 2), np.int64), np.empty(n_merges)
+    _merge_all(new_agenda(statistics), statistics.copy(), pairs, costs)
+    return Tree(parts, linkage_matrix(pairs, np.sqrt(2 * costs)), statistics)
+
+
+@kernel
+def _merge_all(agenda: Agenda, statistics: Statistics, pairs: Ints, costs: Floats) -> None:
+    clusters, centres, _, ends, _ = statistics
+    n_stale = len(ends)
+    for step in range(len(pairs)):
+        for position in range(n_stale):
+            border = agenda.stale[position]
+            a, b, distance = ends[border, 0], ends[border, 1], 0.0
+            for i in range(centres.shape[1]):
+                distance += (centres[a, i] - centres[b, i]) ** 2
+            cost = distance / (1 / clusters[a, MASS] + 1 / clusters[b, MASS])
+            set_cost(agenda.costs, agenda.winners, border, cost)
+        n_stale = join(agenda, statistics, take_cheapest(agenda, ends, step, pairs, costs))

@@ -1,0 +1,57 @@
+"""usage: python -m paper.experiments.fit_defaults [merging] [cut]
+
+Rewrites the files in chameleon/fitted. Seeds from 1,000,000 up are never trained on.
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+import chameleon
+from chameleon.network import Network
+from chameleon.threads import thread_limit
+from paper.experiments.fit_defaults.cut_examples import cut_examples
+from paper.experiments.fit_defaults.merge_examples import first_guess, merge_examples
+from paper.experiments.fit_defaults.training import train
+
+FOLDER = Path(chameleon.__file__).parent / "fitted"
+# Each round adds the pairs that the last round's score meets, and so its own mistakes.
+MERGE_ROUNDS = ((range(0, 400), 6), (range(400, 2000), 6), (range(2000, 6000), 16))
+CUT_SEEDS = range(100_000, 105_000)
+
+
+def collect(examples: Callable[[int, Network], Any], seeds: range, network: Network) -> list[Any]:
+    def single_threaded(seed: int) -> Any:
+        with thread_limit(1):
+            return examples(seed, network)
+
+    return Parallel(n_jobs=-1)(delayed(single_threaded)(seed) for seed in seeds)
+
+
+def fit_merging() -> None:
+    network, examples = first_guess(), []
+    for seeds, epochs in MERGE_ROUNDS:
+        examples += collect(merge_examples, seeds, network)
+        network = train(np.concatenate(examples), epochs)
+    network.save(FOLDER / "merging.npz")
+
+
+def fit_cut() -> None:
+    choices, noise = zip(
+        *collect(cut_examples, CUT_SEEDS, Network.load(FOLDER / "merging.npz")), strict=True
+    )
+    stacked = np.array([choice for problem in choices for choice in problem])
+    train(stacked, epochs=60, penalty=0.3, batch=64).save(FOLDER / "mixture.npz")
+    train(np.concatenate(noise), epochs=10).save(FOLDER / "noise.npz")
+
+
+if __name__ == "__main__":
+    steps = {"merging": fit_merging, "cut": fit_cut}
+    with threadpool_limits(1):
+        for name in sys.argv[1:] or steps:
+            steps[name]()

@@ -1,0 +1,31 @@
+"""Examples for the two choices made after merging: mixture or tree, and noise or member."""
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from chameleon.cutting.count import clusters_at
+from chameleon.cutting.polished import likeliest_count, mixture_alternative
+from chameleon.merging.fitted import FittedScore
+from chameleon.metrics import ari
+from chameleon.network import Network
+from chameleon.noise import noise_features
+from paper.experiments.fit_defaults.problems import prepared_problem
+
+NOISE_ROWS, CLEAN_ROWS = 400, 60  # sampled from a problem with noise, and from one without
+
+
+def cut_examples(seed: int, network: Network) -> tuple[list[Floats], Floats]:
+    graph, parts, vertices, truth = prepared_problem(seed)
+    tree = FittedScore(network=network).merge(graph, parts)
+    true_count, found_count = min(truth.max() + 1, parts.max() + 1), likeliest_count(tree)
+    choices = []
+    for count in sorted({true_count, found_count}):
+        labels = clusters_at(tree, count)
+        if other := mixture_alternative(graph, tree, labels):
+            gain = ari(truth, other.labels[vertices]) - ari(truth, labels[vertices])
+            choices.append(np.r_[other.features, gain > 0, abs(gain) + 0.002].astype(np.float32))
+
+    rows = slice(NOISE_ROWS if (truth < 0).any() else CLEAN_ROWS)
+    features = noise_features(graph, clusters_at(tree, found_count))[vertices[rows]]
+    noise = np.column_stack([features, truth[rows] < 0, np.ones(len(features))]).astype(np.float32)
+    return choices, noise

@@ -1,0 +1,84 @@
+"""Examples for the merge score: the pairs that a given score meets on its own way up the tree."""
+
+import numba
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.merging.agenda import Agenda, join, new_agenda
+from chameleon.merging.features import N_FEATURES, Describer, describe, new_describer, profile
+from chameleon.merging.fitted import FittedScore
+from chameleon.merging.statistics import Statistics, part_statistics
+from chameleon.network import WIDTH, Network
+from paper.experiments.fit_defaults.problems import prepared_problem
+
+SAMPLING_RATE, MOST_EXAMPLES = 8.0, 3000
+# How often a pair with background on one side counts as different. Above zero, so that clusters
+# form before background ties them together; below a half, so that it is no cluster of its own.
+BACKGROUND_DIFFERENT = 0.2
+CONDUCTANCE = 6  # the feature
+
+
+def first_guess() -> Network:
+    """A score that merges by conductance alone, to collect the first examples with."""
+    first = np.zeros((N_FEATURES + 1, WIDTH), np.float32)
+    output, limit = np.zeros(WIDTH + 1, np.float32), np.full(N_FEATURES, 30, np.float32)
+    first[CONDUCTANCE, 0], output[0], output[-1] = -1, 1, -5
+    return Network(-limit, limit, first, np.eye(WIDTH + 1, WIDTH, dtype=np.float32), output)
+
+
+def merge_examples(seed: int, network: Network) -> Floats:
+    graph, parts, vertices, truth = prepared_problem(seed)
+    statistics, geometry = part_statistics(graph, parts), graph.known_geometry()
+    order = FittedScore(network=network).merge_order(statistics, geometry)[0]
+    members = np.zeros((len(statistics.clusters), truth.max() + 2))
+    np.add.at(members, (parts[vertices], truth + 1), 1)
+    agenda, examples = new_agenda(statistics), np.empty((MOST_EXAMPLES, N_FEATURES + 2), np.float32)
+    agenda.costs[:] = 0
+    describer, rng = new_describer(statistics, geometry), np.random.default_rng(seed)
+    return examples[: _replay(agenda, statistics, describer, order, members, rng, examples)].copy()
+
+
+@numba.njit
+def _replay(
+    agenda: Agenda,
+    statistics: Statistics,
+    describer: Describer,
+    order: Ints,
+    members: Floats,
+    rng: np.random.Generator,
+    examples: Floats,
+) -> int:
+    """Merge in the given order, and sample the pairs scored on the way, large ones most often."""
+    for cluster in range(len(members)):
+        profile(describer, statistics, cluster)
+    totals, n_stale, count = members.sum(axis=0), len(statistics.ends), 0
+    for step in range(len(order)):
+        for position in range(n_stale + 1):
+            chosen = position == n_stale
+            border = order[step] if chosen else agenda.stale[position]
+            a, b = members[statistics.ends[border, 0]], members[statistics.ends[border, 1]]
+            emphasis = 3.0 if chosen else min(1.0, (4 if step else len(order)) / n_stale)
+            wanted = SAMPLING_RATE * emphasis * (min(a.sum(), b.sum()) / totals.sum()) ** 0.8
+            if count < len(examples) and rng.random() < wanted:
+                describe(describer, statistics, border)
+                for column in range(N_FEATURES):
+                    examples[count, column] = describer.features[column]
+                if _is_background(a, totals) or _is_background(b, totals):
+                    examples[count, -2] = rng.random() < BACKGROUND_DIFFERENT
+                else:
+                    examples[count, -2] = a[1:].argmax() != b[1:].argmax()
+                examples[count, -1] = np.sqrt(max(wanted, 1.0))
+                count += 1
+        kept, dropped = statistics.ends[order[step], 0], statistics.ends[order[step], 1]
+        for label in range(len(totals)):
+            members[kept, label] += members[dropped, label]
+        n_stale = join(agenda, statistics, order[step])
+        profile(describer, statistics, kept)
+    return count
+
+
+@numba.njit
+def _is_background(members: Floats, totals: Floats) -> bool:
+    """Mostly noise, and without a large piece of any true cluster."""
+    main = members[1:].argmax() + 1
+    return members[1:].sum() < 0.3 * members.sum() and members[main] < 0.3 * totals[main]

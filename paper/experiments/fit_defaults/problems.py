@@ -1,0 +1,40 @@
+"""The generated problems that the networks learn from, as graphs and parts."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from chameleon import Chameleon
+from chameleon.arrays import Ints
+from chameleon.datasets import sample_problem
+from chameleon.graph.search import build_index
+from chameleon.graph.structure import Graph
+from chameleon.pipeline import Pipeline, fewest_parts
+
+NEIGHBOR_COUNTS = (6, 8, 10, 10, 12, 12, 12, 15, 15, 20)
+LARGE_EVERY = 30  # problems; these have 10,000 to 160,000 rows
+WITHOUT_POSITIONS = 0.06  # the share that stands for input such as sparse distances
+
+
+class Problem(NamedTuple):
+    graph: Graph
+    parts: Ints  # of each vertex
+    vertices: Ints  # of each row
+    truth: Ints  # of each row; noise is -1
+
+
+def prepared_problem(seed: int) -> Problem:
+    rng = np.random.default_rng(seed)
+    n_rows = int(10 ** rng.uniform(4, 5.2)) if seed % LARGE_EVERY == 0 else None
+    _, points, truth = sample_problem(seed, n_rows)
+    index, stages = build_index(points), Pipeline.of(**Chameleon().get_params())
+    masses = np.bincount(index.vertex_of_row) * index.n_vertices / len(points)
+    k = min(int(rng.choice(NEIGHBOR_COUNTS)), index.n_vertices - 1)
+    graph = stages.build_graph(index, masses, k)
+    if rng.random() < WITHOUT_POSITIONS:
+        no_points = np.empty((graph.n_vertices, 0))
+        graph = replace(graph, geometry=graph.known_geometry()._replace(points=no_points))
+    fewest = fewest_parts(graph, truth.max() + 1)
+    parts = stages.partitioning.partition(graph, fewest, stages.coarsening, stages.refinement, rng)
+    return Problem(graph, parts, index.vertex_of_row, truth)

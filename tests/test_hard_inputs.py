@@ -1,0 +1,132 @@
+"""Inputs that have broken other clustering packages."""
+
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.datasets import make_blobs, make_moons
+from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import kneighbors_graph
+
+from chameleon import Chameleon, cluster
+from chameleon.datasets import generate
+
+MOONS = make_moons(600, noise=0.06, random_state=0)[0]
+HARD = [
+    generate(family, 1200, noise=0.1, seed=10**6)[0]
+    for family in ("scene", "overlapping_gaussians", "table")
+]
+
+
+def same_partition(a, b):
+    return adjusted_rand_score(a, b) == 1
+
+
+@pytest.mark.parametrize(("distinct", "count"), [(7, 7), (7, 3), (200, 7), (1, 1)])
+def test_more_duplicates_than_neighbours(distinct, count):
+    rows = np.random.default_rng(0).permutation(distinct * 50) % distinct
+    model = Chameleon(count).fit(MOONS[rows])
+    assert np.isfinite(model.graph_.weights).all() and np.isfinite(model.linkage_).all()
+    assert len(set(zip(rows, model.labels_, strict=True))) == distinct
+    assert len(set(model.labels_)) == count
+
+
+@pytest.mark.parametrize("points", HARD)
+@pytest.mark.parametrize("options", [{}, {"n_clusters": 6}, {"noise": True}])
+class TestInvariance:
+    def test_shuffled_rows(self, points, options):
+        order = np.random.default_rng(0).permutation(len(points))
+        assert np.array_equal(cluster(points, **options)[order], cluster(points[order], **options))
+
+    @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e9, 0), (1, 1e9)])
+    def test_units(self, points, options, scale, shift):
+        moved = points * scale + shift
+        assert same_partition(cluster(points, **options), cluster(moved, **options))
+
+    @pytest.mark.parametrize("form", [np.asarray, np.float32, sparse.csr_array])
+    def test_precomputed_distances(self, points, options, form):
+        labels = cluster(form(cdist(points, points)), metric="precomputed", **options)
+        assert adjusted_rand_score(cluster(points, **options), labels) > 0.99
+
+
+def test_a_sparse_neighbour_graph_gives_the_same_clear_clusters():
+    distances = kneighbors_graph(MOONS, 20, mode="distance").astype(np.float32)
+    assert same_partition(cluster(MOONS, 2), cluster(distances, 2, metric="precomputed"))
+    assert same_partition(cluster(MOONS), cluster(distances, metric="precomputed"))
+
+
+@pytest.mark.parametrize("columns", [2, 40])
+def test_any_number_of_threads_and_callers(columns):
+    points = make_blobs(80_000 // columns, columns, centers=6, random_state=0)[0]
+    with ThreadPoolExecutor(4) as callers:
+        models = list(
+            callers.map(lambda n_jobs: Chameleon(n_jobs=n_jobs).fit(points), [1, 1, 2, 5])
+        )
+    for model in models[1:]:
+        assert np.array_equal(model.labels_, models[0].labels_)
+        assert np.array_equal(model.linkage_, models[0].linkage_)
+
+
+@pytest.mark.parametrize("size", [30, 300])
+@pytest.mark.parametrize(
+    ("count", "expected"), [(4, [0, 0, 1, 2, 3]), (3, [0, 0, 1, 1, 2]), (2, [0, 0, 0, 0, 1])]
+)
+def test_nearest_components_join_first(size, count, expected):
+    centres = [(x, 0) for x in (0, 20, 100, 140, 400)]
+    points, truth = make_blobs(5 * size, centers=centres, random_state=0)
+    assert same_partition(np.array(expected)[truth], cluster(points, count))
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 4, 12, 13])
+@pytest.mark.parametrize("noise", [False, True])
+def test_tiny_inputs(n, noise):
+    assert cluster(MOONS[:n], noise=noise).max() >= 0
+    for count in range(1, n + 1):
+        assert cluster(MOONS[:n], count, n_neighbors=15, noise=noise).max() + 1 == count
+
+
+def test_more_clusters_than_distinct_rows():
+    with pytest.raises(ValueError, match="5 clusters of 3 distinct rows"):
+        cluster(MOONS[:3].repeat(10, axis=0), 5)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 1e200])
+def test_unusable_values_name_the_row(value):
+    points = MOONS.copy()
+    points[417, 1] = value
+    with pytest.raises(ValueError, match="Row 417"):
+        cluster(points)
+    with pytest.raises(ValueError, match="Row 417"):
+        cluster(points, sample_weight=np.arange(600) % 2)
+    with pytest.raises(ValueError, match="Row 417"):
+        Chameleon().fit(MOONS).predict(points)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "precomputed"])
+@pytest.mark.parametrize("writeable", [True, False])
+def test_the_callers_arrays_are_neither_changed_nor_kept(metric, writeable):
+    original = cdist(MOONS, MOONS) if metric == "precomputed" else MOONS
+    points, weights = original.copy(), np.arange(600.0) % 3
+    points.flags.writeable = weights.flags.writeable = writeable
+    model = Chameleon(3, metric=metric).fit(points, sample_weight=weights)
+    assert np.array_equal(points, original) and np.array_equal(weights, np.arange(600) % 3)
+    points.flags.writeable = True
+    points[:] = 0
+    assert np.array_equal(model.predict(original), model.labels_)
+
+
+@pytest.mark.parametrize("points", HARD)
+@pytest.mark.parametrize("noise", [False, True])
+def test_pickled_model_predicts_its_labels(points, noise):
+    model = pickle.loads(pickle.dumps(Chameleon(noise=noise).fit(points)))
+    assert np.array_equal(model.predict(points), model.labels_)
+
+
+def test_a_failed_fit_leaves_a_fitted_model_whole():
+    model = Chameleon().fit(MOONS)
+    with pytest.raises(ValueError, match="Row 0"):
+        model.fit(np.full((5, 3), np.nan))
+    assert np.array_equal(model.predict(MOONS), model.labels_)
