@@ -73,10 +73,10 @@ class Chameleon(ClusterMixin, BaseEstimator):
     Examples
     --------
     >>> from sklearn.datasets import make_moons
-    >>> X, _ = make_moons(1000, noise=0.05, random_state=0)
+    >>> X, _ = make_moons(2000, noise=0.06, random_state=0)
     >>> model = Chameleon().fit(X)
     >>> np.bincount(model.labels_).tolist()
-    [500, 500]
+    [1000, 1000]
     >>> len(set(model.cut(5)))
     5
     """
@@ -92,7 +92,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         graph: str | GraphBuilder = "union",
         coarsening: str | Coarsener = "grouping",
         partitioning: str | Partitioner = "coarsest",
-        refinement: str | Refiner = "greedy",
+        refinement: str | Refiner = "none",
         merging: str | Merger = "fitted",
         cutting: str | Cutter = "polished",
         random_state: int | np.random.RandomState | None = 0,

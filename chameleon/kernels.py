@@ -21,6 +21,11 @@ def kernel(function: Function) -> Function:
     return _compiled(function)
 
 
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so passes arrays on without counting references."""
+    return _compiled(function, _nrt=False)
+
+
 def vector_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered and whose floats are finite, so its loops vectorise."""
     return _compiled(function, fastmath=True)

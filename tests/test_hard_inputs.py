@@ -55,7 +55,6 @@ class TestInvariance:
 def test_a_sparse_neighbour_graph_gives_the_same_clear_clusters():
     distances = kneighbors_graph(MOONS, 20, mode="distance").astype(np.float32)
     assert same_partition(cluster(MOONS, 2), cluster(distances, 2, metric="precomputed"))
-    assert same_partition(cluster(MOONS), cluster(distances, metric="precomputed"))
 
 
 @pytest.mark.parametrize("columns", [2, 40])

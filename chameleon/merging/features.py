@@ -34,7 +34,6 @@ FEATURE_GROUPS = {
     "shape": range(21, 32),
 }
 N_FEATURES = 32
-SMALL_SHARE = 2  # the feature that is the log of the smaller cluster's share of all mass
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.
 _LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)
@@ -103,8 +102,12 @@ def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
 
 
 @vector_kernel
-def describe(describer: Describer, statistics: Statistics, border: int) -> None:
-    """Write the features of the two clusters at a border into `describer.features`."""
+def describe(describer: Describer, statistics: Statistics, border: int) -> float:
+    """Write the features of the two clusters at a border into `describer.features`.
+
+    Return the log of the smaller one's share of all mass. It is no feature: a score that saw it
+    would split a lone uniform shape, because halves of a data set are usually different clusters.
+    """
     clusters, borders, profiles = statistics.clusters, statistics.borders, describer.profiles
     small, large = statistics.ends[border, 0], statistics.ends[border, 1]
     if clusters[small, MASS] + 1e-9 * clusters[small, VOLUME] > (
@@ -117,22 +120,29 @@ def describe(describer: Describer, statistics: Statistics, border: int) -> None:
     for side in range(2):
         cluster = large if side else small
         out[0 + side] = profiles[cluster, _LOG_SIZE]
-        out[2 + side] = profiles[cluster, _LOG_SHARE]
         out[6 + side] = max(log_weight - profiles[cluster, _LOG_VOLUME], -16.0)
         out[8 + side] = min(max(log_weight - profiles[cluster, _LOG_OUTER], -10.0), 0.0)
         out[13 + side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
         out[15 + side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
         out[17 + side] = unit * profiles[cluster, _DENSITY_SPREAD]
     out[4], out[5], out[10] = unit, describer.log_neighbors, log_edges
-    usual_weight = clusters[small, VOLUME] / clusters[small, DEGREE]
-    out[11] = max(log_weight - log_edges - _log(usual_weight), -8.0)
+    out[2] = profiles[small, _LOG_SHARE] - profiles[large, _LOG_SHARE]
+    out[3] = _log(clusters[small, VOLUME] / clusters[small, DEGREE])
+    out[11] = max(log_weight - log_edges - out[3], -8.0)
     out[12] = max(_log(borders[border, STRONGEST]), -8.0)
     out[19] = unit * (borders[border, SADDLE] - border_density)
     out[20] = unit * (profiles[small, _MEAN_DENSITY] - describer.mean_density)
+    if len(describer.offset):
+        _describe_shapes(describer, statistics, border, small, large)
+    return profiles[small, _LOG_SHARE]
 
-    columns = len(describer.offset)
-    if columns == 0:
-        return
+
+@inlined
+def _describe_shapes(
+    describer: Describer, statistics: Statistics, border: int, small: int, large: int
+) -> None:
+    clusters, borders, profiles = statistics.clusters, statistics.borders, describer.profiles
+    out, columns = describer.features, len(describer.offset)
     centres, offset = statistics.centres, describer.offset
     covariances, factors = describer.covariances, describer.factors
     for side in range(2):

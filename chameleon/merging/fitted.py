@@ -8,7 +8,7 @@ from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Geometry, Graph
 from chameleon.kernels import kernel
 from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
-from chameleon.merging.features import SMALL_SHARE, Describer, describe, new_describer, profile
+from chameleon.merging.features import Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
 from chameleon.merging.statistics import BRIDGE, EDGES, Statistics, part_statistics
 from chameleon.network import WIDTH, Network, log_odds, shipped_network
@@ -36,7 +36,7 @@ class FittedScore:
         In place of the one that ships with the package.
     """
 
-    size_weight: float = 0.5
+    size_weight: float = 0.7
     network: Network | None = None
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:
@@ -79,8 +79,7 @@ def _merge_all(
     for step in range(len(order)):
         for position in range(n_stale):
             border = agenda.stale[position]
-            describe(describer, statistics, border)
-            cost = size_weight * (features[SMALL_SHARE] - _NEUTRAL_LOG_SHARE)
+            cost = size_weight * (describe(describer, statistics, border) - _NEUTRAL_LOG_SHARE)
             cost += log_odds(network, features, scratch)
             if (
                 cost > _CLEARLY_DIFFERENT

@@ -1,4 +1,4 @@
-"""The refinement that does nothing, for ablations."""
+"""The default refinement, which does nothing: moves between small parts do not help merging."""
 
 from dataclasses import dataclass
 
