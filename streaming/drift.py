@@ -1,0 +1,96 @@
+"""Measures how far back the stream still looks as it does now."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.kernels import vector_kernel
+
+BLOCK = 200  # points in each sample
+_KEPT_BLOCKS = 8
+_ANCHORS = 10  # from each of two samples; their cells make the histograms that are compared
+# The divergence (0 to 1) from which samples differ. Between samples of one distribution it is 0,
+# with a standard deviation near 0.016.
+TOLERANCE = 0.08
+
+
+class History(NamedTuple):
+    """Past samples at ages that roughly double, and the latest points."""
+
+    latest: Floats  # (features, BLOCK), written in a ring
+    blocks: Floats
+    taken_at: Ints  # the arrival count at each block's end; 0 if none is there yet
+    reviews: Ints
+
+
+def new_history(n_features: int) -> History:
+    return History(
+        np.zeros((n_features, BLOCK)),
+        np.zeros((_KEPT_BLOCKS, n_features, BLOCK)),
+        np.zeros(_KEPT_BLOCKS, np.int64),
+        np.zeros(1, np.int64),
+    )
+
+
+def record(history: History, points: Floats, seen: int) -> None:
+    """Note points whose last is arrival number `seen`; they must not pass a multiple of BLOCK
+    unless they fill the block after it."""
+    end = (seen - 1) % BLOCK + 1
+    tail = points[-end:]
+    history.latest[:, end - len(tail) : end] = tail.T
+
+
+def horizon(history: History, seen: int) -> float:
+    """The age, in points, at which the stream differs by TOLERANCE; infinite if it never does.
+
+    Call this when a block is complete. The block is then kept.
+    """
+    alike, result = 0, np.inf
+    scratch, cells, counts = (
+        np.empty((2, BLOCK)),
+        np.empty(BLOCK, np.int64),
+        np.empty((2, 2 * _ANCHORS)),
+    )
+    for block in np.argsort(-history.taken_at)[: np.count_nonzero(history.taken_at)].tolist():
+        age = seen - int(history.taken_at[block])
+        divergence = _divergence(history.latest, history.blocks[block], scratch, cells, counts)
+        if divergence > TOLERANCE:
+            # Under steady drift, the divergence grows with the square of the age.
+            result = max(alike, age * (TOLERANCE / divergence) ** 0.5)
+            break
+        alike = age
+    history.reviews[0] += 1
+    number = int(history.reviews[0])
+    # As in the Towers of Hanoi, block i is replaced at every 2^(i + 1)-th review.
+    block = min((number & -number).bit_length(), _KEPT_BLOCKS) - 1
+    history.blocks[block], history.taken_at[block] = history.latest, seen
+    return result
+
+
+@vector_kernel
+def _divergence(new: Floats, old: Floats, scratch: Floats, cells: Ints, counts: Floats) -> float:
+    """The chi-squared distance of two samples' histograms, less its value by chance."""
+    distances, shortest, stride = scratch[0], scratch[1], BLOCK // _ANCHORS
+    for side in range(2):
+        sample = old if side else new
+        for cell in range(2 * _ANCHORS):
+            anchors, counts[side, cell] = (old if cell % 2 else new), 0.0
+            for point in range(BLOCK):
+                distances[point] = 0
+            for i in range(len(new)):
+                anchor = anchors[i, cell // 2 * stride]
+                for point in range(BLOCK):
+                    distances[point] += (sample[i, point] - anchor) ** 2
+            for point in range(BLOCK):
+                closer = (cell == 0) | (distances[point] < shortest[point])
+                cells[point] = cell if closer else cells[point]
+                shortest[point] = distances[point] if closer else shortest[point]
+        for point in range(BLOCK):
+            counts[side, cells[point]] += point % stride != 0  # anchors would count for themselves
+    total = 1.0
+    for cell in range(2 * _ANCHORS):
+        both = counts[0, cell] + counts[1, cell]
+        if both > 0:
+            total += (counts[0, cell] - counts[1, cell]) ** 2 / both - 1
+    return total / (2 * (BLOCK - _ANCHORS))

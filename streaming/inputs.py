@@ -1,0 +1,115 @@
+"""Checks of what users hand to a stream: parameters, rows, dicts and timestamps."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from datetime import UTC, datetime
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from chameleon.arrays import Floats
+
+Times: TypeAlias = Floats | None
+
+TIME_KINDS = ("nothing", "no timestamps", "numeric timestamps", "datetimes")
+COUNTED, NUMBERS, DATETIMES = 1, 2, 3
+LARGEST = 1e100  # of a value or a timestamp; sums of weighted squares must not overflow
+
+
+def check_number(name: str, value: Any, above: float, others: tuple[Any, ...] = ()) -> None:
+    """Accept a finite number over `above`, or one of `others`."""
+    if isinstance(value, Real) and not isinstance(value, bool) and above < float(value) < LARGEST:
+        return
+    if not (isinstance(value, str | float | None) and value in others):
+        choices = "".join(f" or {other!r}" for other in others)
+        raise ValueError(f"{name} must be a number above {above}{choices}; got {value!r}")
+
+
+def seconds(duration: Any) -> float:
+    return float(np.timedelta64(duration) / np.timedelta64(1, "s"))
+
+
+def checked_rows(X: Any, names: Sequence[Hashable] | None, n_features: int | None) -> Floats:
+    """Rows as float64. A DataFrame's columns are put in the order of `names`."""
+    if names is not None and hasattr(X, "columns"):
+        _check_keys(list(X.columns), names, "column")
+        X = X[list(names)]
+    if hasattr(X, "toarray") or np.iscomplexobj(X):
+        raise ValueError("a stream takes dense, real rows")
+    try:
+        points = np.require(X, np.float64, ["C", "W", "E"])
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"rows must be numbers, and equally long: {error}") from None
+    if points.ndim != 2 or points.shape[1] == 0:
+        raise ValueError(f"expected a table of rows and columns; got shape {points.shape}")
+    if n_features not in (None, points.shape[1]):
+        raise ValueError(f"rows have {points.shape[1]} features, but the stream has {n_features}")
+    _check_finite(points, "row")
+    return points
+
+
+def dict_row(x: Mapping[Any, Any], names: Sequence[Hashable]) -> list[float]:
+    """The values of a dict in the order of `names`."""
+    try:
+        row = [float(x[name]) for name in names]
+        if len(x) == len(row) and math.hypot(*row) < LARGEST:
+            return row
+    except (KeyError, TypeError, ValueError, OverflowError):
+        pass
+    _check_keys(list(x), names, "key")
+    name = next((n for n in names if not _is_usable(x[n], len(names))), names[0])
+    raise ValueError(f"key {name!r} has {x[name]!r}, which is not a finite number under {LARGEST}")
+
+
+def dict_names(x: Mapping[Any, Any], n_features: int | None) -> list[Hashable]:
+    """The columns that a stream's first dict stands for: its keys, or positions if they are."""
+    if not isinstance(x, Mapping) or not x:
+        raise ValueError(f"expected a dict of feature values; got {x!r}")
+    if n_features not in (None, len(x)):
+        raise ValueError(f"got the keys {list(x)}, but the stream has {n_features} features")
+    return list(range(len(x))) if set(x) == set(range(len(x))) else list(x)
+
+
+def checked_times(timestamps: Any, n_rows: int) -> tuple[Times, int]:
+    """Timestamps as float64, datetimes in seconds since 1970 UTC, and which kind they were."""
+    if timestamps is None:
+        return None, COUNTED
+    if getattr(getattr(timestamps, "dtype", None), "tz", None) is not None:
+        timestamps = timestamps.to_numpy("datetime64[us]")
+    stamps = np.asarray(timestamps)
+    if stamps.ndim == 0:
+        stamps = np.full(n_rows, stamps)
+    if stamps.shape != (n_rows,):
+        raise ValueError(f"timestamps have shape {stamps.shape}, but there are {n_rows} rows")
+    if stamps.dtype == object and all(isinstance(stamp, datetime) for stamp in stamps):
+        naive = [s.astimezone(UTC).replace(tzinfo=None) if s.tzinfo else s for s in stamps]
+        stamps = np.array([s if s == s else None for s in naive], "datetime64[us]")
+    if stamps.dtype.kind == "M":
+        times = (stamps.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
+    elif stamps.dtype.kind in "iuf":
+        times = stamps.astype(np.float64)
+    else:
+        raise ValueError(f"timestamps must be all numbers or all datetimes; got {stamps[:3]!r}")
+    _check_finite(times[:, None], "the timestamp of row")
+    return times, DATETIMES if stamps.dtype.kind == "M" else NUMBERS
+
+
+def _check_finite(values: Floats, what: str) -> None:
+    if values.size and not -LARGEST < values.min() <= values.max() < LARGEST:
+        row = int((np.abs(values) < LARGEST).all(axis=1).argmin())
+        raise ValueError(f"{what} {row} is missing, infinite or beyond {LARGEST}")
+
+
+def _check_keys(keys: list[Hashable], names: Sequence[Hashable], what: str) -> None:
+    if missing := [name for name in names if name not in keys]:
+        raise ValueError(f"{what} {missing[0]!r} is missing; the stream has {list(names)}")
+    if extra := [key for key in keys if key not in names]:
+        raise ValueError(f"{what} {extra[0]!r} is new; the stream has {list(names)}")
+
+
+def _is_usable(value: Any, n_values: int) -> bool:
+    try:
+        return abs(float(value)) < LARGEST / n_values**0.5
+    except (TypeError, ValueError, OverflowError):
+        return False

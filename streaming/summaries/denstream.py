@@ -1,0 +1,144 @@
+"""DenStream (Cao, Ester, Qian and Zhou, 2006)."""
+
+from typing import Any
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from streaming.base import StreamClusterer
+from streaming.inputs import check_number
+from streaming.summaries import denstream_kernel as kernel
+from streaming.summaries.denstream_kernel import EPSILON, OUTLIER, POTENTIAL, Rules
+from streaming.summaries.locator import new_locator, rebuild
+from streaming.summaries.store import (
+    BORN,
+    FADED,
+    WEIGHT,
+    MicroClusters,
+    faded_moments,
+    live_slots,
+    micro_clusters,
+    new_store,
+)
+from streaming.timeline import HalfLife
+
+OPENING_SHARE = 0.3  # of the points, under epsilon="auto", unless that would keep too many
+_WANTED_COUNT = 4000
+
+
+class DenStream(StreamClusterer):
+    """Summarises a stream as fading micro-clusters of bounded radius, and clusters those.
+
+    Parameters
+    ----------
+    macro : clusterer, optional
+        Clusters the micro-clusters: `Chameleon()` by default, or `Reachability`,
+        `WeightedKMeans` or any scikit-learn clusterer.
+    epsilon : float or "auto"
+        The largest radius of a micro-cluster. "auto" follows the data's spacing.
+    half_life : float, timedelta or "auto"
+        The age at which a point weighs a half: in points, or in the timestamps' unit if they are
+        given. "auto" shortens it while the stream drifts and lengthens it while it is steady.
+    potential_weight : float
+        The weight, above 1, from which a micro-cluster counts; βμ in the paper.
+    metric : "euclidean" or "manhattan"
+        Decides which micro-cluster is nearest. Radii are always Euclidean.
+    max_micro_clusters : int
+        The bound on memory. When it is reached, the working epsilon grows and neighbours merge.
+
+    Attributes
+    ----------
+    micro_clusters_, outliers_ : MicroClusters
+        The potential micro-clusters, and those still too light.
+    epsilon_ : float
+        The radius in force.
+
+    `StreamClusterer` lists the rest.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, _ = make_moons(5000, noise=0.05, random_state=0)
+    >>> DenStream().partial_fit(X).n_clusters_
+    2
+    """
+
+    def __init__(
+        self,
+        macro: Any = None,
+        *,
+        epsilon: float | str = "auto",
+        half_life: HalfLife = "auto",
+        potential_weight: float = 1.5,
+        metric: str = "euclidean",
+        max_micro_clusters: int = 10_000,
+    ) -> None:
+        self.macro = macro
+        self.epsilon = epsilon
+        self.half_life = half_life
+        self.potential_weight = potential_weight
+        self.metric = metric
+        self.max_micro_clusters = max_micro_clusters
+
+    @property
+    def epsilon_(self) -> float:
+        self._catch_up()
+        return float(self._status[EPSILON])
+
+    @property
+    def outliers_(self) -> MicroClusters:
+        self._catch_up()
+        return self._of_kind(OUTLIER)
+
+    def _start(self, n_features: int) -> None:
+        check_number("epsilon", self.epsilon, above=0, others=("auto",))
+        check_number("potential_weight", self.potential_weight, above=1)
+        self._store = new_store(self._capacity(self.max_micro_clusters, n_features), n_features)
+        self._locator = new_locator(self._store, self.metric)
+        self._status = np.array([self._fixed_epsilon(), 0.0, 0.0])
+
+    def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
+        kernel.learn(self._store, self._locator, self._status, self._rules(), points, times, clocks)
+
+    def _summarise(self) -> MicroClusters:
+        return self._of_kind(POTENTIAL)
+
+    def _resolution(self, micro: MicroClusters) -> float:
+        return float(self._status[EPSILON])
+
+    def _take_in(self, other: "DenStream", other_clock: float) -> None:
+        store, clock, slots = self._store, self._timeline.clock, live_slots(other._store)
+        moments = faded_moments(other._store, slots, other_clock)
+        moments[:, [FADED, BORN]] += clock - other_clock
+        self._status[EPSILON] = max(self._status[EPSILON], other._status[EPSILON])
+        rules, incoming = self._rules(), len(store.ids)
+        for centre, row in zip(other._store.centres[slots], moments, strict=True):
+            if row[WEIGHT] > 1e-100:
+                store.centres[incoming], store.moments[incoming] = centre, row
+                kernel.place(store, self._locator, self._status, rules, incoming, clock)
+
+    def _arrays(self) -> dict[str, Floats]:
+        return self._store._asdict() | {"kinds": self._locator.kinds, "status": self._status}
+
+    def _restore(self, arrays: dict[str, Floats]) -> None:
+        super()._restore(arrays)
+        rebuild(self._locator, self._store)
+
+    def _of_kind(self, kind: int) -> MicroClusters:
+        slots = live_slots(self._store)
+        return micro_clusters(
+            self._store, slots[self._locator.kinds[slots] == kind], self._timeline.clock
+        )
+
+    def _fixed_epsilon(self) -> float:
+        return 0.0 if self.epsilon == "auto" else float(self.epsilon)
+
+    def _rules(self) -> Rules:
+        wanted = min(_WANTED_COUNT, self.max_micro_clusters / 2)
+        least = float(self.potential_weight)
+        return Rules(
+            epsilon=self._fixed_epsilon(),
+            opening_share=min(OPENING_SHARE, wanted / self._timeline.points_remembered),
+            potential_weight=least,
+            pruning_period=float(np.log2(least / (least - 1))),
+        )

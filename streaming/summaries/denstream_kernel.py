@@ -1,0 +1,142 @@
+"""DenStream's inner loop: insertion, pruning, the automatic radius and coarsening at the bound."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from chameleon.kernels import lean_kernel
+from streaming.summaries.locator import Locator, add, moved, nearest, remove
+from streaming.summaries.store import (
+    BORN,
+    FREE,
+    LIVE,
+    SPAN,
+    WEIGHT,
+    Store,
+    absorb,
+    close_slot,
+    fade,
+    fading,
+    joint_squared_radius,
+    open_slot,
+    stage_point,
+)
+
+POTENTIAL, OUTLIER = range(2)
+EPSILON, NEXT_PRUNING, ADJUSTMENTS = range(3)  # entries of the `status` array
+_COARSENING, _KEPT_SHARE = 1.25, 0.8  # at the bound, epsilon grows until this share is left
+_SLOWEST_ADJUSTMENT = 0.01  # of log epsilon, by one point
+
+
+class Rules(NamedTuple):
+    epsilon: float  # as the user fixed it, or 0
+    opening_share: float  # if not fixed: the share of points that should open a micro-cluster
+    potential_weight: float
+    pruning_period: float  # in half-lives
+
+
+@lean_kernel
+def learn(
+    store: Store,
+    locator: Locator,
+    status: Floats,
+    rules: Rules,
+    points: Floats,
+    times: Floats,
+    clocks: Floats,
+) -> None:
+    for row in range(len(points)):
+        if clocks[row] >= status[NEXT_PRUNING]:
+            prune(store, locator, status, rules, clocks[row])
+        incoming = stage_point(store, points, row, times[row], clocks[row])
+        opened, squared_radius = place(store, locator, status, rules, incoming, clocks[row])
+        if rules.epsilon == 0 and 0 < squared_radius < np.inf:
+            _adjust_epsilon(status, rules, opened, squared_radius)
+
+
+@lean_kernel
+def place(
+    store: Store, locator: Locator, status: Floats, rules: Rules, incoming: int, clock: float
+) -> tuple[bool, float]:
+    """Add the incoming slot; return whether it stayed alone, and the least squared radius tried."""
+    least = np.inf
+    for kind in range(2):
+        slot = nearest(locator, store, incoming, kind)
+        if slot >= 0:
+            least = min(least, joint_squared_radius(store, slot, incoming))
+            if least <= status[EPSILON] ** 2:
+                _grow(store, locator, rules, slot, incoming)
+                return False, least
+    if store.counts[LIVE] == len(store.ids):
+        _coarsen(store, locator, status, rules, clock)
+    heavy = store.moments[incoming, WEIGHT] >= rules.potential_weight
+    add(locator, store, open_slot(store, incoming), POTENTIAL if heavy else OUTLIER)
+    return True, least
+
+
+@lean_kernel
+def _grow(store: Store, locator: Locator, rules: Rules, slot: int, other: int) -> None:
+    absorb(store, slot, other)
+    if locator.kinds[slot] == OUTLIER and store.moments[slot, WEIGHT] >= rules.potential_weight:
+        remove(locator, slot)
+        add(locator, store, slot, int(POTENTIAL))
+    else:
+        moved(locator, store, slot)
+
+
+@lean_kernel
+def prune(store: Store, locator: Locator, status: Floats, rules: Rules, clock: float) -> None:
+    """Drop the potentials that have grown light, and the outliers that have not kept up."""
+    period = rules.pruning_period
+    for slot in range(store.counts[SPAN]):
+        if store.ids[slot] != FREE:
+            least = rules.potential_weight
+            if locator.kinds[slot] == OUTLIER:
+                age = clock - store.moments[slot, BORN]
+                least = (np.exp2(-age - period) - 1) / (np.exp2(-period) - 1)
+            if store.moments[slot, WEIGHT] * fading(store, slot, clock) < least:
+                remove(locator, slot)
+                close_slot(store, slot)
+    status[NEXT_PRUNING] = (np.floor(clock / period) + 1) * period
+    if rules.epsilon and 2 * store.counts[LIVE] < len(store.ids):
+        status[EPSILON] = max(rules.epsilon, status[EPSILON] / _COARSENING)
+
+
+@lean_kernel
+def _adjust_epsilon(status: Floats, rules: Rules, opened: bool, squared_radius: float) -> None:
+    """Track the radius at which the wanted share of points opens a micro-cluster."""
+    status[ADJUSTMENTS] += 1
+    step = max(1 / np.sqrt(status[ADJUSTMENTS]), _SLOWEST_ADJUSTMENT)
+    if status[EPSILON] == 0:
+        status[EPSILON] = np.sqrt(squared_radius) / 10
+    status[EPSILON] *= 1 + step * (opened - rules.opening_share)
+
+
+@lean_kernel
+def _coarsen(store: Store, locator: Locator, status: Floats, rules: Rules, clock: float) -> None:
+    """Widen epsilon and merge nearest neighbours under it, until there is room again."""
+    for slot in range(store.counts[SPAN]):
+        fade(store, slot, clock)
+    most = int(_KEPT_SHARE * len(store.ids))
+    while True:
+        least_refused = np.inf
+        for slot in range(store.counts[SPAN]):
+            for kind in range(2):
+                other = nearest(locator, store, slot, kind) if store.ids[slot] != FREE else -1
+                if other < 0:
+                    continue
+                squared_radius = joint_squared_radius(store, other, slot)
+                if squared_radius > status[EPSILON] ** 2:
+                    least_refused = min(least_refused, squared_radius)
+                    continue
+                heavier = store.moments[slot, WEIGHT] > store.moments[other, WEIGHT]
+                kept, dropped = (slot, other) if heavier else (other, slot)
+                remove(locator, dropped)
+                close_slot(store, dropped)
+                _grow(store, locator, rules, kept, dropped)
+                if store.counts[LIVE] <= most:
+                    return
+        status[EPSILON] = _COARSENING * max(
+            status[EPSILON], np.sqrt(least_refused) if least_refused < np.inf else 0.0
+        )

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from sklearn.cluster import DBSCAN, AgglomerativeClustering
+from sklearn.datasets import make_blobs, make_moons
+from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import GaussianMixture
+
+from chameleon import Chameleon
+from streaming import DenStream, Reachability, WeightedKMeans
+from streaming.macro.clustering import Clustering
+from streaming.macro.step import macro_labels
+from streaming.macro.tracking import track
+from streaming.summaries.store import MicroClusters
+
+POINTS, TRUTH = make_blobs(3000, centers=[(0, 0), (12, 0), (0, 12)], random_state=0)
+
+
+def micro(centres, weights=1.0, radii=0.0):
+    ones = np.ones(len(centres))
+    return MicroClusters(
+        np.array(centres, float), weights * ones, radii * ones, np.arange(len(ones))
+    )
+
+
+@pytest.mark.parametrize(
+    "macro",
+    [
+        Chameleon(3),
+        Reachability(reach=5),
+        WeightedKMeans(3),
+        DBSCAN(eps=2),
+        AgglomerativeClustering(3),
+        GaussianMixture(3, random_state=0),
+    ],
+)
+def test_any_macro_step(macro):
+    model = DenStream(macro, epsilon=0.4).partial_fit(POINTS)
+    assert adjusted_rand_score(TRUTH, model.predict(POINTS)) > 0.99
+
+
+def test_chameleon_keeps_shapes_and_can_label_noise():
+    points, truth = make_moons(6000, noise=0.05, random_state=0)
+    model = DenStream(Chameleon(noise=True)).partial_fit(points)
+    assert adjusted_rand_score(truth, model.predict(points)) > 0.97
+    assert model.predict([[9, 9]]) == -1 == model.predict_one({"x": 9, "y": 9})
+
+
+@pytest.mark.parametrize("valley", [-2, 2])
+def test_chameleon_reads_the_weights(valley):
+    centres = np.mgrid[-6:6:0.3, -2:2:0.3].reshape(2, -1).T
+    weights = np.where(np.abs(centres[:, 0] - valley) < 0.6, 0.01, 1)
+    labels = macro_labels(Chameleon(2), micro(centres, weights, 0.1), 0.1, "euclidean")
+    assert adjusted_rand_score(centres[weights == 1, 0] < valley, labels[weights == 1]) == 1
+
+
+@pytest.mark.parametrize(
+    ("radii", "expected"), [([1, 1, 0.01], [0, 0, 1]), ([0.01, 1, 1], [0, 1, 1])]
+)
+def test_chameleon_reads_the_radii(radii, expected):
+    labels = macro_labels(
+        Chameleon(2), micro([[0, 0], [2.5, 0], [5, 0]], 1, np.array(radii)), 0.01, "euclidean"
+    )
+    assert adjusted_rand_score(expected, labels) == 1
+
+
+def test_reachability_is_dbscan_when_all_are_cores():
+    points = np.random.default_rng(0).random((300, 2))
+    found = Reachability(reach=2, core_weight=1).fit(points, resolution=0.025).labels_
+    assert adjusted_rand_score(DBSCAN(0.05, min_samples=1).fit_predict(points), found) == 1
+
+
+def test_light_micro_clusters_do_not_carry_reach():
+    line = np.array([[0], [1], [1.9], [3], [9]])
+    found = Reachability(reach=1.2).fit(line, sample_weight=[5, 5, 1, 5, 1]).labels_
+    assert found.tolist() == [0, 0, 0, 1, -1]
+
+
+def test_births_deaths_merges_and_splits():
+    def blobs(*places):
+        return [[x + dx, 0] for x in places for dx in (-0.5, 0, 0.5)]
+
+    steps = [
+        (blobs(0, 10), [0, 1], [0, 1], [("birth", (), (0,)), ("birth", (), (1,))]),
+        (blobs(0.3, 10.3), [1, 0], [0, 1], []),
+        (blobs(0.3, 10.3, 50), [2, 0, 1], [0, 1, 2], [("birth", (), (2,))]),
+        (blobs(0.3, 10.3, 50), [0, 0, 1], [0, 0, 2], [("merge", (0, 1), (0,))]),
+        (blobs(0.3, 10.3), [0, 0], [0, 0], [("death", (2,), ())]),
+        (blobs(0.3, 10.3), [0, 1], [0, 3], [("split", (0,), (0, 3))]),
+    ]
+    last = None
+    for time, (centres, found, ids, expected) in enumerate(steps):
+        now = micro(centres, np.linspace(2, 1, len(centres)))
+        labels, next_id, events = track(last, now, np.repeat(found, 3), 0.1, time)
+        assert labels[::3].tolist() == ids
+        assert events == [(time, *event) for event in expected]
+        last = Clustering(now, labels, 0.1, time, next_id, {})
+
+
+def test_ids_follow_drifting_clusters():
+    model, ids = DenStream(Chameleon(3)), set()
+    for step in range(12):
+        model.partial_fit(POINTS[step * 250 :][:250] + 0.5 * step)
+        ids.add(tuple(model.predict(np.array([(0, 0), (12, 0), (0, 12)]) + 0.5 * step)))
+    assert len(ids) == 1 and [event.kind for event in model.events_] == ["birth"] * 3
