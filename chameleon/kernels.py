@@ -22,8 +22,8 @@ def kernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing, and so passes arrays on without counting references."""
-    return _compiled(function, _nrt=False)
+    """A hot kernel that allocates nothing: it counts no references, and its callers inline it."""
+    return _compiled(function, _nrt=False, forceinline=True)
 
 
 def vector_kernel(function: Function) -> Function:

@@ -21,7 +21,7 @@ from streaming.summaries.locator import METRICS
 from streaming.summaries.store import MicroClusters
 from streaming.timeline import HalfLife, Timeline
 
-MOST_VALUES = 100_000_000  # micro-clusters times features
+MOST_VALUES = 50_000_000  # micro-clusters times features
 _QUEUE_LENGTH = 512  # rows from learn_one that wait, to share one call of the kernel
 _STALEST = 100  # points by which predict_one's clusters may lag
 _KEPT_EVENTS = 1000

@@ -1,6 +1,6 @@
 """Parameters as JSON. Only known clusterers and stages are ever constructed from it."""
 
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from datetime import timedelta
 from functools import cache
 from typing import Any
@@ -28,12 +28,13 @@ def to_json(value: Any) -> Any:
     name = type(value).__name__
     if _known_classes().get(name) is not type(value):
         raise UnstorableError(f"{value!r} cannot be stored in a checkpoint")
-    if hasattr(value, "__dataclass_fields__"):
+    known: Any = value
+    if is_dataclass(known):
         return {
             "class": name,
-            "with": to_json({f.name: getattr(value, f.name) for f in fields(value)}),
+            "with": to_json({f.name: getattr(value, f.name) for f in fields(known)}),
         }
-    return {"class": name, "with": to_json(value.get_params(deep=False))}
+    return {"class": name, "with": to_json(known.get_params(deep=False))}
 
 
 def from_json(stored: Any) -> Any:

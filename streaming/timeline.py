@@ -15,7 +15,7 @@ HalfLife: TypeAlias = float | str | timedelta | np.timedelta64
 SHORTEST_HALF_LIFE, LONGEST_HALF_LIFE = 100.0, 20_000.0  # in points, under "auto"
 HORIZON_SHARE = 0.3  # the automatic half-life, as a share of the age at which the stream differs
 _FASTEST_GROWTH = 1.5  # of the automatic half-life, at one review
-_LIFETIME = 3.0  # of an average micro-cluster, in half-lives
+_LIFETIME = 5.0  # of an average micro-cluster, in half-lives
 _LONGEST_STEP = 200.0  # half-lives; a longer pause leaves no less, and would blunt the clock
 _SEEN, _NEXT_REVIEW, _KIND, _TIME, _CLOCK, _HALF_LIFE, _REMEMBERED = range(7)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.arrays import Floats
-from chameleon.kernels import lean_kernel
+from chameleon.kernels import kernel, lean_kernel
 from streaming.summaries.locator import Locator, add, moved, nearest, remove
 from streaming.summaries.store import (
     BORN,
@@ -85,7 +85,7 @@ def _grow(store: Store, locator: Locator, rules: Rules, slot: int, other: int) -
         moved(locator, store, slot)
 
 
-@lean_kernel
+@kernel
 def prune(store: Store, locator: Locator, status: Floats, rules: Rules, clock: float) -> None:
     """Drop the potentials that have grown light, and the outliers that have not kept up."""
     period = rules.pruning_period
@@ -113,7 +113,7 @@ def _adjust_epsilon(status: Floats, rules: Rules, opened: bool, squared_radius: 
     status[EPSILON] *= 1 + step * (opened - rules.opening_share)
 
 
-@lean_kernel
+@kernel
 def _coarsen(store: Store, locator: Locator, status: Floats, rules: Rules, clock: float) -> None:
     """Widen epsilon and merge nearest neighbours under it, until there is room again."""
     for slot in range(store.counts[SPAN]):

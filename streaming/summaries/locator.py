@@ -10,15 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
-from chameleon.kernels import lean_kernel
+from chameleon.kernels import kernel, lean_kernel
+from chameleon.lanes import WIDTH, absolute, any_less, load, spread
+from chameleon.lanes import store as store_lanes
 from streaming.summaries.store import FREE, LIVE, SPAN, Store
 
 METRICS = ("euclidean", "manhattan")
 N_KINDS = 2  # separate sets of centres; node k is the root for kind k
-_LEAF_SIZE = 12
+_LEAF_SIZE = WIDTH
 _CHILD, _PARENT, _AXIS, _COUNT = range(4)  # the second child follows the first; a leaf has none
 _USED_NODES, _WEAR = range(2)
-_WEAR_PER_CENTRE, _WEAR_OF_EDIT = 4000, 100  # visiting a node wears by 1
+_WEAR_PER_CENTRE, _WEAR_OF_EDIT = 10_000, 100  # visiting a node wears by 1
 _SCRAMBLE = 2_654_435_761  # a prime, whose multiples visit the slots in a scattered order
 
 
@@ -29,15 +31,17 @@ class Locator(NamedTuple):
     splits: Floats
     boxes: Floats  # (nodes, lowest and highest, features)
     members: Ints
-    leaf_of: Ints
+    copies: Floats  # (nodes * features, lanes): each leaf's centres, with infinity in empty lanes
+    place_of: Ints  # each slot's leaf and lane
     counts: Ints
     pending: Ints  # the search's stack of nodes
     bounds: Floats  # and their distances
+    distances: Floats  # to the centres of one leaf
 
 
 def new_locator(store: Store, metric: str) -> Locator:
     capacity, n_features = len(store.ids), store.centres.shape[1]
-    n_nodes = capacity // 2 + 16
+    n_nodes = capacity // 3 + 16
     locator = Locator(
         kinds=np.zeros(capacity, np.int64),
         manhattan=metric == "manhattan",
@@ -45,10 +49,12 @@ def new_locator(store: Store, metric: str) -> Locator:
         splits=np.zeros(n_nodes),
         boxes=np.zeros((n_nodes, 2, n_features)),
         members=np.zeros((n_nodes, _LEAF_SIZE), np.int64),
-        leaf_of=np.zeros(capacity, np.int64),
+        copies=np.zeros((n_nodes * n_features, _LEAF_SIZE)),
+        place_of=np.zeros((capacity, 2), np.int64),
         counts=np.zeros(2, np.int64),
         pending=np.zeros(n_nodes, np.int64),
         bounds=np.zeros(n_nodes),
+        distances=np.zeros((1, _LEAF_SIZE)),
     )
     rebuild(locator, store)
     return locator
@@ -86,11 +92,15 @@ def nearest(locator: Locator, store: Store, query: int, kind: int) -> int:
             node = np.uint64(nodes[node, _CHILD] + side)
             depth += 1
             visits += 1
-        for position in range(nodes[node, _COUNT]):
-            slot, distance = locator.members[node, position], 0.0
-            for i in range(centres.shape[1]):
-                gap = centres[np.uint64(slot), i] - centres[np.uint64(query), i]
-                distance += abs(gap) if manhattan else gap * gap
+        totals, first_row = spread(0.0), np.int64(node) * centres.shape[1]
+        for i in range(centres.shape[1]):
+            gaps = load(locator.copies, first_row + i) - spread(centres[np.uint64(query), i])
+            totals = totals + (absolute(gaps) if manhattan else gaps * gaps)
+        if not any_less(totals, spread(best_distance * (1 + 1e-15) + 1e-300)):
+            continue
+        store_lanes(locator.distances, 0, totals)
+        for lane in range(nodes[node, _COUNT]):
+            slot, distance = locator.members[node, lane], locator.distances[0, lane]
             closer = (distance < best_distance) | ((distance == best_distance) & (slot < best))
             if closer & (slot != query):
                 best, best_distance = slot, distance
@@ -111,24 +121,27 @@ def add(locator: Locator, store: Store, slot: int, kind: int) -> None:
 @lean_kernel
 def remove(locator: Locator, slot: int) -> None:
     """Take a slot out. Close it in the store, or `add` it again, before the next search."""
-    leaf, members = locator.leaf_of[slot], locator.members
-    locator.nodes[leaf, _COUNT] -= 1
-    for position in range(locator.nodes[leaf, _COUNT]):
-        if members[leaf, position] == slot:
-            members[leaf, position] = members[leaf, locator.nodes[leaf, _COUNT]]
+    leaf, lane = locator.place_of[slot, 0], locator.place_of[slot, 1]
+    last = locator.nodes[leaf, _COUNT] = locator.nodes[leaf, _COUNT] - 1
+    locator.members[leaf, lane] = locator.members[leaf, last]
+    locator.place_of[locator.members[leaf, last], 1] = lane
+    width, copies = locator.boxes.shape[2], locator.copies
+    for row in range(leaf * width, (leaf + 1) * width):
+        copies[row, lane], copies[row, last] = copies[row, last], np.inf
     locator.counts[_WEAR] += 4 * _WEAR_OF_EDIT
 
 
 @lean_kernel
 def moved(locator: Locator, store: Store, slot: int) -> None:
     """Call after a centre has changed."""
-    node = locator.leaf_of[slot]
+    _copy_centre(locator, store.centres, slot)
+    node = locator.place_of[slot, 0]
     while node >= 0 and _enclose(locator.boxes, node, store.centres, slot):
         node = locator.nodes[node, _PARENT]
         locator.counts[_WEAR] += _WEAR_OF_EDIT
 
 
-@lean_kernel
+@kernel
 def rebuild(locator: Locator, store: Store) -> None:
     """Enter every live slot afresh. A scattered order keeps the tree balanced."""
     for root in range(N_KINDS):
@@ -153,7 +166,7 @@ def _insert(locator: Locator, centres: Floats, slot: int) -> None:
         _split(locator, centres, node)
 
 
-@lean_kernel
+@kernel
 def _split(locator: Locator, centres: Floats, node: int) -> None:
     """Halve a full leaf across its widest side."""
     boxes, members, axis = locator.boxes, locator.members, 0
@@ -182,13 +195,23 @@ def _clear(locator: Locator, node: int, parent: int) -> None:
     locator.nodes[node, _PARENT] = parent
     for i in range(locator.boxes.shape[2]):
         locator.boxes[node, 0, i], locator.boxes[node, 1, i] = np.inf, -np.inf
+        store_lanes(locator.copies, node * locator.boxes.shape[2] + i, spread(np.inf))
 
 
 @lean_kernel
 def _append(locator: Locator, centres: Floats, leaf: int, slot: int) -> None:
-    locator.members[leaf, locator.nodes[leaf, _COUNT]], locator.leaf_of[slot] = slot, leaf
-    locator.nodes[leaf, _COUNT] += 1
+    lane = locator.nodes[leaf, _COUNT]
+    locator.members[leaf, lane], locator.nodes[leaf, _COUNT] = slot, lane + 1
+    locator.place_of[slot, 0], locator.place_of[slot, 1] = leaf, lane
+    _copy_centre(locator, centres, slot)
     _enclose(locator.boxes, leaf, centres, slot)
+
+
+@lean_kernel
+def _copy_centre(locator: Locator, centres: Floats, slot: int) -> None:
+    leaf, lane = locator.place_of[slot, 0], locator.place_of[slot, 1]
+    for i in range(centres.shape[1]):
+        locator.copies[leaf * centres.shape[1] + i, lane] = centres[slot, i]
 
 
 @lean_kernel

@@ -7,8 +7,8 @@ from chameleon.graph.search.coordinates import principal_components
 from chameleon.graph.search.kdtree_build import build_kdtree
 from chameleon.graph.search.kdtree_exits import shortest_exits
 from chameleon.graph.search.kdtree_walk import ANY_VERTEX, find_homes, walk
-from chameleon.graph.search.lanes import WIDTH
 from chameleon.graph.search.searcher import Searcher
+from chameleon.lanes import WIDTH
 from chameleon.threads import map_ranges
 
 

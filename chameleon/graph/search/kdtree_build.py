@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
-from chameleon.graph.search.lanes import WIDTH
 from chameleon.kernels import kernel, vector_kernel
+from chameleon.lanes import WIDTH
 from chameleon.threads import map_ranges
 
 _SHARED_LEVELS = 4  # split level by level; below them, a thread takes a whole subtree

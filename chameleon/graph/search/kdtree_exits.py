@@ -6,8 +6,8 @@ from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.kdtree_build import KdTree
 from chameleon.graph.search.kdtree_walk import Foreign, walk
 from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK, costs_of, pack
-from chameleon.graph.search.lanes import WIDTH
 from chameleon.kernels import kernel
+from chameleon.lanes import WIDTH
 from chameleon.threads import map_ranges
 
 _MIXED = -1  # the component of a node that holds several
