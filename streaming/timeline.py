@@ -45,6 +45,10 @@ class Timeline:
         return float(self.status[_TIME])
 
     @property
+    def time_kind(self) -> int:
+        return int(self.status[_KIND])
+
+    @property
     def clock(self) -> float:
         return float(self.status[_CLOCK])
 

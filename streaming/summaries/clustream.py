@@ -1,0 +1,207 @@
+"""CluStream (Aggarwal, Han, Wang and Yu, 2003)."""
+
+import copy
+from datetime import timedelta
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from chameleon.inputs import check_count
+from streaming import checkpoint
+from streaming.base import StreamClusterer
+from streaming.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds
+from streaming.summaries import clustream_kernel as kernel
+from streaming.summaries.locator import new_locator, rebuild
+from streaming.summaries.period import Period
+from streaming.summaries.pyramid import NEXT_TIME, Pyramid
+from streaming.summaries.store import (
+    MEAN_TIME,
+    MicroClusters,
+    live_slots,
+    micro_clusters,
+    new_store,
+)
+
+Duration: TypeAlias = float | timedelta | np.timedelta64
+
+STALE_HALF_LIVES = 3.0  # stale_after="auto", in automatic half-lives
+SHORTEST_INTERVAL = 1000  # points, under snapshot_interval="auto"
+_MOST_TICKS = 1e200
+_FIRST_TICK, _LATEST_TICK, _LATEST_TIME = range(3)
+
+
+class CluStream(StreamClusterer):
+    """Summarises a stream as a fixed number of micro-clusters, and can cluster its past too.
+
+    Parameters
+    ----------
+    macro : clusterer, optional
+        Clusters the micro-clusters, as for `DenStream`.
+    max_micro_clusters : int
+        How many are kept; q in the paper.
+    radius_factor : float
+        A micro-cluster absorbs points within this many of its radii; t in the paper.
+    stale_after : float, timedelta or "auto"
+        The age of its latest points from which a micro-cluster may be deleted; δ in the paper.
+        In points, or in the timestamps' unit if they are given. "auto" follows the drift.
+    snapshot_interval : float, timedelta or "auto"
+        The time between the finest snapshots. "auto" is 1,000 points, or `max_micro_clusters`
+        points if that is more.
+    snapshot_base : int
+        Each order of snapshots is this many times sparser than the last; alpha in the paper.
+    metric : "euclidean" or "manhattan"
+        Decides which micro-clusters are nearest. Radii are always Euclidean.
+
+    `StreamClusterer` lists the attributes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, _ = make_moons(5000, noise=0.05, random_state=0)
+    >>> CluStream().partial_fit(X).over(2000).n_clusters_
+    2
+    """
+
+    def __init__(
+        self,
+        macro: Any = None,
+        *,
+        max_micro_clusters: int = 500,
+        radius_factor: float = 2.0,
+        stale_after: Duration | str = "auto",
+        snapshot_interval: Duration | str = "auto",
+        snapshot_base: int = 2,
+        metric: str = "euclidean",
+    ) -> None:
+        self.macro = macro
+        self.max_micro_clusters = max_micro_clusters
+        self.radius_factor = radius_factor
+        self.stale_after = stale_after
+        self.snapshot_interval = snapshot_interval
+        self.snapshot_base = snapshot_base
+        self.metric = metric
+
+    @property
+    def half_life_(self) -> float:
+        return np.inf
+
+    def over(self, horizon: Duration, ago: Duration = 0) -> Period:
+        """The period of length `horizon` that ended `ago` before the latest point.
+
+        Both are in points, or in the timestamps' unit. Each end moves to the nearest snapshot.
+        """
+        if not self.n_seen_:
+            raise ValueError("nothing has been learned yet, so there is no past")
+        self._catch_up()
+        now, kind = self._timeline.time, self._timeline.time_kind
+        end = now - (_length("ago", ago, kind) if ago else 0)
+        start = end - _length("horizon", horizon, kind, np.inf)
+        micro, start, end = self._pyramid.between(max(start, -_MOST_TICKS), end, now)
+        checked = partial(checked_rows, names=self._names, n_features=self.n_features_in_)
+        macro, resolution = copy.copy(self.macro), self._resolution(micro)
+        return Period(micro, start, end, macro, self.metric, resolution, checked)
+
+    def _begin(self, n_features: int, time_kind: int | None) -> None:
+        self._stale_after = _length("stale_after", self.stale_after, time_kind, "auto", np.inf)
+        self._interval = _length("snapshot_interval", self.snapshot_interval, time_kind, "auto")
+        # Nothing fades here, but the timeline's half-life is the measure of drift.
+        self.half_life = np.inf if self._stale_after else "auto"
+        super()._begin(n_features, time_kind)
+
+    def _start(self, n_features: int) -> None:
+        check_number("radius_factor", self.radius_factor, above=0)
+        check_count("snapshot_base", self.snapshot_base)
+        check_number("snapshot_base", self.snapshot_base, above=1)
+        capacity = self._capacity(self.max_micro_clusters, n_features)
+        self._store = new_store(capacity, n_features)
+        self._locator = new_locator(self._store, self.metric)
+        self._rankings = kernel.new_rankings(capacity)
+        self._pyramid = Pyramid(self._store, int(self.snapshot_base))
+        self._status = np.zeros(3)
+
+    def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
+        status, earlier = self._status, self._timeline.seen - len(points)
+        arrivals = np.arange(earlier + 1.0, earlier + 1 + len(points))
+        ticks = self._closing_ticks(arrivals, times)
+        if not earlier:
+            status[_FIRST_TICK] = status[_LATEST_TICK] = ticks[0]
+            self._pyramid.note_start(times[0])
+        stale_after = self._stale_after or STALE_HALF_LIVES * self._timeline.half_life
+        stamps, start = times if self._stale_after else arrivals, 0
+        while start < len(points):
+            if ticks[start] > status[_LATEST_TICK]:
+                self._take_snapshot(ticks[start], times[start])
+            stop = int(ticks.searchsorted(ticks[start], "right"))
+            kernel.learn(
+                self._store,
+                self._locator,
+                self._rankings,
+                self._pyramid.lists,
+                float(self.radius_factor),
+                stale_after,
+                points[start:stop],
+                stamps[start:stop],
+            )
+            status[_LATEST_TIME], start = times[stop - 1], stop
+
+    def _closing_ticks(self, arrivals: Floats, times: Floats) -> Floats:
+        """For each point, the first tick whose snapshot includes it."""
+        if not self._interval:
+            return np.ceil(arrivals / max(SHORTEST_INTERVAL, self.max_micro_clusters))
+        limit = _MOST_TICKS * self._interval
+        return np.ceil(times.clip(-limit, limit) / self._interval)
+
+    def _take_snapshot(self, next_tick: float, next_time: float) -> None:
+        status = self._status
+        origin = int(status[_FIRST_TICK]) - 1
+        first, last = int(status[_LATEST_TICK]) - origin, int(next_tick) - 1 - origin
+        self._pyramid.take(status[_LATEST_TIME], next_time, first, last)
+        status[_LATEST_TICK] = next_tick
+
+    def _summarise(self) -> MicroClusters:
+        return micro_clusters(self._store, live_slots(self._store), 0.0)
+
+    def _take_in(self, other: "CluStream", other_clock: float) -> None:
+        store, timeline, slots = self._store, self._timeline, live_slots(other._store)
+        moments = other._store.moments[slots]
+        if timeline.time_kind == COUNTED or not self._stale_after:
+            # Ages are counted in points, and each shard's micro-clusters keep theirs.
+            moments[:, MEAN_TIME] += timeline.seen - other._timeline.seen
+            store.moments[:, MEAN_TIME] += other._timeline.seen
+            for slot in live_slots(store):
+                kernel.restamp(store, self._rankings, slot)
+        for centre, row in zip(other._store.centres[slots], moments, strict=True):
+            store.centres[-1], store.moments[-1] = centre, row
+            kernel.admit(store, self._locator, self._rankings, self._pyramid.lists, -1, -np.inf)
+        self._pyramid.note_start(other._pyramid.snapshots[0].dates[NEXT_TIME])
+        self._pyramid.seal(timeline.time)
+        tick = self._closing_ticks(np.array([timeline.seen]), np.array([timeline.time]))[0]
+        self._status[[_LATEST_TICK, _LATEST_TIME]] = tick, timeline.time
+
+    def _arrays(self) -> dict[str, Floats]:
+        return self._fixed_arrays() | self._pyramid.arrays()
+
+    def _restore(self, arrays: dict[str, Floats]) -> None:
+        checkpoint.fill(self._fixed_arrays(), arrays)
+        self._pyramid.restore(arrays)
+        rebuild(self._locator, self._store)
+
+    def _fixed_arrays(self) -> dict[str, Floats]:
+        return {
+            **self._store._asdict(),
+            **self._rankings._asdict(),
+            **self._pyramid.lists._asdict(),
+            "status": self._status,
+        }
+
+
+def _length(name: str, value: Any, time_kind: int | None, *others: Any) -> float:
+    """A checked length of time, in the stream's unit; 0 stands for "auto"."""
+    if isinstance(value, timedelta | np.timedelta64):
+        if time_kind not in (None, DATETIMES):
+            raise ValueError(f"{name} is a duration and needs datetimes as timestamps")
+        value = seconds(value)
+    check_number(name, value, above=0, others=others)
+    return 0.0 if value == "auto" else float(value)

@@ -1,0 +1,143 @@
+"""CluStream's inner loop: absorb a point, or make room for it by a deletion or a merge.
+
+The closest pair is found lazily. Each slot notes its nearest neighbour and their separation, and
+loses the note when it moves. Of any pair, the slot with the later note has a key no greater than
+their separation, so the least key, if it still holds, belongs to the closest pair.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.kernels import lean_kernel
+from streaming.summaries.id_lists import IdLists, forget, hand_over
+from streaming.summaries.locator import Locator, add, moved, nearest, remove
+from streaming.summaries.pairs import merge_pair, separation
+from streaming.summaries.store import (
+    LIVE,
+    MEAN_TIME,
+    SCATTER,
+    TIME_SCATTER,
+    WEIGHT,
+    Store,
+    absorb,
+    close_slot,
+    open_slot,
+    squared_distance,
+    stage_point,
+)
+from streaming.summaries.tournament import least, new_tournament, set_key
+
+RECENT_POINTS = 20  # a relevance stamp estimates the mean time of this many latest points
+_UNKNOWN = -1.0  # below every separation
+
+
+class Rankings(NamedTuple):
+    stamps: Floats  # a tournament of relevance stamps
+    separations: Floats  # a tournament of the separations from `neighbours`, as last noted
+    neighbours: Ints
+
+
+def new_rankings(capacity: int) -> Rankings:
+    return Rankings(
+        new_tournament(capacity), new_tournament(capacity), np.zeros(capacity, np.int64)
+    )
+
+
+@lean_kernel
+def learn(
+    store: Store,
+    locator: Locator,
+    rankings: Rankings,
+    lists: IdLists,
+    radius_factor: float,
+    stale_after: float,
+    points: Floats,
+    times: Floats,
+) -> None:
+    for row in range(len(points)):
+        incoming = stage_point(store, points, row, times[row], 0.0)
+        slot = _nearest(locator, store, incoming)
+        if slot >= 0 and _reaches(store, locator, slot, incoming, radius_factor):
+            absorb(store, slot, incoming)
+            _changed(store, locator, rankings, slot)
+        else:
+            admit(store, locator, rankings, lists, slot, times[row] - stale_after)
+
+
+@lean_kernel
+def admit(
+    store: Store,
+    locator: Locator,
+    rankings: Rankings,
+    lists: IdLists,
+    neighbour: int,
+    stale_before: float,
+) -> None:
+    """Open a micro-cluster for the incoming slot. `neighbour` is its nearest, or -1 if unknown."""
+    incoming = len(store.ids)
+    gap = separation(store, incoming, neighbour, locator.manhattan) if neighbour >= 0 else _UNKNOWN
+    if store.counts[LIVE] == len(store.ids):
+        stalest, stamp = least(rankings.stamps)
+        if stamp < stale_before:
+            remove(locator, stalest)
+            close_slot(store, stalest)
+            forget(lists, stalest)
+        else:
+            a, b = _closest_pair(store, locator, rankings)
+            kept, closed = merge_pair(store, a, b, 0.0)
+            remove(locator, closed)
+            hand_over(lists, closed, kept)
+            _changed(store, locator, rankings, kept)
+    slot = open_slot(store, incoming)  # the one just closed, if any, so its old keys go here
+    add(locator, store, slot, np.int64(0))
+    forget(lists, slot)
+    restamp(store, rankings, slot)
+    rankings.neighbours[slot] = neighbour
+    set_key(rankings.separations, slot, gap)
+
+
+@lean_kernel
+def restamp(store: Store, rankings: Rankings, slot: int) -> None:
+    """Work out a relevance stamp, as if the slot's points had arrived at an even pace."""
+    weight, stamp = store.moments[slot, WEIGHT], store.moments[slot, MEAN_TIME]
+    if weight > RECENT_POINTS:
+        half_span = np.sqrt(3 * store.moments[slot, TIME_SCATTER] / weight)
+        stamp += half_span * (1 - RECENT_POINTS / weight)
+    set_key(rankings.stamps, slot, stamp)
+
+
+@lean_kernel
+def _reaches(store: Store, locator: Locator, slot: int, point: int, radius_factor: float) -> bool:
+    squared, weight = squared_distance(store, slot, point), store.moments[slot, WEIGHT]
+    if store.counts[LIVE] < len(store.ids):
+        return squared == 0  # early singletons are far apart, and would reach across clusters
+    if weight > 1:
+        return squared * weight <= radius_factor**2 * store.moments[slot, SCATTER]
+    reach = separation(store, slot, _nearest(locator, store, slot), locator.manhattan)
+    return separation(store, slot, point, locator.manhattan) <= reach
+
+
+@lean_kernel
+def _changed(store: Store, locator: Locator, rankings: Rankings, slot: int) -> None:
+    moved(locator, store, slot)
+    restamp(store, rankings, slot)
+    set_key(rankings.separations, slot, _UNKNOWN)
+
+
+@lean_kernel
+def _closest_pair(store: Store, locator: Locator, rankings: Rankings) -> tuple[int, int]:
+    while True:
+        slot, noted = least(rankings.separations)
+        other = rankings.neighbours[slot]
+        known = noted != _UNKNOWN and other != slot
+        if known and separation(store, slot, other, locator.manhattan) == noted:
+            return slot, other
+        other = rankings.neighbours[slot] = _nearest(locator, store, slot)
+        set_key(rankings.separations, slot, separation(store, slot, other, locator.manhattan))
+
+
+@lean_kernel
+def _nearest(locator: Locator, store: Store, slot: int) -> int:
+    return nearest(locator, store, slot, np.int64(0))

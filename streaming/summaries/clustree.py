@@ -1,0 +1,148 @@
+"""ClusTree (Kranen, Assent, Baldauf and Seidl, 2011)."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.inputs import check_count
+from streaming.base import MOST_VALUES, StreamClusterer
+from streaming.summaries import clustree_kernel as kernel
+from streaming.summaries.clustree_nodes import HEIGHT, NONE, new_tree
+from streaming.summaries.store import (
+    FADED,
+    WEIGHT,
+    MicroClusters,
+    faded_moments,
+    live_slots,
+    micro_clusters,
+)
+from streaming.timeline import HalfLife
+
+
+class ClusTree(StreamClusterer):
+    """Summarises a stream in a balanced tree, spending no more on a point than its budget.
+
+    Parameters
+    ----------
+    macro : clusterer, optional
+        Clusters the micro-clusters, as for `DenStream`.
+    half_life : float, timedelta or "auto"
+        The age at which a point weighs a half, as for `DenStream`.
+    max_height : int
+        The most levels. The leaves hold at most `fanout ** max_height` micro-clusters.
+    fanout : int
+        The most entries in a node; at least 2.
+    budget : int, optional
+        How many levels a point may visit. One that runs out waits in a buffer, until a later
+        point carries it on. `partial_fit` can override this row by row.
+    metric : "euclidean" or "manhattan"
+        Decides which entries are nearest. Radii are always Euclidean.
+
+    Attributes
+    ----------
+    micro_clusters_ : MicroClusters
+        The leaves' entries and the buffers, except those that have faded.
+    height_ : int
+
+    `StreamClusterer` lists the rest.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, _ = make_moons(5000, noise=0.05, random_state=0)
+    >>> ClusTree().partial_fit(X).n_clusters_
+    2
+    """
+
+    _budgets: Ints | None = None  # of the rows still to come in this call of partial_fit
+
+    def __init__(
+        self,
+        macro: Any = None,
+        *,
+        half_life: HalfLife = "auto",
+        max_height: int = 3,
+        fanout: int = 10,
+        budget: int | None = None,
+        metric: str = "euclidean",
+    ) -> None:
+        self.macro = macro
+        self.half_life = half_life
+        self.max_height = max_height
+        self.fanout = fanout
+        self.budget = budget
+        self.metric = metric
+
+    @property
+    def height_(self) -> int:
+        self._catch_up()
+        return int(self._tree.state[HEIGHT])
+
+    def partial_fit(
+        self, X: Any, y: object = None, timestamps: Any = None, budget: Any = None
+    ) -> Self:
+        """Learn rows in order. `budget` is the levels they may visit: one for each, or for all."""
+        if budget is None:
+            return super().partial_fit(X, y, timestamps)
+        budgets = _checked_budgets(budget, len(self._checked(X)))
+        if self.__sklearn_is_fitted__():
+            self._catch_up()  # rows from learn_one keep the default
+        self._budgets = budgets
+        try:
+            return super().partial_fit(X, y, timestamps)
+        finally:
+            del self._budgets
+
+    def _start(self, n_features: int) -> None:
+        check_count("max_height", self.max_height)
+        check_count("fanout", self.fanout)
+        check_count("budget", self.budget, None)
+        fanout, height = int(self.fanout), int(self.max_height)
+        most = MOST_VALUES // max(n_features, 10)
+        if fanout < 2 or fanout ** min(height, 64) > most:
+            raise ValueError(
+                f"fanout must be at least 2, and fanout ** max_height at most {most}; "
+                f"got {fanout} ** {height}"
+            )
+        self._store, self._tree, self._walk = new_tree(fanout, height, n_features, self.metric)
+
+    def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
+        height, count = int(self.max_height), len(points)
+        if self._budgets is None:
+            budgets = np.full(count, min(int(self.budget or height), height))
+        else:
+            budgets = np.minimum(self._budgets[:count], height)
+            self._budgets = self._budgets[count:]
+        kernel.learn(self._store, self._tree, self._walk, points, times, clocks, budgets)
+
+    def _summarise(self) -> MicroClusters:
+        clock = self._timeline.clock
+        return micro_clusters(self._store, self._reported_slots(clock), clock)
+
+    def _take_in(self, other: "ClusTree", other_clock: float) -> None:
+        store, clock = self._store, self._timeline.clock
+        slots = other._reported_slots(other_clock)
+        moments = faded_moments(other._store, slots, other_clock)
+        moments[:, FADED] = clock
+        height = min(self.budget or self.max_height, self.max_height)
+        for centre, row in zip(other._store.centres[slots], moments, strict=True):
+            store.centres[-1], store.moments[-1] = centre, row
+            kernel.insert(store, self._tree, self._walk, max(int(height), self.height_), clock)
+
+    def _arrays(self) -> dict[str, Floats]:
+        return self._store._asdict() | self._tree._asdict()
+
+    def _reported_slots(self, clock: float) -> Ints:
+        slots = live_slots(self._store)
+        slots = slots[self._tree.children[slots] == NONE]
+        return slots[faded_moments(self._store, slots, clock)[:, WEIGHT] >= kernel.FADED_WEIGHT]
+
+
+def _checked_budgets(budget: Any, n_rows: int) -> Ints:
+    budgets = np.asarray(budget)
+    if budgets.shape not in ((), (n_rows,)):
+        raise ValueError(f"budget has shape {budgets.shape}, but there are {n_rows} rows")
+    if budgets.size and (budgets.dtype.kind not in "iu" or budgets.astype(np.int64).min() < 1):
+        raise ValueError(f"budget must be whole numbers of levels, at least 1; got {budgets!r}")
+    return np.broadcast_to(budgets.astype(np.int64), n_rows)

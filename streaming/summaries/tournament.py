@@ -1,0 +1,28 @@
+"""The least of many changing keys. Node i of the array holds the lesser of nodes 2i and 2i + 1."""
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from chameleon.kernels import lean_kernel
+
+
+def new_tournament(capacity: int) -> Floats:
+    return np.full(2 * capacity, np.inf)
+
+
+@lean_kernel
+def set_key(tournament: Floats, slot: int, key: float) -> None:
+    node = len(tournament) // 2 + slot
+    while node and tournament[node] != key:
+        tournament[node] = key
+        key = min(key, tournament[node ^ 1])
+        node >>= 1
+
+
+@lean_kernel
+def least(tournament: Floats) -> tuple[int, float]:
+    """The slot with the least key, and that key."""
+    node, capacity = 1, len(tournament) // 2
+    while node < capacity:
+        node = 2 * node + (tournament[2 * node + 1] < tournament[2 * node])
+    return node - capacity, tournament[node]
