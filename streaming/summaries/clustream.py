@@ -23,6 +23,7 @@ from streaming.summaries.store import (
     micro_clusters,
     new_store,
 )
+from streaming.summaries.tournament import keys_of
 
 Duration: TypeAlias = float | timedelta | np.timedelta64
 
@@ -45,7 +46,8 @@ class CluStream(StreamClusterer):
         A micro-cluster absorbs points within this many of its radii; t in the paper.
     stale_after : float, timedelta or "auto"
         The age of its latest points from which a micro-cluster may be deleted; δ in the paper.
-        In points, or in the timestamps' unit if they are given. "auto" follows the drift.
+        In points, or in the timestamps' unit if they are given. "auto" follows the drift, and
+        leaves the stale ones out of the present clusters too.
     snapshot_interval : float, timedelta or "auto"
         The time between the finest snapshots. "auto" is 1,000 points, or `max_micro_clusters`
         points if that is more.
@@ -68,7 +70,7 @@ class CluStream(StreamClusterer):
         self,
         macro: Any = None,
         *,
-        max_micro_clusters: int = 500,
+        max_micro_clusters: int = 1000,
         radius_factor: float = 2.0,
         stale_after: Duration | str = "auto",
         snapshot_interval: Duration | str = "auto",
@@ -128,7 +130,6 @@ class CluStream(StreamClusterer):
         if not earlier:
             status[_FIRST_TICK] = status[_LATEST_TICK] = ticks[0]
             self._pyramid.note_start(times[0])
-        stale_after = self._stale_after or STALE_HALF_LIVES * self._timeline.half_life
         stamps, start = times if self._stale_after else arrivals, 0
         while start < len(points):
             if ticks[start] > status[_LATEST_TICK]:
@@ -140,7 +141,7 @@ class CluStream(StreamClusterer):
                 self._rankings,
                 self._pyramid.lists,
                 float(self.radius_factor),
-                stale_after,
+                self._stale_age(),
                 points[start:stop],
                 stamps[start:stop],
             )
@@ -161,7 +162,14 @@ class CluStream(StreamClusterer):
         status[_LATEST_TICK] = next_tick
 
     def _summarise(self) -> MicroClusters:
-        return micro_clusters(self._store, live_slots(self._store), 0.0)
+        slots = live_slots(self._store)
+        if not self._stale_after:  # under fast drift, they go stale sooner than they are replaced
+            stamps = keys_of(self._rankings.stamps, slots)
+            slots = slots[stamps >= min(self._timeline.seen - self._stale_age(), stamps.max())]
+        return micro_clusters(self._store, slots, 0.0)
+
+    def _stale_age(self) -> float:
+        return self._stale_after or STALE_HALF_LIVES * self._timeline.half_life
 
     def _take_in(self, other: "CluStream", other_clock: float) -> None:
         store, timeline, slots = self._store, self._timeline, live_slots(other._store)
@@ -171,7 +179,7 @@ class CluStream(StreamClusterer):
             moments[:, MEAN_TIME] += timeline.seen - other._timeline.seen
             store.moments[:, MEAN_TIME] += other._timeline.seen
             for slot in live_slots(store):
-                kernel.restamp(store, self._rankings, slot)
+                kernel.rank(store, self._rankings, slot)
         for centre, row in zip(other._store.centres[slots], moments, strict=True):
             store.centres[-1], store.moments[-1] = centre, row
             kernel.admit(store, self._locator, self._rankings, self._pyramid.lists, -1, -np.inf)

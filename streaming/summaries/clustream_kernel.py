@@ -27,22 +27,23 @@ from streaming.summaries.store import (
     squared_distance,
     stage_point,
 )
-from streaming.summaries.tournament import least, new_tournament, set_key
+from streaming.summaries.tournament import WINNER, least, new_tournament, set_key
 
 RECENT_POINTS = 20  # a relevance stamp estimates the mean time of this many latest points
+_KIND = 0  # the locator holds one set of centres here
 _UNKNOWN = -1.0  # below every separation
 
 
 class Rankings(NamedTuple):
     stamps: Floats  # a tournament of relevance stamps
+    widths: Floats  # a tournament of squared radii, negated so that the widest wins
     separations: Floats  # a tournament of the separations from `neighbours`, as last noted
     neighbours: Ints
 
 
 def new_rankings(capacity: int) -> Rankings:
-    return Rankings(
-        new_tournament(capacity), new_tournament(capacity), np.zeros(capacity, np.int64)
-    )
+    stamps, widths, separations = (new_tournament(capacity) for _ in range(3))
+    return Rankings(stamps, widths, separations, np.zeros(capacity, np.int64))
 
 
 @lean_kernel
@@ -59,7 +60,7 @@ def learn(
     for row in range(len(points)):
         incoming = stage_point(store, points, row, times[row], 0.0)
         slot = _nearest(locator, store, incoming)
-        if slot >= 0 and _reaches(store, locator, slot, incoming, radius_factor):
+        if slot >= 0 and _reaches(store, locator, rankings, slot, incoming, radius_factor):
             absorb(store, slot, incoming)
             _changed(store, locator, rankings, slot)
         else:
@@ -91,30 +92,36 @@ def admit(
             hand_over(lists, closed, kept)
             _changed(store, locator, rankings, kept)
     slot = open_slot(store, incoming)  # the one just closed, if any, so its old keys go here
-    add(locator, store, slot, np.int64(0))
+    add(locator, store, slot, int(_KIND))
     forget(lists, slot)
-    restamp(store, rankings, slot)
+    rank(store, rankings, slot)
     rankings.neighbours[slot] = neighbour
     set_key(rankings.separations, slot, gap)
 
 
 @lean_kernel
-def restamp(store: Store, rankings: Rankings, slot: int) -> None:
-    """Work out a relevance stamp, as if the slot's points had arrived at an even pace."""
+def rank(store: Store, rankings: Rankings, slot: int) -> None:
+    """Enter a slot's radius, and its relevance stamp as if its points had come at an even pace."""
     weight, stamp = store.moments[slot, WEIGHT], store.moments[slot, MEAN_TIME]
     if weight > RECENT_POINTS:
         half_span = np.sqrt(3 * store.moments[slot, TIME_SCATTER] / weight)
         stamp += half_span * (1 - RECENT_POINTS / weight)
     set_key(rankings.stamps, slot, stamp)
+    set_key(rankings.widths, slot, -store.moments[slot, SCATTER] / weight)
 
 
 @lean_kernel
-def _reaches(store: Store, locator: Locator, slot: int, point: int, radius_factor: float) -> bool:
+def _reaches(
+    store: Store, locator: Locator, rankings: Rankings, slot: int, point: int, radius_factor: float
+) -> bool:
     squared, weight = squared_distance(store, slot, point), store.moments[slot, WEIGHT]
     if store.counts[LIVE] < len(store.ids):
         return squared == 0  # early singletons are far apart, and would reach across clusters
     if weight > 1:
         return squared * weight <= radius_factor**2 * store.moments[slot, SCATTER]
+    # Alone in a new region, a singleton would otherwise join two new clusters for good.
+    if squared > radius_factor**2 * -rankings.widths[WINNER]:
+        return False
     reach = separation(store, slot, _nearest(locator, store, slot), locator.manhattan)
     return separation(store, slot, point, locator.manhattan) <= reach
 
@@ -122,7 +129,7 @@ def _reaches(store: Store, locator: Locator, slot: int, point: int, radius_facto
 @lean_kernel
 def _changed(store: Store, locator: Locator, rankings: Rankings, slot: int) -> None:
     moved(locator, store, slot)
-    restamp(store, rankings, slot)
+    rank(store, rankings, slot)
     set_key(rankings.separations, slot, _UNKNOWN)
 
 
@@ -140,4 +147,4 @@ def _closest_pair(store: Store, locator: Locator, rankings: Rankings) -> tuple[i
 
 @lean_kernel
 def _nearest(locator: Locator, store: Store, slot: int) -> int:
-    return nearest(locator, store, slot, np.int64(0))
+    return nearest(locator, store, slot, int(_KIND))

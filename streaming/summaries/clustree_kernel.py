@@ -55,7 +55,7 @@ def learn(
 @lean_kernel
 def insert(store: Store, tree: Tree, walk: Walk, budget: int, clock: float) -> None:
     """Carry the incoming slot down through at most `budget` nodes, which is 1 to the limit."""
-    incoming, node, hitchhiker = len(store.ids), tree.state[ROOT], np.int64(NONE)
+    incoming, node, hitchhiker = len(store.ids), tree.state[ROOT], int(NONE)
     leaf_level = tree.state[HEIGHT] - 1
     for level in range(leaf_level):
         entry = _nearest_entry(store, tree, walk, node, incoming)

@@ -2,12 +2,18 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats
+from chameleon.arrays import Floats, Ints
 from chameleon.kernels import lean_kernel
+
+WINNER = 1  # the node that holds the least key
 
 
 def new_tournament(capacity: int) -> Floats:
     return np.full(2 * capacity, np.inf)
+
+
+def keys_of(tournament: Floats, slots: Ints) -> Floats:
+    return tournament[len(tournament) // 2 + slots]
 
 
 @lean_kernel
@@ -22,7 +28,7 @@ def set_key(tournament: Floats, slot: int, key: float) -> None:
 @lean_kernel
 def least(tournament: Floats) -> tuple[int, float]:
     """The slot with the least key, and that key."""
-    node, capacity = 1, len(tournament) // 2
+    node, capacity = WINNER, len(tournament) // 2
     while node < capacity:
         node = 2 * node + (tournament[2 * node + 1] < tournament[2 * node])
     return node - capacity, tournament[node]
