@@ -8,7 +8,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from chameleon import Chameleon
 from chameleon.arrays import Ints
-from streaming.macro.resampling import resampled_labels
+from streaming.macro.chameleon_step import chameleon_labels
 from streaming.summaries.store import MicroClusters
 
 _LIGHTEST_SHARE = 1e-12  # of the heaviest; what has faded to nothing still needs a cluster
@@ -22,11 +22,11 @@ def macro_labels(macro: Any, micro: MicroClusters, resolution: float, metric: st
     model = Chameleon(metric=metric) if macro is None else clone(macro, safe=False)
     if (getattr(model, "n_clusters", None) or 0) >= count:
         return np.arange(count)  # too young a summary for the count asked for
-    if isinstance(model, Chameleon):
-        return resampled_labels(model, micro, resolution)
     if count == 1 and not has_fit_parameter(model, "resolution"):
         return np.zeros(1, np.int64)
     weights = np.maximum(micro.weights, _LIGHTEST_SHARE * micro.weights.max() or 1.0)
+    if isinstance(model, Chameleon):
+        return chameleon_labels(model, micro.centers, weights, micro.radii)
     offered = {"sample_weight": weights, "radii": micro.radii, "resolution": resolution}
     model.fit(
         micro.centers.copy(), **{k: v for k, v in offered.items() if has_fit_parameter(model, k)}
