@@ -1,0 +1,122 @@
+"""Cuts a table, or batches of any sizes, into equal windows, and feeds them to a model."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from chameleon.arrays import Ints
+from chameleon.inputs import check_count
+
+
+class Window(NamedTuple):
+    """Consecutive rows. pandas objects stay so, to keep their column names and time zones."""
+
+    X: Any
+    y: Any = None
+    timestamps: Any = None
+
+
+def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Window]:
+    """Windows of `size` rows; the last may be shorter.
+
+    `X` is a table, or an iterable of batches: tables, `(X, y)` or `(X, y, timestamps)`.
+    """
+    check_count("window", size)
+    if _is_table(X):
+        X = [(X, y, timestamps)]
+    elif y is not None or timestamps is not None:
+        raise ValueError("with batches, give labels and times in each: (X, y, timestamps)")
+    pieces: list[Window] = []
+    room, given = size, None
+    for batch in map(_checked, X):
+        present = [part is not None for part in batch]
+        if given not in (None, present):
+            raise ValueError("either every batch has labels, or timestamps, or none has")
+        given, start = present, 0
+        while taken := min(room, len(batch.X) - start):
+            pieces.append(Window(*(_copied(part, slice(start, start + taken)) for part in batch)))
+            start, room = start + taken, room - taken
+            if not room:
+                yield Window(*map(_joined, zip(*pieces, strict=True)))
+                pieces, room = [], size
+    if pieces:
+        yield Window(*map(_joined, zip(*pieces, strict=True)))
+
+
+def numbered(labels: Any) -> Ints:
+    """Labels of any kind as integers; missing values and negative numbers become -1."""
+    codes, names = pd.factorize(pd.Series(labels), sort=True)
+    noise = [not isinstance(name, str) and name < 0 for name in names]
+    return np.where(np.array([*noise, True])[codes], -1, codes)
+
+
+def learn(model: Any, window: Window) -> None:
+    """By `partial_fit` if the model has it, else row by row as in river."""
+    times = window.timestamps
+    if hasattr(model, "partial_fit"):
+        model.partial_fit(window.X, **({} if times is None else {"timestamps": times}))
+    elif times is None:
+        for row in _dicts(window.X):
+            model.learn_one(row)
+    else:
+        for row, time in zip(_dicts(window.X), times, strict=True):
+            model.learn_one(row, t=time)
+
+
+def predict(model: Any, window: Window) -> Any:
+    if hasattr(model, "partial_fit"):
+        return model.predict(window.X)
+    return [model.predict_one(row) for row in _dicts(window.X)]
+
+
+def check_learner(model: Any) -> None:
+    needed = ("predict",) if hasattr(model, "partial_fit") else ("learn_one", "predict_one")
+    if not all(hasattr(model, method) for method in needed):
+        raise ValueError(
+            f"model needs partial_fit and predict, or learn_one and predict_one; got {model!r}"
+        )
+
+
+def _dicts(X: Any) -> list[dict[Any, float]]:
+    names = list(getattr(X, "columns", range(X.shape[1])))
+    return [dict(zip(names, row, strict=True)) for row in np.asarray(X).tolist()]
+
+
+def _is_table(X: Any) -> bool:
+    """Whether `X` holds rows of numbers, rather than batches of such rows."""
+    if not isinstance(X, list | tuple):
+        return hasattr(X, "shape")
+    inner: Any = X
+    for _ in range(2):
+        if isinstance(inner, list | tuple) and inner:
+            inner = inner[0]
+        else:
+            return np.ndim(inner) <= 1
+    return np.ndim(inner) == 0
+
+
+def _checked(batch: Any) -> Window:
+    parts = (batch,) if _is_table(batch) else batch
+    if not isinstance(parts, list | tuple) or len(parts) > 3:
+        raise ValueError("a batch must be a table, (X, y) or (X, y, timestamps)")
+    parts = [pd.Series(part) if isinstance(part, pd.Index) else part for part in parts]
+    window = Window(*(p if p is None or hasattr(p, "iloc") else np.asarray(p) for p in parts))
+    if np.ndim(window.X) != 2:
+        raise ValueError(f"expected a table of rows and columns; got shape {np.shape(window.X)}")
+    for name, part in (("y", window.y), ("timestamps", window.timestamps)):
+        if part is not None and part.shape != (len(window.X),):
+            raise ValueError(f"{name} has shape {part.shape}, but there are {len(window.X)} rows")
+    return window
+
+
+def _copied(part: Any, rows: slice) -> Any:
+    # A reader may refill the same buffer before the window is complete.
+    return None if part is None else getattr(part, "iloc", part)[rows].copy()
+
+
+def _joined(parts: tuple[Any, ...]) -> Any:
+    if len(parts) == 1 or parts[0] is None:
+        return parts[0]
+    return pd.concat(parts) if hasattr(parts[0], "iloc") else np.concatenate(parts)
