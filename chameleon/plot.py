@@ -24,17 +24,17 @@ from sklearn.utils.validation import check_is_fitted
 __all__ = ["clusters", "dendrogram", "graph", "parts", "stages"]
 
 # From the colour-blind safe schemes of Okabe and Ito, and of Paul Tol. Noise, -1, is the last.
-_PALETTE = (
+PALETTE = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
     *("#332288", "#DDCC77", "#882255", "#225522", "#BBBBBB"),
 )
-_N_COLOURS = len(_PALETTE) - 1
-_INK = "#333333"
+N_COLOURS = len(PALETTE) - 1
+INK = "#333333"
 _MOST_EDGES = 60_000
 _MOST_VECTOR_MARKS = 5_000
 
 
-class _View(NamedTuple):
+class View(NamedTuple):
     """Where each row is drawn, and what the two axes mean."""
 
     xy: np.ndarray
@@ -105,12 +105,12 @@ def stages(model: Any, X: Any) -> Figure:
     return figure
 
 
-def _fitted_view(model: Any, X: Any) -> _View:
+def _fitted_view(model: Any, X: Any) -> View:
     check_is_fitted(model, "labels_")
     return _view(X, model.labels_)
 
 
-def _view(X: Any, labels: ArrayLike) -> _View:
+def _view(X: Any, labels: ArrayLike) -> View:
     points = check_array(X, accept_sparse="csr", dtype=np.float64, ensure_2d=False)
     points = points.reshape(-1, 1) if points.ndim == 1 else points
     n_rows, n_columns = points.shape
@@ -119,11 +119,11 @@ def _view(X: Any, labels: ArrayLike) -> _View:
     if sparse.issparse(points) and min(points.shape) <= 2:
         points = points.toarray()
     if n_columns > 2:
-        return _View(_principal_plane(points), ("principal component 1", "principal component 2"))
+        return View(_principal_plane(points), ("principal component 1", "principal component 2"))
     names = [str(name) for name in getattr(X, "columns", ["column 1", "column 2"])]
     if n_columns == 1:
-        return _View(np.column_stack([points, np.arange(n_rows)]), (names[0], "row"))
-    return _View(points, (names[0], names[1]))
+        return View(np.column_stack([points, np.arange(n_rows)]), (names[0], "row"))
+    return View(points, (names[0], names[1]))
 
 
 def _principal_plane(points: Any) -> np.ndarray:
@@ -142,16 +142,16 @@ def _numbered(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return names, np.where(labels >= 0, np.searchsorted(names, labels), -1)
 
 
-def _colours(view: _View | None, groups: np.ndarray) -> np.ndarray:
+def _colours(view: View | None, groups: np.ndarray) -> np.ndarray:
     """A palette index for each group, followed by that of noise, so that -1 indexes it."""
     n_groups = groups.max() + 1
-    chosen = np.append(np.arange(n_groups) % _N_COLOURS, -1)
-    if view is None or n_groups <= _N_COLOURS:
+    chosen = np.append(np.arange(n_groups) % N_COLOURS, -1)
+    if view is None or n_groups <= N_COLOURS:
         return chosen
-    rgb = [to_rgb(colour) for colour in _PALETTE[:-1]]
+    rgb = [to_rgb(colour) for colour in PALETTE[:-1]]
     likeness = np.exp(-6 * cdist(rgb, rgb))
     earlier = sparse.tril(_closeness(view.xy, groups), k=-1, format="csr")
-    uses = np.zeros(_N_COLOURS)
+    uses = np.zeros(N_COLOURS)
     for group in range(n_groups):
         near = slice(earlier.indptr[group], earlier.indptr[group + 1])
         clash = earlier.data[near] @ likeness[chosen[earlier.indices[near]]]
@@ -177,7 +177,7 @@ def _closeness(xy: np.ndarray, groups: np.ndarray) -> Any:
     return closeness + closeness.T
 
 
-def _canvas(ax: Axes | None, title: str) -> Axes:
+def canvas(ax: Axes | None, title: str) -> Axes:
     if ax is None:
         _, ax = plt.subplots(figsize=(8, 6), layout="constrained")
     ax.set_title(title, parse_math=False)
@@ -185,8 +185,8 @@ def _canvas(ax: Axes | None, title: str) -> Axes:
     return ax
 
 
-def _plane(view: _View, ax: Axes | None, title: str) -> Axes:
-    ax = _canvas(ax, title)
+def plane(view: View, ax: Axes | None, title: str) -> Axes:
+    ax = canvas(ax, title)
     ax.set_xlabel(view.names[0], parse_math=False)
     ax.set_ylabel(view.names[1], parse_math=False)
     # True proportions show true distances, unless they would flatten the picture to a line.
@@ -196,42 +196,42 @@ def _plane(view: _View, ax: Axes | None, title: str) -> Axes:
     return ax
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _dots(ax: Axes, xy: np.ndarray, colour: str, n_rows: int, scale: float = 1.0) -> None:
+def dots(ax: Axes, xy: np.ndarray, colour: str, n_rows: int, scale: float = 1.0) -> None:
     # One line of markers a colour draws many times faster than a scatter of coloured points.
     size = scale * np.clip(220 / np.sqrt(n_rows), 0.8, 6)
     rasterized = n_rows > _MOST_VECTOR_MARKS
     ax.plot(*xy.T, "o", color=colour, markersize=size, markeredgewidth=0, rasterized=rasterized)
 
 
-def _draw_groups(view: _View, groups: np.ndarray, ax: Axes | None, noun: str) -> Axes:
-    ax = _plane(view, ax, _counted(groups.max() + 1, noun))
+def _draw_groups(view: View, groups: np.ndarray, ax: Axes | None, noun: str) -> Axes:
+    ax = plane(view, ax, counted(groups.max() + 1, noun))
     colours = _colours(view, groups)[groups]
     for colour in np.unique(colours):  # Noise comes first, and so lies beneath.
-        _dots(ax, view.xy[colours == colour], _PALETTE[colour], len(groups))
+        dots(ax, view.xy[colours == colour], PALETTE[colour], len(groups))
     return ax
 
 
-def _draw_parts(view: _View, model: Any, ax: Axes | None) -> Axes:
+def _draw_parts(view: View, model: Any, ax: Axes | None) -> Axes:
     return _draw_groups(view, _numbered(model.parts_)[1], ax, "part")
 
 
-def _draw_clusters(view: _View, labels: np.ndarray, ax: Axes | None) -> Axes:
+def _draw_clusters(view: View, labels: np.ndarray, ax: Axes | None) -> Axes:
     names, groups = _numbered(labels)
     ax = _draw_groups(view, groups, ax, "cluster")
-    entries = list(zip(map(str, names), _PALETTE, strict=False)) if len(names) <= _N_COLOURS else []
+    entries = list(zip(map(str, names), PALETTE, strict=False)) if len(names) <= N_COLOURS else []
     if groups.min() < 0:
-        entries.append(("noise", _PALETTE[-1]))
+        entries.append(("noise", PALETTE[-1]))
     if entries:
         keys = [Line2D([], [], marker="o", ls="", color=c, label=name) for name, c in entries]
         ax.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax
 
 
-def _draw_graph(view: _View, model: Any, ax: Axes | None) -> Axes:
+def _draw_graph(view: View, model: Any, ax: Axes | None) -> Axes:
     network = model.graph_
     spots = np.zeros((network.n_vertices, 2))
     spots[model.vertices_] = view.xy
@@ -241,16 +241,16 @@ def _draw_graph(view: _View, model: Any, ax: Axes | None) -> Axes:
     forward = tails < network.indices[entries]
     tails, entries = tails[forward], entries[forward]
 
-    title = f"Graph of {_counted(n_entries // 2, 'edge')}"
-    ax = _plane(view, ax, title + (" (a sample)" if n_entries > 2 * _MOST_EDGES else ""))
+    title = f"Graph of {counted(n_entries // 2, 'edge')}"
+    ax = plane(view, ax, title + (" (a sample)" if n_entries > 2 * _MOST_EDGES else ""))
     if len(entries):
         weights = network.weights[entries]
         ends = spots[np.column_stack([tails, network.indices[entries]])]
-        edges = LineCollection(list(ends), colors=_PALETTE[0], linewidths=0.5)
+        edges = LineCollection(list(ends), colors=PALETTE[0], linewidths=0.5)
         edges.set_alpha(0.08 + 0.6 * weights / (weights.max() or 1))
         edges.set_rasterized(len(entries) > _MOST_VECTOR_MARKS)
         ax.add_collection(edges)
-    _dots(ax, spots, _INK, len(spots), scale=0.45)
+    dots(ax, spots, INK, len(spots), scale=0.45)
     return ax
 
 
@@ -276,7 +276,7 @@ def _fold(linkage: np.ndarray, n_leaves: int) -> tuple[list[int], np.ndarray]:
 
 
 def _draw_tree(
-    view: _View | None, model: Any, ax: Axes | None, max_leaves: int | None, to_scale: bool
+    view: View | None, model: Any, ax: Axes | None, max_leaves: int | None, to_scale: bool
 ) -> Axes:
     linkage = np.reshape(model.linkage_, (-1, 4))
     n_parts, (names, groups) = len(linkage) + 1, _numbered(model.labels_)
@@ -289,7 +289,7 @@ def _draw_tree(
 
     def colour(rows: np.ndarray) -> str:
         # A branch may hold strays of other clusters; it is trunk once it holds most of two.
-        return _INK if (2 * rows > totals)[:-1].sum() > 1 else _PALETTE[colours[rows.argmax()]]
+        return INK if (2 * rows > totals)[:-1].sum() > 1 else PALETTE[colours[rows.argmax()]]
 
     tips = {leaf: (float(x), 0.0, table[x]) for x, leaf in enumerate(leaves)}
     lines, inks = [], []
@@ -302,8 +302,8 @@ def _draw_tree(
         lines += [[(x0, y0), (x0, height)], [(x1, y1), (x1, height)], [(x0, height), (x1, height)]]
         inks += [colour(rows0), colour(rows1), colour(rows0 + rows1)]
 
-    folded = f"Last {_counted(n_leaves - 1, 'merge')}" if n_leaves < n_parts else "Merges"
-    ax = _canvas(ax, f"{folded} of {_counted(n_parts, 'part')}")
+    folded = f"Last {counted(n_leaves - 1, 'merge')}" if n_leaves < n_parts else "Merges"
+    ax = canvas(ax, f"{folded} of {counted(n_parts, 'part')}")
     ax.add_collection(LineCollection(lines, colors=inks, linewidths=1.4, capstyle="projecting"))
     ax.scatter(range(n_leaves), np.zeros(n_leaves), s=12, c=[colour(r) for r in table], zorder=3)
     sizes = [f"{size:,}" for size in table.sum(axis=1)] if n_leaves <= 40 else []

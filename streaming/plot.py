@@ -1,0 +1,268 @@
+"""Pictures of a stream clusterer: its summary, its clusters, its scores, and a film of it learning.
+
+Every picture is drawn on `ax`, or on a new pyplot figure. It shows two `columns`, by position,
+rather than principal components, which would swing about as the stream drifts. A cluster's colour
+follows from its id alone, so it is the same in every picture; noise is grey.
+"""
+
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.animation import PillowWriter
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
+from numpy.typing import ArrayLike
+
+from chameleon.arrays import Floats, Ints
+from chameleon.files import check_writable, written_whole
+from chameleon.inputs import check_count
+from chameleon.metrics import cluster_count
+from chameleon.plot import INK, N_COLOURS, PALETTE, View, canvas, counted, dots, plane
+from streaming.base import StreamClusterer
+from streaming.inputs import check_number, checked_rows
+from streaming.scores import SAMPLE_SIZE, SCORES, sampled_rows, silhouette_widths
+from streaming.summaries.store import MicroClusters
+from streaming.windows import learn, windows
+
+__all__ = [
+    "animate",
+    "assignment_areas",
+    "macro_clusters",
+    "micro_clusters",
+    "scores",
+    "silhouettes",
+]
+
+Columns = tuple[int, int]
+
+_MOST_NAMED = 30  # clusters whose ids are written in a picture
+_RGBA = to_rgba_array(PALETTE)
+
+
+class _Snapshot(NamedTuple):
+    """A model's micro-clusters and some rows, with where they are drawn."""
+
+    micro: MicroClusters
+    shown: list[int]  # the columns
+    centres: Floats
+    rows: Floats
+    spots: Floats
+    view: View  # the corners of a box around all of them
+
+
+def micro_clusters(
+    model: StreamClusterer, X: Any = None, ax: Axes | None = None, *, columns: Columns = (0, 1)
+) -> Axes:
+    """Draw each micro-cluster as a circle of its radius, darker if heavier, over the rows `X`."""
+    shot = _snapshot(model, X, columns)
+    ax = plane(shot.view, ax, counted(len(shot.centres), "micro-cluster"))
+    _rows(ax, shot.spots, np.full(len(shot.spots), -1))
+    _circles(ax, shot, np.zeros(len(shot.centres), int))
+    return ax
+
+
+def macro_clusters(
+    model: StreamClusterer, X: Any = None, ax: Axes | None = None, *, columns: Columns = (0, 1)
+) -> Axes:
+    """Draw the micro-clusters, and the rows `X`, in the colours of their clusters."""
+    return _draw_clusters(model, _snapshot(model, X, columns), ax)
+
+
+def assignment_areas(
+    model: StreamClusterer,
+    X: Any = None,
+    ax: Axes | None = None,
+    *,
+    level: Literal["macro", "micro"] = "macro",
+    metric: Any = None,
+    columns: Columns = (0, 1),
+    resolution: int = 300,
+) -> Axes:
+    """Colour the plane by the cluster, or micro-cluster, that a point there would be assigned to.
+
+    The grid has `resolution` cells a side. Columns that are not shown are held at the summary's
+    mean. `metric` is as for `predict`.
+    """
+    if level not in ("macro", "micro"):
+        raise ValueError(f"level must be 'macro' or 'micro'; got {level!r}")
+    check_count("resolution", resolution)
+    shot = _snapshot(model, X, columns)
+    if not len(shot.centres):
+        raise ValueError("the model has no micro-clusters yet, so there are no areas to draw")
+    (left, bottom), (right, top) = low, high = shot.view.xy
+    ticks = low + (high - low) * (np.arange(resolution)[:, None] + 0.5) / resolution
+    middle = np.average(shot.micro.centers, axis=0, weights=shot.micro.weights + 1e-200)
+    grid = np.tile(middle, (resolution**2, 1))
+    for column, values in zip(shot.shown, np.meshgrid(*ticks.T), strict=False):
+        grid[:, column] = values.ravel()
+    ids = model.assign(grid, metric)[level == "macro"].reshape(resolution, resolution)
+
+    image = _RGBA[_colours(ids)]
+    image[..., 3] = 0.4
+    # Borders part neighbours whose ids happen to share a colour.
+    image[1:][ids[1:] != ids[:-1]] = image[:, 1:][ids[:, 1:] != ids[:, :-1]] = 1
+    ax = plane(shot.view, ax, f"Areas of the {level}-clusters")
+    ax.set_adjustable("box")
+    ax.imshow(image, origin="lower", extent=(left, right, bottom, top), aspect=ax.get_aspect())
+    if len(shot.spots):
+        dots(ax, shot.spots, INK, len(shot.spots), scale=0.3)
+    ax.plot(*shot.centres.T, "+", color=INK, markersize=4, markeredgewidth=0.7)
+    if level == "macro":
+        _write_ids(ax, shot, model.micro_labels_)
+    return ax
+
+
+def silhouettes(
+    X: Any, labels: ArrayLike, ax: Axes | None = None, *, sample_size: int | None = SAMPLE_SIZE
+) -> Axes:
+    """Draw the sorted silhouettes of each cluster's rows, or of a sample; noise is left out."""
+    check_count("sample_size", sample_size, None)
+    points, labels = checked_rows(X, None, None), np.asarray(labels)
+    if labels.shape != (len(points),):
+        raise ValueError(f"X has {len(points)} rows, but the labels have shape {labels.shape}")
+    sample = sampled_rows(len(points), sample_size, seed=0)
+    widths, ids = silhouette_widths(points[sample], labels[sample].astype(np.int64))
+    if not len(widths):
+        raise ValueError("silhouettes need at least two clusters, and more rows than clusters")
+    ax = canvas(ax, f"Mean silhouette {widths.mean():.2f}")
+    names, middles, start = np.unique(ids), [], 0.0
+    for name, colour in zip(names, _colours(names), strict=True):
+        bars = np.sort(widths[ids == name])[::-1]
+        edges = start + np.arange(len(bars) + 1)
+        ax.stairs(bars, edges, orientation="horizontal", fill=True, color=PALETTE[colour])
+        middles.append(edges.mean())
+        start = edges[-1] + 0.1 * len(widths) / len(names)
+    ax.axvline(widths.mean(), color=INK, linestyle="--", linewidth=1)
+    named = slice(None if len(names) <= _MOST_NAMED else 0)
+    ax.set_yticks(middles[named], names[named])
+    ax.set(xlabel="silhouette", ylabel="cluster", xlim=(min(widths.min(), 0), 1), ylim=(start, -1))
+    return ax
+
+
+def scores(
+    results: pd.DataFrame, names: str | Iterable[str] | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw columns of `evaluate`'s result over time: by default the scores that are at most 1."""
+    if names is None:
+        names = [name for name in SCORES if name in results and name != "ssq"] or "ssq"
+    chosen = [names] if isinstance(names, str) else list(names)
+    if missing := [name for name in chosen if name not in results]:
+        raise ValueError(f"the results have no column {missing[0]!r}, only {list(results)}")
+    ax, clock = canvas(ax, "Scores by window"), "time" if "time" in results else "end"
+    for i, name in enumerate(chosen):
+        ax.plot(results[clock], results[name], ".-", color=PALETTE[i % N_COLOURS], label=name)
+    ax.set_xlabel("time" if clock == "time" else "rows seen")
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return ax
+
+
+def animate(
+    model: StreamClusterer,
+    X: Any,
+    path: str | Path,
+    window: int = 1000,
+    timestamps: Any = None,
+    *,
+    columns: Columns = (0, 1),
+    max_frames: int = 200,
+    fps: float = 5,
+    dpi: int = 80,
+) -> int:
+    """Let `model` learn a stream, and write a GIF of its clusters after each window.
+
+    `X` is a table or batches, as for `evaluate`. Frames are held in memory, so learning stops
+    after `max_frames`. The view only ever widens. Returns the number of frames.
+    """
+    check_count("max_frames", max_frames)
+    check_count("dpi", dpi)
+    check_number("fps", fps, 0)
+    check_writable(path)
+    figure, n_frames, corners = Figure(figsize=(7, 6)), 0, np.empty((0, 2))
+    ax, writer = figure.add_subplot(), PillowWriter(fps=fps)  # type: ignore[arg-type]
+    with TemporaryDirectory() as folder:
+        draft = Path(folder, "draft.gif")  # the writer takes a name, not an open file
+        writer.setup(figure, draft, dpi)
+        for rows in islice(windows(X, None, timestamps, window), max_frames):
+            learn(model, rows)
+            shot = _snapshot(model, rows.X, columns)
+            corners = np.vstack([corners, shot.view.xy])
+            ax.clear()
+            _draw_clusters(model, shot._replace(view=shot.view._replace(xy=corners)), ax)
+            writer.grab_frame()
+            n_frames += 1
+        if not n_frames:
+            raise ValueError("the stream has no rows")
+        writer.finish()
+        with written_whole(path) as file:
+            file.write(draft.read_bytes())
+    return n_frames
+
+
+def _snapshot(model: StreamClusterer, X: Any, columns: Columns) -> _Snapshot:
+    if not model.n_seen_:
+        raise ValueError("the model has learned nothing yet")
+    width, micro = model.n_features_in_, model.micro_clusters_
+    shown = [0] if width == 1 else list(columns)
+    if width > 1 and (len(shown) != 2 or len(set(shown) & set(range(width))) != 2):
+        raise ValueError(f"columns must be two positions from 0 to {width - 1}; got {columns!r}")
+    rows = np.empty((0, width)) if X is None else model._checked(X)
+    # A single column is drawn along a line.
+    centres, spots = (table[:, shown] @ np.eye(len(shown), 2) for table in (micro.centers, rows))
+    reached = np.vstack([spots, centres - micro.radii[:, None], centres + micro.radii[:, None]])
+    low, high = (reached.min(axis=0), reached.max(axis=0)) if len(reached) else np.zeros((2, 2))
+    margin = np.where(high > low, 0.04 * (high - low), 0.5)
+    names = [str(model._names[c]) if model._names else f"column {c + 1}" for c in shown] + [""]
+    view = View(np.array([low - margin, high + margin]), (names[0], names[1]))
+    return _Snapshot(micro, shown, centres, rows, spots, view)
+
+
+def _colours(ids: Ints) -> Ints:
+    return np.where(ids < 0, -1, ids % N_COLOURS)
+
+
+def _rows(ax: Axes, spots: Floats, ids: Ints) -> None:
+    colours = _colours(ids)
+    for colour in np.unique(colours):
+        dots(ax, spots[colours == colour], PALETTE[colour], len(spots), scale=0.45)
+
+
+def _circles(ax: Axes, shot: _Snapshot, ids: Ints) -> None:
+    ax.update_datalim(shot.view.xy)
+    if len(ids):
+        edges, weights, sizes = _RGBA[_colours(ids)], shot.micro.weights, 2 * shot.micro.radii
+        faces = np.column_stack([edges[:, :3], 0.05 + 0.65 * weights / (weights.max() or 1)])
+        circles = EllipseCollection(
+            sizes, sizes, 0, units="xy", offsets=shot.centres, offset_transform=ax.transData
+        )
+        circles.set(facecolor=faces, edgecolor=edges, linewidth=0.7, zorder=3)
+        ax.add_collection(circles, autolim=False)
+        x, y = shot.centres.T
+        ax.scatter(x, y, s=3, c=edges, linewidths=0, zorder=3)  # shows a radius of 0
+    ax.autoscale_view()
+
+
+def _write_ids(ax: Axes, shot: _Snapshot, ids: Ints) -> None:
+    """Each at its cluster's heaviest micro-cluster, since the mean of a ring is not on it."""
+    if cluster_count(ids) <= _MOST_NAMED:
+        halo = [withStroke(linewidth=3, foreground="white")]
+        for name in np.unique(ids[ids >= 0]):
+            x, y = shot.centres[np.where(ids == name, shot.micro.weights, -1).argmax()]
+            ax.text(x, y, str(name), ha="center", weight="bold", path_effects=halo, zorder=4)
+
+
+def _draw_clusters(model: StreamClusterer, shot: _Snapshot, ax: Axes | None) -> Axes:
+    ids = model.micro_labels_
+    title = f"{counted(cluster_count(ids), 'cluster')} after {counted(model.n_seen_, 'row')}"
+    ax = plane(shot.view, ax, title)
+    _rows(ax, shot.spots, model.predict(shot.rows) if len(ids) else np.full(len(shot.rows), -1))
+    _circles(ax, shot, ids)
+    _write_ids(ax, shot, ids)
+    return ax
