@@ -136,11 +136,13 @@ def text_options(arguments: argparse.Namespace) -> "TextOptions":
     return TextOptions(**{f.name: getattr(arguments, f.name) for f in fields(TextOptions)})
 
 
-def announce_features(table: "Table", arguments: argparse.Namespace, say: Say) -> "Features":
+def announce_features(
+    table: "Table", arguments: argparse.Namespace, say: Say, reserved: Sequence[str] = ()
+) -> "Features":
     """Choose the columns to cluster on, and tell the user how the table was understood."""
     from chameleon.tables import choose_features
 
-    features = choose_features(table, arguments.columns, arguments.exclude)
+    features = choose_features(table, arguments.columns, [*arguments.exclude, *reserved])
     for line in (*table.schema.notes, *features.describe(table)):
         say(line)
     return features

@@ -13,13 +13,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from chameleon.tables.binary import npy_chunks, parquet_chunks
 from chameleon.tables.layout import TextOptions
 from chameleon.tables.table import Table, TableError
-from chameleon.tables.text import text_chunks
+from chameleon.tables.text import HEAD_LINES, text_chunks
 
 _BLOCK_BYTES = 1 << 22
 # Each decompressor and format library has its own way to report bad bytes.
@@ -36,17 +35,21 @@ _TOTALS = re.compile(r"((grand|sub) ?)?(totals?|sum):?", re.IGNORECASE)
 
 
 def read_chunks(
-    source: str | Path, options: TextOptions | None = None, block_bytes: int = _BLOCK_BYTES
+    source: str | Path | io.BufferedReader,
+    options: TextOptions | None = None,
+    block_bytes: int = _BLOCK_BYTES,
+    head_lines: int = HEAD_LINES,
 ) -> Iterator[Table]:
     """Yield a table's rows in order, in bounded memory; `-` is standard input.
 
     A chunk of text holds about `block_bytes`, or from a pipe whatever has arrived. No chunk is
-    empty, and all share one schema. A table with no rows is a `TableError`.
+    empty, and all share one schema. A table with no rows is a `TableError`. The layout of
+    text is settled once `head_lines` lines have arrived.
     """
     with ExitStack() as stack:
-        file: Any = (
-            sys.stdin.buffer if source == "-" else stack.enter_context(Path(source).open("rb"))
-        )
+        file: Any = sys.stdin.buffer if source == "-" else source
+        if isinstance(file, str | Path):
+            file = stack.enter_context(Path(file).open("rb"))
         is_live = not file.seekable()
         try:
             for magic, unpack in _COMPRESSIONS.items():
@@ -62,7 +65,8 @@ def read_chunks(
                 raise TableError("this is a tar archive; unpack it and name one table")
             else:
                 read = file.read1 if is_live else file.read
-                chunks = text_chunks(iter(lambda: read(block_bytes), b""), options or TextOptions())
+                pieces = iter(lambda: read(block_bytes), b"")
+                chunks = text_chunks(pieces, options or TextOptions(), head_lines)
             chunks = filter(len, chunks)
             if (first := next(chunks, None)) is None:
                 raise TableError("there are no rows of data")
@@ -76,17 +80,12 @@ def read_chunks(
 
 def read_table(source: str | Path, options: TextOptions | None = None) -> Table:
     """Read a whole table: delimited text, ARFF, Parquet or .npy, compressed or not."""
-    chunks = list(read_chunks(source, options))
-    columns = [
-        pa.chunked_array([array for piece in pieces for array in piece.chunks])
-        for pieces in zip(*(chunk.columns for chunk in chunks), strict=True)
-    ]
-    table = Table(chunks[0].schema, columns, np.concatenate([chunk.lines for chunk in chunks]))
-    _refuse_totals(table)
+    table = Table.joined(list(read_chunks(source, options)))
+    refuse_totals(table)
     return table
 
 
-def _refuse_totals(table: Table) -> None:
+def refuse_totals(table: Table) -> None:
     """A spreadsheet's last row of sums would pass for one far-off point."""
     for column, values in enumerate(table.columns):
         last = values[-1].as_py() if pa.types.is_string(values.type) else None

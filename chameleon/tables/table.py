@@ -40,6 +40,18 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def __getitem__(self, rows: slice) -> "Table":
+        return Table(self.schema, [values[rows] for values in self.columns], self.lines[rows])
+
+    @staticmethod
+    def joined(chunks: Sequence["Table"]) -> "Table":
+        """The rows of all the chunks, in order."""
+        columns = [
+            pa.chunked_array([array for piece in pieces for array in piece.chunks], pieces[0].type)
+            for pieces in zip(*(chunk.columns for chunk in chunks), strict=True)
+        ]
+        return Table(chunks[0].schema, columns, np.concatenate([chunk.lines for chunk in chunks]))
+
     def name(self, column: int) -> str:
         """The column's name, or failing that its position."""
         return self.schema.names[column] or f"column_{column + 1}"

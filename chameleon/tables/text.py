@@ -29,13 +29,19 @@ _CONTENT_LINE = re.compile(r"^[^#%\n]", re.MULTILINE)
 _REMARK_MARKS = ("#", "%", "//", "```")
 
 
-def text_chunks(pieces: Iterator[bytes], options: TextOptions) -> Iterator[Table]:
+class _RaggedRowError(TableError):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def text_chunks(pieces: Iterator[bytes], options: TextOptions, head_lines: int) -> Iterator[Table]:
     """Yield a table for each piece of bytes that completes some rows."""
     blocks = _whole_lines(pieces, options.encoding)
     head = ""
     for block in blocks:
         head += block
-        if _settles_layout(head, options.skip_lines):
+        if _settles_layout(head, options.skip_lines + head_lines):
             break
     if "\0" in head:
         raise TableError("this is not a text table; if it is UTF-16, pass --encoding utf-16-le")
@@ -51,6 +57,12 @@ def text_chunks(pieces: Iterator[bytes], options: TextOptions) -> Iterator[Table
         except UnclosedQuoteError as error:
             unclosed = error
             continue
+        except _RaggedRowError as error:
+            # A stream gets the same rows before the fault, wherever its blocks happen to end.
+            above = pending.split("\n")[: error.line - line]
+            if chunk := _parse("\n".join([*above, ""]), line, layout):
+                yield chunk
+            raise
         pending, unclosed, line = "", None, line + count
         if chunk:
             yield chunk
@@ -85,10 +97,10 @@ def _is_arff(head: str) -> bool:
     return arff.RELATION.search(head, 0, 1 << 18) is not None
 
 
-def _settles_layout(head: str, skip_lines: int) -> bool:
+def _settles_layout(head: str, lines: int) -> bool:
     if _is_arff(head):
         return arff.FIRST_ROW.search(head) is not None
-    return any(islice(_CONTENT_LINE.finditer(head), skip_lines + HEAD_LINES - 1, None))
+    return any(islice(_CONTENT_LINE.finditer(head), lines - 1, None))
 
 
 def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | None:
@@ -139,9 +151,10 @@ def _parse(text: str, first_line: int, layout: Layout) -> Table | None:
             lines.append(line)
         elif not cells[0].startswith(_REMARK_MARKS) or _looks_like_row(cells):
             shown = layout.separator.join(cells)[:60]
-            raise TableError(
+            raise _RaggedRowError(
                 f"line {line} has {len(cells)} value{'s' * (len(cells) > 1)} but the table has "
-                f"{width} ({shown!r}); correct or delete it"
+                f"{width} ({shown!r}); correct or delete it",
+                line,
             )
     columns = [pa.chunked_array([cells], pa.string()) for cells in zip(*rows, strict=True)]
     return Table(layout.schema, columns, np.array(lines)) if rows else None

@@ -34,6 +34,16 @@ def write_csv(
     pyarrow.csv.write_csv(pa.table(arrays, names=list(names)), file, options)
 
 
+def names_beside(names: Sequence[str], added: Sequence[str]) -> list[str]:
+    """A header of input columns and `added` ones, in which each added name occurs just once."""
+    taken = {name.lower() for name in names}
+
+    def renamed(name: str) -> str:
+        return renamed(f"input_{name}") if name in taken else name
+
+    return [*(renamed(name.lower()) if name.lower() in added else name for name in names), *added]
+
+
 def _defused(text: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     risky = pc.match_substring_regex(text, r"^\s*[-=+@]")

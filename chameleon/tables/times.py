@@ -1,0 +1,97 @@
+"""Reads a column of times. Its format is settled once, so day and month never change places."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from chameleon.tables.cells import is_missing
+from chameleon.tables.table import Table, TableError
+
+NUMBERS, ISO = "number", "iso"
+
+_DATES = (
+    *(
+        mark.join(f"%{part}" for part in order)
+        for order in ("dmY", "mdY", "dmy", "mdy", "ymd")
+        for mark in "/.-"
+    ),
+    *("%Y/%m/%d", "%Y-%m-%d", "%Y.%m.%d", "%d-%b-%Y", "%d-%b-%y", "%d/%b/%Y", "%a, %d %b %Y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+)
+_CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
+_ZONES = ("", "%z", " %z", " UTC", " GMT")
+
+
+def find_time_format(table: Table, column: int) -> str:
+    """`NUMBERS`, `ISO` or the one `strptime` pattern that reads the column."""
+    if table.is_numeric(column):
+        return NUMBERS
+    first = table.text(column)[0].as_py()
+    if not np.isnat(_datetimes(table[:1], column, ISO)[0]):
+        return ISO
+    unread = {
+        pattern: np.isnat(_datetimes(table, column, pattern)).sum() for pattern in _patterns(first)
+    }
+    if not unread:
+        raise _unreadable(table, 0, column, "a number or a date in a known spelling")
+    best = [pattern for pattern, count in unread.items() if count == min(unread.values())]
+    # The month May fits both %b and %B, which is no doubt about the date.
+    if len({pattern.replace("%B", "%b") for pattern in best}) > 1:
+        choices = " or ".join(f"--time-format '{pattern}'" for pattern in best)
+        raise TableError(
+            f"{table.where(0, column)}: the order of day and month in {first!r} is unclear; "
+            f"pass {choices}"
+        )
+    return best[0]
+
+
+def read_times(table: Table, column: int, time_format: str) -> NDArray[Any]:
+    """The column as float64 under `NUMBERS`, and otherwise as datetime64 in UTC."""
+    if time_format == NUMBERS:
+        return table.numbers([column])[:, 0]
+    times = _datetimes(table, column, time_format)
+    for row in np.flatnonzero(np.isnat(times))[:1]:
+        raise _unreadable(table, row, column, f"a time in the format {time_format!r}")
+    return times
+
+
+def _patterns(cell: str) -> Iterator[str]:
+    endings = ["".join(parts) for parts in product((" ", ", "), _CLOCKS, _ZONES)]
+    for date, ending in product(_DATES, endings if ":" in cell else [""]):
+        with suppress(ValueError):
+            datetime.strptime(cell, date + ending)
+            yield date + ending
+
+
+def _datetimes(table: Table, column: int, time_format: str) -> NDArray[np.datetime64]:
+    """NaT stands for each cell that does not fit."""
+    if pa.types.is_timestamp(table.columns[column].type):
+        return table.columns[column].to_numpy().astype("datetime64[us]")
+    text = table.text(column).to_pandas()
+    text = text.mask(text.isin(["now", "today"]))  # pandas would read the clock
+
+    def parsed(pattern: str) -> NDArray[np.datetime64]:
+        times = pd.to_datetime(text, format=pattern, utc=True, errors="coerce")
+        return times.to_numpy("datetime64[us]")
+
+    times = parsed("ISO8601" if time_format == ISO else time_format)
+    if "%b" in time_format and np.isnat(times).any():
+        return np.where(np.isnat(times), parsed(time_format.replace("%b", "%B")), times)
+    return times
+
+
+def _unreadable(table: Table, row: int, column: int, wanted: str) -> TableError:
+    cell = table.text(column)[row].as_py()
+    fault = (
+        f"missing time {cell!r}; fill it in or delete the row"
+        if is_missing(cell)
+        else f"{cell[:40]!r} is not {wanted}; correct it, or pass --time-format"
+    )
+    return TableError(f"{table.where(row, column)}: {fault}")
