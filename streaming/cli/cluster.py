@@ -1,0 +1,68 @@
+"""The options of `chameleon-stream cluster`."""
+
+import argparse
+from datetime import timedelta
+
+from chameleon import command
+from streaming.cli.model_options import add_model_options, positive_number
+
+SUMMARY = "Cluster the rows of a file or a pipe as they come, and write each row's cluster as CSV."
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [options]"
+    add_model_options(parser)
+
+    option = parser.add_argument_group("stream").add_argument
+    option(
+        "--window",
+        type=command.whole_number(1),
+        metavar="N",
+        help="rows between reclusterings (default: 1,000 to 40,000, following the half-life)",
+    )
+    option(
+        "--max-wait",
+        type=positive_number,
+        metavar="SECONDS",
+        help="on a slow pipe, end a window early; results then depend on timing",
+    )
+    option("--time", metavar="COLUMN", help="numbers or datetimes (default: the count of rows)")
+    option("--time-format", metavar="PATTERN", help="'number', 'iso' or such as '%%d/%%m/%%Y'")
+    option(
+        "--scale",
+        choices=["none", "standard", "minmax", "robust"],
+        default="none",
+        help="rescale each column, by what the first window holds",
+    )
+
+    option = parser.add_argument_group("output").add_argument
+    option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
+    option("--events", metavar="EVENTS.csv", help="births, deaths, merges and splits of clusters")
+    option("--checkpoint", metavar="PATH", help="save progress here, and resume if it exists")
+    option(
+        "--checkpoint-every",
+        type=positive_number,
+        default=10.0,
+        metavar="SECONDS",
+        help="default: 10",
+    )
+    option("--overwrite", action="store_true", help="start anew, replacing outputs and checkpoint")
+    command.add_table_options(parser)
+
+
+def run(arguments: argparse.Namespace, say: command.Say) -> None:
+    command.check_outputs(
+        arguments.file, [arguments.output, arguments.events, arguments.checkpoint]
+    )
+    if arguments.checkpoint == "-":
+        raise ValueError("--checkpoint must be a file")
+    if arguments.output == arguments.events == "-":
+        raise ValueError("--events - needs -o OUT.csv, as only one can use standard output")
+    if arguments.time is None and arguments.time_format:
+        raise ValueError("--time-format needs --time COLUMN")
+    if arguments.time is None and isinstance(arguments.half_life, timedelta):
+        raise ValueError("--half-life as a duration needs --time COLUMN")
+
+    from streaming.cli.cluster_job import cluster_stream
+
+    cluster_stream(arguments, say)

@@ -1,0 +1,99 @@
+"""How a stream's rows become points and times: settled on its first window, then fixed."""
+
+import argparse
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Self
+
+import numpy as np
+
+from chameleon import command
+from chameleon.arrays import Floats
+from chameleon.tables import Table, TableError
+from chameleon.tables.times import NUMBERS, find_time_format, read_times
+from streaming.inputs import LARGEST
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Holds only JSON values, so that a checkpoint can keep it."""
+
+    names: list[str]
+    used: list[int]
+    offsets: list[float]
+    units: list[float]
+    time: int | None
+    time_format: str
+
+    @classmethod
+    def settle(cls, first: Table, arguments: argparse.Namespace, say: command.Say) -> Self:
+        """Choose from the first window, and tell the user."""
+        reserved = [] if arguments.time is None else [arguments.time]
+        time, *others = first.find(arguments.time) if reserved else [None]
+        if others:
+            raise ValueError(f"--time takes one column, not {arguments.time!r}")
+        used = command.announce_features(first, arguments, say, reserved).used
+        time_format = ""
+        if time is not None:
+            time_format = arguments.time_format or find_time_format(first, time)
+            say(f"reading times from {first.name(time)} in the format {time_format!r}")
+            if time_format == NUMBERS and isinstance(arguments.half_life, timedelta):
+                raise ValueError(
+                    f"{first.name(time)} holds numbers, so give --half-life in their unit"
+                )
+        offsets, units = _scaling(first, used, arguments.scale)
+        return cls(_names(first), used, offsets.tolist(), units.tolist(), time, time_format)
+
+    @property
+    def passed(self) -> list[int]:
+        """The columns that go to the output as they are."""
+        return sorted(set(range(len(self.names))) - set(self.used))
+
+    def check_names(self, rows: Table) -> None:
+        """Refuse rows of another table."""
+        if _names(rows) != self.names:
+            raise TableError(
+                f"the input has the columns {rows.listing(range(len(rows.columns)))}, but the "
+                f"checkpoint was made from {', '.join(self.names)}"
+            )
+
+    def read(self, rows: Table) -> tuple[Floats, Any]:
+        """The scaled points, and the times or None."""
+        with np.errstate(over="ignore"):
+            points = (rows.numbers(self.used) - self.offsets) / self.units
+        for row, axis in np.argwhere(np.abs(points) >= LARGEST)[:1]:
+            raise TableError(f"{rows.where(row, self.used[axis])}: the value is beyond {LARGEST}")
+        return points, None if self.time is None else read_times(rows, self.time, self.time_format)
+
+    def readable_part(self, rows: Table) -> Table:
+        """The rows above the first that `read` refuses."""
+
+        def fails(last: int) -> bool:
+            try:
+                self.read(rows[: last + 1])
+            except TableError:
+                return True
+            return False
+
+        return rows[: bisect_left(range(len(rows)), True, key=fails)]
+
+
+def _names(rows: Table) -> list[str]:
+    return [rows.name(column) for column in range(len(rows.columns))]
+
+
+def _scaling(first: Table, used: list[int], method: str) -> tuple[Floats, Floats]:
+    if method == "none":
+        return np.zeros(len(used)), np.ones(len(used))
+    from sklearn import preprocessing
+
+    points = first.numbers(used)
+    if method == "minmax":
+        scaler = preprocessing.MinMaxScaler().fit(points)
+        return scaler.data_min_, 1 / scaler.scale_
+    if method == "robust":
+        scaler = preprocessing.RobustScaler().fit(points)
+        return scaler.center_, scaler.scale_
+    scaler = preprocessing.StandardScaler().fit(points)
+    return scaler.mean_, scaler.scale_
