@@ -11,6 +11,7 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
 from chameleon.graph.search import build_index
 from chameleon.inputs import check_count, checked_weights
 from chameleon.pipeline import STAGES, Pipeline, fewest_parts
@@ -18,7 +19,6 @@ from chameleon.stages import Coarsener, Cutter, GraphBuilder, Merger, Partitione
 from chameleon.stopwatch import progress_bar
 from chameleon.threads import thread_limit
 
-_DEFAULT_NEIGHBORS = 12
 # The search looks for NaN and infinity itself, and names the row.
 _ACCEPTED_ROWS: dict[str, Any] = {
     "accept_sparse": "csr",
@@ -35,7 +35,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
     ----------
     n_clusters : int, optional
         Exactly this many clusters are returned. By default the count is chosen from the data.
-    n_neighbors : int or "auto"
+    n_neighbors : int, "auto", "connected", "log", "sqrt" or a refitted model
         How many neighbours each row lists. It is lowered if there are too few distinct rows.
     metric : str or callable
         "euclidean", "sqeuclidean", "manhattan", "minkowski", "chebyshev", "cosine", "haversine",
@@ -85,7 +85,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         self,
         n_clusters: int | None = None,
         *,
-        n_neighbors: int | str = "auto",
+        n_neighbors: int | str | NeighborModel = "auto",
         metric: str | Callable[[Any, Any], float] = "euclidean",
         metric_params: dict[str, Any] | None = None,
         noise: bool = False,
@@ -133,8 +133,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
                 _check_enough_rows(self.n_clusters, index.n_vertices, X.shape[0])
                 vertex_weights = np.bincount(vertices, weights).astype(np.float64)
                 vertex_weights /= vertex_weights.mean()
-                wanted = _DEFAULT_NEIGHBORS if self.n_neighbors == "auto" else int(self.n_neighbors)
-                n_neighbors = min(wanted, index.n_vertices - 1)
+                n_neighbors = choose_neighbors(self.n_neighbors, index, pipeline.graph)
             graph = pipeline.build_graph(index, vertex_weights, n_neighbors)
             tree = pipeline.grow_tree(graph, self.n_clusters, seed)
             labels = pipeline.cut_tree(graph, tree, self.n_clusters, self.noise)
@@ -183,7 +182,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
 
     def _check_parameters(self) -> None:
         check_count("n_clusters", self.n_clusters, None)
-        check_count("n_neighbors", self.n_neighbors, "auto")
+        check_neighbors(self.n_neighbors)
         if not isinstance(self.noise, bool | np.bool_):
             raise ValueError(f"noise must be True or False; got {self.noise!r}")
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):

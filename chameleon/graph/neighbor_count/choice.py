@@ -1,0 +1,41 @@
+"""Turns the `n_neighbors` parameter into a number."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from chameleon.graph.neighbor_count.connectivity import smallest_connecting
+from chameleon.graph.search.index import Index
+from chameleon.inputs import check_count
+
+
+class NeighborModel(Protocol):
+    def choose_neighbors(self, index: Index, mutual: bool) -> int:
+        """Return k for an index of at least three vertices, and a union or a mutual graph."""
+
+
+RULES: dict[str, Callable[[Index, bool], int]] = {
+    "auto": lambda index, mutual: 12,
+    "connected": lambda index, mutual: smallest_connecting(index, mutual, 8),
+    "log": lambda index, mutual: 2 * math.ceil(math.log(index.n_vertices)),
+    "sqrt": lambda index, mutual: math.ceil(math.sqrt(index.n_vertices)),
+}
+
+
+def check_neighbors(choice: Any) -> None:
+    """Accept a positive integer, a name in `RULES`, or a model."""
+    if isinstance(choice, type) or not hasattr(choice, "choose_neighbors"):
+        check_count("n_neighbors", choice, *RULES)
+
+
+def choose_neighbors(choice: Any, index: Index, builder: object = None) -> int:
+    """The k that `choice` stands for on this data, at most one less than the vertices."""
+    check_neighbors(choice)
+    most = index.n_vertices - 1
+    if most <= 1:
+        return most
+    rule = RULES[choice] if isinstance(choice, str) else getattr(choice, "choose_neighbors", None)
+    if rule is not None:
+        choice = rule(index, bool(getattr(builder, "mutual", False)))
+        check_count("the model's n_neighbors", choice)
+    return min(int(choice), most)
