@@ -31,6 +31,11 @@ def vector_kernel(function: Function) -> Function:
     return _compiled(function, fastmath=True)
 
 
+def lean_vector_kernel(function: Function) -> Function:
+    """Both of the above."""
+    return _compiled(function, _nrt=False, forceinline=True, fastmath=True)
+
+
 def inlined(function: Function) -> Function:
     """A step of a kernel's inner loop, compiled into each caller."""
     return _compiled(function, inline="always")

@@ -53,10 +53,11 @@ def _operation(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], An
     return define
 
 
-def _repeat(builder: Any, value: Any) -> Any:
-    empty = ir.VectorType(value.type, WIDTH)(ir.Undefined)
+def repeat(builder: Any, value: Any, width: int = WIDTH) -> Any:
+    """Emit a vector with `value` in every lane."""
+    empty = ir.VectorType(value.type, width)(ir.Undefined)
     first = builder.insert_element(empty, value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), width)(None))
 
 
 def _call(builder: Any, name: str, *values: Any) -> Any:
@@ -72,7 +73,7 @@ def _row_address(builder: Any, data: Any, row: Any) -> Any:
 @_operation(_LANES, types.float64)
 def spread(builder: Any, value: Any) -> Any:
     """The same value in every lane."""
-    return _repeat(builder, value)
+    return repeat(builder, value)
 
 
 @_operation(_LANES, _ROWS, types.intp)
@@ -120,17 +121,17 @@ def any_less(builder: Any, a: Any, b: Any) -> Any:
 
 @_operation(_LANES, _LANES, _LANES, _LANES)
 def infinite_where_equal(builder: Any, values: Any, a: Any, b: Any) -> Any:
-    infinity = _repeat(builder, ir.DoubleType()(float("inf")))
+    infinity = repeat(builder, ir.DoubleType()(float("inf")))
     return builder.select(builder.fcmp_ordered("==", a, b), infinity, values)
 
 
 @_operation(_LANES, _LANES, types.int64, types.int64)
 def with_low_bits(builder: Any, values: Any, mask: Any, bits: Any) -> Any:
     """Round away the bits of `mask`, the lowest of each float, and put `bits` there."""
-    half = _repeat(builder, builder.lshr(mask, mask.type(1)))
+    half = repeat(builder, builder.lshr(mask, mask.type(1)))
     raised = builder.add(builder.bitcast(values, _WORDS), half)
-    rounded = builder.and_(raised, _repeat(builder, builder.not_(mask)))
-    return builder.bitcast(builder.or_(rounded, _repeat(builder, bits)), _FLOATS)
+    rounded = builder.and_(raised, repeat(builder, builder.not_(mask)))
+    return builder.bitcast(builder.or_(rounded, repeat(builder, bits)), _FLOATS)
 
 
 def _define_operator(python_operator: Callable[..., Any], instruction: str) -> None:

@@ -3,16 +3,21 @@
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from chameleon.arrays import Floats
-from chameleon.kernels import vector_kernel
+from chameleon.kernels import lean_vector_kernel
+from chameleon.lanes import repeat
 from chameleon.threads import map_ranges
 
 _ROWS_PER_TASK = 8192
-WIDTH = 32  # a constant, so that a layer stays in vector registers
+WIDTH = 64  # units in each hidden layer
 
 
 class Network(NamedTuple):
@@ -49,13 +54,13 @@ def log_odds_of_rows(network: Network, rows: Floats) -> Floats:
     return odds
 
 
-@vector_kernel
+@lean_vector_kernel
 def _evaluate(network: Network, rows: Floats, scratch: Floats, odds: Floats) -> None:
     for row in range(len(rows)):
         odds[row] = log_odds(network, rows[row], scratch)
 
 
-@vector_kernel
+@lean_vector_kernel
 def log_odds(network: Network, inputs: Floats, scratch: Floats) -> float:
     """The network's output. `inputs` is overwritten, and `scratch` holds 2 * WIDTH float32."""
     lowest, highest, first, second, output = network
@@ -69,13 +74,30 @@ def log_odds(network: Network, inputs: Floats, scratch: Floats) -> float:
     return total
 
 
-@vector_kernel
-def _layer(weights: Floats, inputs: Floats, outputs: Floats) -> None:
-    for unit in range(WIDTH):
-        outputs[unit] = weights[len(inputs), unit]
-    for i in range(len(inputs)):
-        value = inputs[i]
-        for unit in range(WIDTH):
-            outputs[unit] += value * weights[i, unit]
-    for unit in range(WIDTH):
-        outputs[unit] = max(outputs[unit], np.float32(0))
+@intrinsic
+def _layer(_: Any, weights: Any, inputs: Any, outputs: Any) -> Any:
+    """outputs = max(inputs @ weights[:-1] + weights[-1], 0), with the sums held in registers.
+
+    Written as a loop, the sums go through memory, and merging takes several times as long.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        rows, values, results = (
+            context.make_array(kind)(context, builder, argument)
+            for kind, argument in zip(signature.args, arguments, strict=True)
+        )
+        units = ir.VectorType(ir.FloatType(), WIDTH)
+
+        def row(array: Any, number: Any) -> Any:
+            return builder.gep(builder.bitcast(array.data, units.as_pointer()), [number])
+
+        sums = cgutils.alloca_once_value(builder, builder.load(row(rows, values.nitems), align=4))
+        with cgutils.for_range(builder, values.nitems) as loop:
+            value = repeat(builder, builder.load(builder.gep(values.data, [loop.index])), WIDTH)
+            product = builder.fmul(value, builder.load(row(rows, loop.index), align=4))
+            builder.store(builder.fadd(builder.load(sums), product), sums)
+        total, zero = builder.load(sums), units(None)
+        rectified = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)
+        builder.store(rectified, row(results, values.nitems.type(0)), align=4)
+
+    return types.void(weights, inputs, outputs), emit

@@ -58,6 +58,7 @@ def noise_features(graph: Graph, labels: Ints) -> Floats:
         *(values.astype(np.float32)[labels] for values in of_cluster),
         sparse - sparsest,
         unit,
+        geometry.unevenness,
         np.log(geometry.n_neighbors),
     )
     return np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32)

@@ -25,14 +25,14 @@ class Grouping:
     Parameters
     ----------
     min_size : int, optional
-        By default it grows with the square root of the number of vertices, which keeps the
+        By default it grows with the number of vertices to the power 0.6, which keeps the
         estimate of a group's density steady as the same distribution is sampled more densely.
     """
 
     min_size: int | None = None
 
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
-        min_size = self.min_size or max(3, round(0.09 * graph.n_vertices**0.5))
+        min_size = self.min_size or max(3, round(0.055 * graph.n_vertices**0.6))
         sizes = np.ones(graph.n_vertices, np.float32)
         levels: list[Level] = []
         while True:

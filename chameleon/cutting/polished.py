@@ -84,6 +84,7 @@ def mixture_alternative(graph: Graph, tree: Tree, labels: Ints) -> Alternative |
         np.log(len(labels) / count),
         (2 / geometry.dimension) ** 0.5,
         geometry.points.shape[1] ** -0.5,
+        geometry.unevenness,
     )
     return Alternative(mixture.labels, np.r_[redrawn, redrawn - plain, context].astype(np.float32))
 

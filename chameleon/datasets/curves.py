@@ -29,7 +29,7 @@ def curve(path: np.ndarray, gap: float, width: float, *, fade: float, style: str
         return centres + gap * width * across
 
     # Holes along the curve must stay shorter than the free space beside it.
-    per_gap = (1.8 if style == "even" else 6) / max(1 - 4 * width, 0.3)
+    per_gap = (2 if style == "even" else 7) / max(1 - 4 * width, 0.3)
     return Cluster(draw, lengths.sum(), per_gap * mass[-1] / density.min() / gap)
 
 
@@ -117,20 +117,6 @@ def worms(rng: Generator) -> Mixture:
         path = wander(rng, log_uniform(rng, 4, 20), dim)
         paths.append(path + free_spot(rng, path[::4], [p[::4] for p in paths], 1.0))
     return trace(rng, paths, 1.0, fade=log_uniform(rng, 1, 3))
-
-
-def trails(rng: Generator) -> Mixture:
-    """Random walks: each is clumpy at every scale, but unbroken."""
-    dim, mixture = pick(rng, [2, 2, 3]), []
-    taken: list[np.ndarray] = []
-    for weight in ratios(rng, count(rng, 2, 6), 3):
-        n_steps = count(rng, 50, 600)
-        path = rng.standard_normal((n_steps, dim)).cumsum(axis=0)
-        path += free_spot(rng, path[::4], taken, rng.uniform(5, 10))
-        taken.append(path[::4])
-        trail = curve(path, 4.0, 0.05, fade=1.0, style="even")
-        mixture.append(trail.weighted(weight * n_steps))
-    return mixture
 
 
 def free_spot(rng: Generator, body: np.ndarray, taken: list[np.ndarray], gap: float) -> np.ndarray:

@@ -40,7 +40,6 @@ FAMILIES: dict[str, Family] = {
         curves.spirals,
         curves.stripes,
         curves.worms,
-        curves.trails,
         scenes.scene,
         scenes.rounded,
         spatial.linked_rings,

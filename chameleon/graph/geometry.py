@@ -35,7 +35,8 @@ def estimate_geometry(
     map_ranges(estimate, n, _ROWS_PER_TASK)
     points = index.coordinates(MAX_COLUMNS)
     points = np.empty((n, 0)) if points is None else np.require(points, np.float64, ["C", "W"])
-    return Geometry(radii, log_density, dimension, k, points, bridges)
+    unevenness = 0.0 if evenly_weighted else float(np.log(vertex_weights).std())
+    return Geometry(radii, log_density, dimension, k, unevenness, points, bridges)
 
 
 def intrinsic_dimension(distances: Floats) -> float:

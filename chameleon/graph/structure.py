@@ -19,6 +19,7 @@ class Geometry(NamedTuple):
     log_density: Floats  # up to one constant
     dimension: float  # intrinsic
     n_neighbors: int  # how many the radii were taken over
+    unevenness: float  # the standard deviation of the log vertex weights
     points: Floats  # (vertices, up to 8) positions; no columns where the input gives none
     bridges: Edges  # the edges that were added to join components
 
@@ -53,6 +54,7 @@ class Graph:
             log_density=np.log(degrees * self.vertex_weights).astype(np.float32),
             dimension=2.0,
             n_neighbors=max(len(self.indices) // n, 1),
+            unevenness=float(np.log(self.vertex_weights).std()),
             points=np.empty((n, 0)),
             bridges=Edges(none, none, none.astype(np.float32)),
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
-from chameleon.kernels import inlined, kernel
+from chameleon.kernels import inlined, kernel, lean_kernel
 from chameleon.merging.statistics import Statistics, absorb_border, absorb_cluster
 
 
@@ -47,7 +47,7 @@ def _link(agenda: Agenda, ends: Ints) -> None:
         agenda.winners[node] = agenda.winners[2 * node]
 
 
-@kernel
+@lean_kernel
 def set_cost(costs: Floats, winners: Ints, border: int, cost: float) -> None:
     costs[border] = cost
     node = (border + len(costs)) // 2
@@ -69,7 +69,7 @@ def take_cheapest(agenda: Agenda, ends: Ints, step: int, pairs: Ints, costs: Flo
     return border
 
 
-@kernel
+@lean_kernel
 def join(agenda: Agenda, statistics: Statistics, border: int) -> int:
     """Merge a border's second cluster into its first; return how many borders are now stale."""
     first_side, next_side, costs, winners, border_to, stale = agenda

@@ -6,7 +6,7 @@ import numpy as np
 
 from chameleon.arrays import Floats
 from chameleon.graph.structure import Geometry
-from chameleon.kernels import inlined, vector_kernel
+from chameleon.kernels import inlined, lean_vector_kernel
 from chameleon.merging.statistics import (
     BORDER_DENSITY,
     DEGREE,
@@ -27,13 +27,13 @@ from chameleon.merging.statistics import (
 )
 
 FEATURE_GROUPS = {
-    "size": range(0, 6),
+    "size": [*range(0, 6), 32],
     "connectivity": range(6, 11),
     "closeness": range(11, 13),
     "density": range(13, 21),
     "shape": range(21, 32),
 }
-N_FEATURES = 32
+N_FEATURES = 33
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.
 _LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)
@@ -47,6 +47,7 @@ class Describer(NamedTuple):
     mean_density: float
     density_unit: float  # log densities spread wider in more dimensions
     log_neighbors: float
+    unevenness: float
     profiles: Floats
     covariances: Floats  # of each cluster, then two scratch matrices
     factors: Floats  # their Cholesky factors, with the diagonal inverted
@@ -63,6 +64,7 @@ def new_describer(statistics: Statistics, geometry: Geometry) -> Describer:
         mean_density=float(clusters[:, DENSITY].sum()) / total_mass,
         density_unit=float(2 / geometry.dimension) ** 0.5,
         log_neighbors=float(np.log(max(geometry.n_neighbors, 1))),
+        unevenness=geometry.unevenness,
         profiles=np.zeros((len(clusters), _PROFILE_COLUMNS)),
         covariances=np.zeros((len(clusters) + 2, columns, columns)),
         factors=np.zeros((len(clusters) + 2, columns, columns)),
@@ -76,7 +78,7 @@ def _log(value: float) -> float:
     return np.log(np.float32(min(max(value, 1e-36), 1e36)))
 
 
-@vector_kernel
+@lean_vector_kernel
 def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
     """Bring a cluster's profile up to date with its statistics."""
     row, out = statistics.clusters[cluster], describer.profiles[cluster]
@@ -101,7 +103,7 @@ def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
     out[_HOLLOWNESS] = out[_LOG_SPREAD] - row[LOG_RADIUS] / mass - out[_LOG_SIZE] / columns
 
 
-@vector_kernel
+@lean_vector_kernel
 def describe(describer: Describer, statistics: Statistics, border: int) -> float:
     """Write the features of the two clusters at a border into `describer.features`.
 
@@ -125,7 +127,8 @@ def describe(describer: Describer, statistics: Statistics, border: int) -> float
         out[13 + side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
         out[15 + side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
         out[17 + side] = unit * profiles[cluster, _DENSITY_SPREAD]
-    out[4], out[5], out[10] = unit, describer.log_neighbors, log_edges
+    out[4], out[5], out[32] = unit, describer.log_neighbors, describer.unevenness
+    out[10] = log_edges
     out[2] = profiles[small, _LOG_SHARE] - profiles[large, _LOG_SHARE]
     out[3] = _log(clusters[small, VOLUME] / clusters[small, DEGREE])
     out[11] = max(log_weight - log_edges - out[3], -8.0)
@@ -174,7 +177,7 @@ def _describe_shapes(
     out[31] = 1 / np.sqrt(columns)
 
 
-@vector_kernel
+@lean_vector_kernel
 def _factorise(covariances: Floats, factors: Floats, matrix: int) -> float:
     """Take the Cholesky factor, and return the mean log of its diagonal."""
     columns, product = covariances.shape[1], 1.0

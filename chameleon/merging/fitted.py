@@ -6,7 +6,7 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Geometry, Graph
-from chameleon.kernels import kernel
+from chameleon.kernels import lean_kernel
 from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
 from chameleon.merging.features import Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
@@ -57,7 +57,7 @@ class FittedScore:
         return order, pairs, costs
 
 
-@kernel
+@lean_kernel
 def _merge_all(
     agenda: Agenda,
     statistics: Statistics,

@@ -7,16 +7,14 @@ import numpy as np
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import group_grain, members_by_group
 from chameleon.graph.structure import Geometry, Graph
-from chameleon.kernels import kernel
+from chameleon.kernels import kernel, lean_kernel
 from chameleon.threads import map_ranges
 
 # Columns of a cluster's row. VOLUME and DEGREE sum the weights and the counts of its vertices'
-# edges, and OUTER_* those of the edges that leave it. The rest are sums weighted by mass, except
-# PEAK, the mean log density of its densest part.
-SIZE, MASS, VOLUME, DEGREE, OUTER_WEIGHT, OUTER_EDGES, LOG_RADIUS, DENSITY, DENSITY_SQUARED = range(
-    9
-)
-PEAK, CLUSTER_COLUMNS = 9, 10
+# edges, and OUTER_WEIGHT the weights of those that leave it. The rest are sums weighted by mass,
+# except PEAK, the mean log density of its densest part.
+SIZE, MASS, VOLUME, DEGREE, OUTER_WEIGHT, LOG_RADIUS, DENSITY, DENSITY_SQUARED, PEAK = range(9)
+CLUSTER_COLUMNS = 9
 
 # Columns of a border's row. An edge's density is the mean of its ends'. SADDLE is the density of
 # the densest stretch between two parts, and BRIDGE the length of a bridge. From PLACE on stands
@@ -66,8 +64,7 @@ def part_statistics(graph: Graph, parts: Ints) -> Statistics:
     ends, borders = (np.concatenate(column) for column in zip(*pieces, strict=True))
     clusters[:, PEAK] = clusters[:, DENSITY] / clusters[:, MASS]
     borders[:, SADDLE] = borders[:, BORDER_DENSITY] / borders[:, WEIGHT]
-    for outer, column in ((OUTER_WEIGHT, WEIGHT), (OUTER_EDGES, EDGES)):
-        clusters[:, outer] = np.bincount(ends.ravel(), borders[:, column].repeat(2), n_parts)
+    clusters[:, OUTER_WEIGHT] = np.bincount(ends.ravel(), borders[:, WEIGHT].repeat(2), n_parts)
     _mark_bridges(geometry, parts, ends, borders)
     return Statistics(clusters, centres, scatters, ends, borders)
 
@@ -166,7 +163,7 @@ def _measure_borders(
     return count
 
 
-@kernel
+@lean_kernel
 def absorb_cluster(statistics: Statistics, border: int) -> None:
     """Add the second cluster of a border to the first."""
     clusters, centres, scatters, ends, borders = statistics
@@ -182,10 +179,9 @@ def absorb_cluster(statistics: Statistics, border: int) -> None:
         clusters[a, column] += clusters[b, column]
     clusters[a, PEAK] = max(clusters[a, PEAK], clusters[b, PEAK])
     clusters[a, OUTER_WEIGHT] -= 2 * borders[border, WEIGHT]
-    clusters[a, OUTER_EDGES] -= 2 * borders[border, EDGES]
 
 
-@kernel
+@lean_kernel
 def absorb_border(borders: Floats, kept: int, dropped: int) -> None:
     """Add one border to another, now that they lie between the same two clusters."""
     for column in range(borders.shape[1]):

@@ -6,7 +6,7 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
-from chameleon.kernels import kernel
+from chameleon.kernels import lean_kernel
 from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
 from chameleon.merging.linkage import linkage_matrix
 from chameleon.merging.statistics import MASS, Statistics, part_statistics
@@ -31,7 +31,7 @@ def ward_tree(parts: Ints, statistics: Statistics) -> Tree:
     return Tree(parts, linkage_matrix(pairs, np.sqrt(2 * costs)), statistics)
 
 
-@kernel
+@lean_kernel
 def _merge_all(agenda: Agenda, statistics: Statistics, pairs: Ints, costs: Floats) -> None:
     clusters, centres, _, ends, _ = statistics
     n_stale = len(ends)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from chameleon import Chameleon
 from chameleon.arrays import Ints
@@ -11,9 +12,12 @@ from chameleon.datasets import sample_problem
 from chameleon.graph.search import build_index
 from chameleon.graph.structure import Graph
 from chameleon.pipeline import Pipeline, fewest_parts
+from streaming import DenStream
+from streaming.macro.chameleon_step import MemberGraph, vertices_for
 
 NEIGHBOR_COUNTS = (6, 8, 10, 10, 12, 12, 12, 15, 15, 20)
 LARGE_EVERY = 30  # problems; these have 10,000 to 160,000 rows
+SUMMARISED = 0.15  # the share that is seen through weighted micro-clusters
 WITHOUT_POSITIONS = 0.06  # the share that stands for input such as sparse distances
 
 
@@ -28,13 +32,21 @@ def prepared_problem(seed: int) -> Problem:
     rng = np.random.default_rng(seed)
     n_rows = int(10 ** rng.uniform(4, 5.2)) if seed % LARGE_EVERY == 0 else None
     _, points, truth = sample_problem(seed, n_rows)
-    index, stages = build_index(points), Pipeline.of(**Chameleon().get_params())
-    masses = np.bincount(index.vertex_of_row) * index.n_vertices / len(points)
+    stages = Pipeline.of(**Chameleon().get_params())
+    builder, rows, weights = stages.graph, np.arange(len(points)), np.ones(len(points))
+    if rng.random() < SUMMARISED and len(points) >= 300:
+        stream = DenStream(half_life=len(points) * 10 ** rng.uniform(-0.7, 1)).partial_fit(points)
+        micro = stream.micro_clusters_
+        rows = KDTree(micro.centers).query(points)[1]
+        points, weights, radii = vertices_for(micro.centers, micro.weights, micro.radii)[:3]
+        builder = MemberGraph(builder, radii)
+    index = build_index(points)
+    masses = np.bincount(index.vertex_of_row, weights)
     k = min(int(rng.choice(NEIGHBOR_COUNTS)), index.n_vertices - 1)
-    graph = stages.build_graph(index, masses, k)
+    graph = builder.build(index, masses / masses.mean(), k)
     if rng.random() < WITHOUT_POSITIONS:
         no_points = np.empty((graph.n_vertices, 0))
         graph = replace(graph, geometry=graph.known_geometry()._replace(points=no_points))
     fewest = fewest_parts(graph, truth.max() + 1)
     parts = stages.partitioning.partition(graph, fewest, stages.coarsening, stages.refinement, rng)
-    return Problem(graph, parts, index.vertex_of_row, truth)
+    return Problem(graph, parts, index.vertex_of_row[rows], truth)
