@@ -1,0 +1,102 @@
+"""Recursive bisection by METIS, through pymetis."""
+
+from dataclasses import dataclass
+from types import ModuleType
+
+import numpy as np
+from scipy import sparse
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
+from chameleon.partitioning.balance import Balancing
+from chameleon.partitioning.flood_fill import connected_pieces
+from chameleon.partitioning.splitting import check_shares, split_until_small
+from chameleon.refinement.none import NoRefinement
+from chameleon.stages import Coarsener, Refiner
+
+_INTEGER_TOTAL = 2**29  # what weights are scaled to add up to; a 32-bit METIS can still sum them
+
+
+@dataclass(frozen=True)
+class Metis:
+    """Like `RecursiveBisection`, but METIS coarsens and refines in its own way."""
+
+    max_part: float = 0.025
+    smallest_side: float = 0.25
+    flood_fill: bool = False
+
+    def __post_init__(self) -> None:
+        check_shares(self.max_part, self.smallest_side)
+
+    def partition(
+        self,
+        graph: Graph,
+        fewest: int,
+        coarsener: Coarsener,
+        refiner: Refiner,
+        rng: np.random.Generator,
+    ) -> Ints:
+        def halve(part: Graph) -> Ints:
+            sides = metis_sides(part, int(rng.integers(2**31)), self.smallest_side)
+            # METIS treats the limit as a wish, and may even leave a side empty.
+            heaviest = (1 - self.smallest_side) * float(part.vertex_weights.sum())
+            return Balancing(NoRefinement()).refine(part, sides, heaviest)
+
+        parts = split_until_small(_made_safe(graph), fewest, self.max_part, halve, positions=False)
+        return connected_pieces(graph, parts) if self.flood_fill else parts
+
+
+def metis_sides(graph: Graph, seed: int, smallest_side: float) -> Ints:
+    """METIS's own bisection of a well-formed graph."""
+    pymetis = _pymetis()
+    imbalance = max(1, int(1000 * (1 - 2 * smallest_side)))
+    result = pymetis.part_graph(
+        2,
+        pymetis.CSRAdjacency(graph.indptr, graph.indices.astype(np.int64)),
+        vweights=_positive_integers(graph.vertex_weights),
+        eweights=_positive_integers(graph.weights) if len(graph.weights) else None,
+        recursive=True,
+        options=pymetis.Options(seed=seed, ufactor=imbalance),
+    )
+    return np.asarray(result.vertex_part, np.int32)
+
+
+def _pymetis() -> ModuleType:
+    try:
+        import pymetis
+    except ImportError as error:
+        raise ImportError(
+            "partitioning='metis' needs pymetis, which has no wheel for Windows or Linux on Arm; "
+            "install it from source, or use partitioning='growing'"
+        ) from error
+    return pymetis
+
+
+def _positive_integers(weights: Floats) -> Ints:
+    scale = _INTEGER_TOTAL / weights.sum(dtype=np.float64)
+    return np.maximum(weights * scale, 1).astype(np.int64)
+
+
+def _made_safe(graph: Graph) -> Graph:
+    """A symmetric copy with positive weights and no loops: METIS crashes on anything else."""
+    n, (indptr, indices, weights) = graph.n_vertices, graph.csr
+    if (
+        len(indptr) != n + 1
+        or indptr[0] != 0
+        or not indptr[-1] == len(indices) == len(weights)
+        or (np.diff(indptr) < 0).any()
+        or ((indices < 0) | (indices >= n)).any()
+    ):
+        raise ValueError(f"the graph's indptr and indices do not describe edges among {n} vertices")
+    if not all((np.isfinite(w) & (w >= 0)).all() for w in (weights, graph.vertex_weights)):
+        raise ValueError("the graph's weights must be finite and not negative")
+    edges = graph.to_scipy()
+    edges.sum_duplicates()
+    edges = edges.maximum(edges.T)
+    edges = sparse.csr_array(edges - sparse.diags_array(edges.diagonal()))
+    return Graph(
+        edges.indptr.astype(np.int64),
+        edges.indices.astype(np.int32),
+        np.clip(edges.data, SMALLEST_WEIGHT, np.finfo(np.float32).max).astype(np.float32),
+        np.maximum(graph.vertex_weights, SMALLEST_WEIGHT * (graph.vertex_weights.max() or 1.0)),
+    )

@@ -1,0 +1,53 @@
+"""Multilevel recursive bisection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chameleon.arrays import Ints
+from chameleon.graph.structure import Graph
+from chameleon.partitioning.bisection import bisect, check_initial
+from chameleon.partitioning.flood_fill import connected_pieces
+from chameleon.partitioning.splitting import check_shares, split_until_small
+from chameleon.stages import Coarsener, Refiner
+
+
+@dataclass(frozen=True)
+class RecursiveBisection:
+    """Bisects the heaviest part, with the given coarsener and refiner, until all parts are small.
+
+    Parameters
+    ----------
+    initial : {"growing", "geometric", "spectral", "random"}
+        How the coarsest graph of each bisection is split.
+    max_part : float
+        The largest share of the total vertex weight that a part may keep.
+    smallest_side : float
+        The share of a part's weight that each of its two sides gets at least.
+    flood_fill : bool
+        Whether to split the final parts into their connected pieces.
+    """
+
+    initial: str = "growing"
+    max_part: float = 0.025
+    smallest_side: float = 0.25
+    flood_fill: bool = False
+
+    def __post_init__(self) -> None:
+        check_initial(self.initial)
+        check_shares(self.max_part, self.smallest_side)
+
+    def partition(
+        self,
+        graph: Graph,
+        fewest: int,
+        coarsener: Coarsener,
+        refiner: Refiner,
+        rng: np.random.Generator,
+    ) -> Ints:
+        def halve(part: Graph) -> Ints:
+            return bisect(part, rng, self.initial, coarsener, refiner, self.smallest_side)
+
+        positions = self.initial == "geometric"
+        parts = split_until_small(graph, fewest, self.max_part, halve, positions)
+        return connected_pieces(graph, parts) if self.flood_fill else parts

@@ -1,0 +1,101 @@
+"""A max-heap of vertices by gain, in which a vertex's gain can be changed."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.kernels import lean_kernel
+
+# The vertices and their gains, by heap position, and each vertex's position. The root is at 1,
+# which frees `vertices[0]` to hold the size, and lets position 0 stand for a vertex never queued.
+Queue: TypeAlias = tuple[Ints, Floats, Ints]
+UNSEEN, TAKEN, ROOT = 0, -1, 1
+
+
+def new_queue(positions: Ints) -> Queue:
+    """An empty queue. Queues that never hold the same vertex may share `positions`."""
+    return np.zeros(len(positions) + 1, np.int32), np.empty(len(positions) + 1), positions
+
+
+@lean_kernel
+def size(queue: Queue) -> int:
+    return queue[0][0]
+
+
+@lean_kernel
+def clear(queue: Queue) -> None:
+    """Empty the queue; the caller resets the positions."""
+    queue[0][0] = 0
+
+
+@lean_kernel
+def push(queue: Queue, vertex: int, gain: float) -> None:
+    queue[0][0] += 1
+    _place(queue, _rise(queue, size(queue), gain), vertex, gain)
+
+
+@lean_kernel
+def add_gain(queue: Queue, vertex: int, change: float) -> None:
+    _, gains, positions = queue
+    position = positions[np.uint32(vertex)]
+    gain = gains[np.uint32(position)] + change
+    position = _rise(queue, position, gain) if change > 0 else _sink(queue, position, gain)
+    _place(queue, position, vertex, gain)
+
+
+@lean_kernel
+def take(queue: Queue, vertex: int) -> float:
+    """Remove a queued vertex, mark it `TAKEN`, and return its gain."""
+    vertices, gains, positions = queue
+    position, last = positions[vertex], size(queue)
+    gain = gains[position]
+    vertices[0] -= 1
+    if position != last:
+        position = _sink(queue, _rise(queue, position, gains[last]), gains[last])
+        _place(queue, position, vertices[last], gains[last])
+    positions[vertex] = TAKEN
+    return gain
+
+
+@lean_kernel
+def next_position(queue: Queue, position: int, descend: bool) -> int:
+    """Walk the heap depth first, skipping the lower gains below unless `descend`; 0 at the end."""
+    if descend and 2 * position <= size(queue):
+        return 2 * position
+    while position and (position % 2 or position == size(queue)):
+        position //= 2
+    return position + 1 if position else 0
+
+
+@lean_kernel
+def _place(queue: Queue, position: int, vertex: int, gain: float) -> None:
+    vertices, gains, positions = queue
+    vertices[np.uint32(position)], gains[np.uint32(position)] = vertex, gain
+    positions[np.uint32(vertex)] = position
+
+
+@lean_kernel
+def _rise(queue: Queue, hole: int, gain: float) -> int:
+    vertices, gains, _ = queue
+    while hole > ROOT:
+        parent = np.uint32(hole >> 1)
+        if gains[parent] >= gain:
+            break
+        _place(queue, hole, vertices[parent], gains[parent])
+        hole >>= 1
+    return hole
+
+
+@lean_kernel
+def _sink(queue: Queue, hole: int, gain: float) -> int:
+    vertices, gains, _ = queue
+    last = size(queue)
+    while 2 * hole <= last:
+        child = 2 * hole
+        child += gains[np.uint32(min(child + 1, last))] > gains[np.uint32(child)]
+        if gains[np.uint32(child)] <= gain:
+            break
+        _place(queue, hole, vertices[np.uint32(child)], gains[np.uint32(child)])
+        hole = child
+    return hole
