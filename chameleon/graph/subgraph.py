@@ -1,5 +1,7 @@
 """The graph that a subset of the vertices induces."""
 
+from typing import Any
+
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
@@ -25,12 +27,12 @@ def _restricted(geometry: Geometry, vertices: Ints, ranks: Ints) -> Geometry:
     sources, targets = ranks[geometry.bridges.sources], ranks[geometry.bridges.targets]
     inner = np.minimum(sources, targets) > 0
     bridges = Edges(sources[inner] - 1, targets[inner] - 1, geometry.bridges.lengths[inner])
-    per_vertex = {
+    per_vertex: dict[str, Any] = {
         name: value[vertices]
         for name, value in geometry._asdict().items()
         if isinstance(value, np.ndarray) and value.shape[:1] == ranks.shape
     }
-    return Geometry(**(geometry._asdict() | per_vertex | {"bridges": bridges}))
+    return geometry._replace(bridges=bridges, **per_vertex)
 
 
 @kernel

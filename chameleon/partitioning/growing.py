@@ -11,9 +11,9 @@ from chameleon.refinement.gain_queue import (
     TAKEN,
     UNSEEN,
     Queue,
-    add_gain,
     new_queue,
     push,
+    raise_gain,
     size,
     take,
 )
@@ -67,4 +67,4 @@ def _grow(csr: tuple[Ints, Ints, Floats], regions: Ints, frontier: Queue, orders
                         degree += weights[far_edge]
                     push(frontier, other, 2.0 * weights[edge] - degree)
                 elif positions[other] != TAKEN:
-                    add_gain(frontier, other, 2.0 * weights[edge])
+                    raise_gain(frontier, other, 2.0 * weights[edge])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -37,7 +38,7 @@ class Metis:
         rng: np.random.Generator,
     ) -> Ints:
         def halve(part: Graph) -> Ints:
-            sides = metis_sides(part, int(rng.integers(2**31)), self.smallest_side)
+            sides = metis_sides(metis_input(part), int(rng.integers(2**31)), self.smallest_side)
             # METIS treats the limit as a wish, and may even leave a side empty.
             heaviest = (1 - self.smallest_side) * float(part.vertex_weights.sum())
             return Balancing(NoRefinement()).refine(part, sides, heaviest)
@@ -46,18 +47,20 @@ class Metis:
         return connected_pieces(graph, parts) if self.flood_fill else parts
 
 
-def metis_sides(graph: Graph, seed: int, smallest_side: float) -> Ints:
-    """METIS's own bisection of a well-formed graph."""
+def metis_input(graph: Graph) -> dict[str, Any]:
+    """A well-formed graph in the integers that pymetis takes."""
+    return {
+        "adjacency": _pymetis().CSRAdjacency(graph.indptr, graph.indices.astype(np.int64)),
+        "vweights": _positive_integers(graph.vertex_weights),
+        "eweights": _positive_integers(graph.weights) if len(graph.weights) else None,
+    }
+
+
+def metis_sides(integer_graph: dict[str, Any], seed: int, smallest_side: float) -> Ints:
+    """METIS's own bisection."""
     pymetis = _pymetis()
-    imbalance = max(1, int(1000 * (1 - 2 * smallest_side)))
-    result = pymetis.part_graph(
-        2,
-        pymetis.CSRAdjacency(graph.indptr, graph.indices.astype(np.int64)),
-        vweights=_positive_integers(graph.vertex_weights),
-        eweights=_positive_integers(graph.weights) if len(graph.weights) else None,
-        recursive=True,
-        options=pymetis.Options(seed=seed, ufactor=imbalance),
-    )
+    options = pymetis.Options(seed=seed, ufactor=max(1, round(1000 * (1 - 2 * smallest_side))))
+    result = pymetis.part_graph(2, **integer_graph, recursive=True, options=options)
     return np.asarray(result.vertex_part, np.int32)
 
 

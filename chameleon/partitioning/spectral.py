@@ -5,6 +5,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.search.blas import single_threaded_blas
 from chameleon.graph.structure import Graph
 from chameleon.graph.subgraph import subgraph
 from chameleon.partitioning.flood_fill import connected_pieces
@@ -26,7 +27,8 @@ def spectral_split(
     in_main = components == np.bincount(components, graph.vertex_weights).argmax()
     main, others = np.flatnonzero(in_main), np.flatnonzero(~in_main)
     if len(main) > 2:
-        main = main[np.argsort(fiedler_vector(subgraph(graph, main), rng), kind="stable")]
+        with single_threaded_blas():
+            main = main[np.argsort(fiedler_vector(subgraph(graph, main), rng), kind="stable")]
     others = others[np.argsort(components[others], kind="stable")]
     orders = [np.concatenate([others, main]), np.concatenate([main, others])]
     return sweep_cut(graph, np.array(orders), heaviest)

@@ -36,12 +36,17 @@ def push(queue: Queue, vertex: int, gain: float) -> None:
 
 
 @lean_kernel
-def add_gain(queue: Queue, vertex: int, change: float) -> None:
-    _, gains, positions = queue
-    position = positions[np.uint32(vertex)]
-    gain = gains[np.uint32(position)] + change
-    position = _rise(queue, position, gain) if change > 0 else _sink(queue, position, gain)
-    _place(queue, position, vertex, gain)
+def raise_gain(queue: Queue, vertex: int, amount: float) -> None:
+    position = queue[2][np.uint32(vertex)]
+    gain = queue[1][np.uint32(position)] + amount
+    _place(queue, _rise(queue, position, gain), vertex, gain)
+
+
+@lean_kernel
+def lower_gain(queue: Queue, vertex: int, amount: float) -> None:
+    position = queue[2][np.uint32(vertex)]
+    gain = queue[1][np.uint32(position)] - amount
+    _place(queue, _sink(queue, position, gain), vertex, gain)
 
 
 @lean_kernel

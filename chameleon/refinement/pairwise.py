@@ -30,7 +30,7 @@ class PairwiseRefiner:
         The most passes over a pair of parts. They stop sooner when one gains nothing.
     patience : int, optional
         A pass ends after this many moves without a new lowest cut. By default it grows with the
-        size of the two parts. The number of vertices gives the full passes of the original papers.
+        two parts and their border. The number of vertices gives whole passes every time.
     """
 
     boundary: bool = False
@@ -43,10 +43,10 @@ class PairwiseRefiner:
         sizes, loads = np.bincount(parts), np.bincount(parts, graph.vertex_weights)
         if sizes.max() == 1:
             return parts
-        workspace, many = new_workspace(graph.n_vertices), len(sizes) > 2
+        workspace, many = new_workspace(graph), len(sizes) > 2
         for _ in range(_SWEEPS if many else 1):
             improved = False
-            for (a, b), candidates in self._pairs(graph, parts, len(sizes)):
+            for (a, b), n_border, candidates in self._pairs(graph, parts, len(sizes)):
                 rooms = np.array([max(heaviest - loads[a], 0.0), max(heaviest - loads[b], 0.0)])
                 if heaviest == np.inf:
                     rooms = loads[[b, a]] * (_LARGEST_GIFT if many else 1.0)
@@ -54,7 +54,7 @@ class PairwiseRefiner:
                 improved |= run_passes(
                     graph.csr, graph.vertex_weights, parts, sizes, (a, b), rooms, candidates,
                     workspace, self.swaps, self.boundary, self.passes,
-                    self._patience(int(sizes[a] + sizes[b])),
+                    self._patience(int(sizes[a] + sizes[b]), n_border),
                 )  # fmt: skip
                 loads[a] += room_before - rooms[0]
                 loads[b] -= room_before - rooms[0]
@@ -62,23 +62,23 @@ class PairwiseRefiner:
                 break
         return parts
 
-    def _patience(self, n_vertices: int) -> int:
+    def _patience(self, n_vertices: int, n_border: int) -> int:
         if self.patience is not None:
             return self.patience
-        return max(12, int(n_vertices**0.5) if self.boundary else n_vertices // 10)
+        # A cut that touches most vertices is far from any good one, and needs whole passes.
+        roughness = n_border**2 // n_vertices
+        return max(12, roughness, int(n_vertices**0.5) if self.boundary else n_vertices // 10)
 
     def _pairs(
         self, graph: Graph, parts: Ints, n_parts: int
-    ) -> Iterator[tuple[tuple[int, int], Ints]]:
-        """Each pair of adjacent parts, with the vertices that its first pass starts from."""
-        if n_parts == 2 and not self.boundary:
-            yield (0, 1), np.arange(graph.n_vertices, dtype=np.int32)
-            return
+    ) -> Iterator[tuple[tuple[int, int], int, Ints]]:
+        """Each adjacent pair, the size of its border, and the vertices its passes start from."""
         room = min(len(graph.indices), graph.n_vertices * (n_parts - 1))
         vertices, keys = np.empty(room, np.int32), np.empty(room, np.int64)
         count = _list_borders(graph.csr, parts, np.full(n_parts, -1), vertices, keys)
         if n_parts == 2:
-            yield (0, 1), vertices[:count]
+            start = vertices[:count] if self.boundary else np.arange(len(parts), dtype=np.int32)
+            yield (0, 1), count, start
             return
         order = np.argsort(keys[:count], kind="stable")
         keys, firsts = np.unique(keys[order], return_index=True)
@@ -86,7 +86,7 @@ class PairwiseRefiner:
         for key, border in zip(keys.tolist(), np.split(vertices[order], firsts)[1:], strict=True):
             pair = divmod(key, n_parts)
             insides = [members[starts[part] : starts[part + 1]] for part in pair]
-            yield pair, border if self.boundary else np.concatenate(insides)
+            yield pair, len(border), border if self.boundary else np.concatenate(insides)
 
 
 @kernel

@@ -9,21 +9,35 @@ from typing import TypeAlias
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.structure import Graph
 from chameleon.kernels import kernel, lean_kernel
 from chameleon.refinement.choices import NOBODY, best_move, best_swap
-from chameleon.refinement.gain_queue import UNSEEN, Queue, add_gain, clear, new_queue, push, take
+from chameleon.refinement.gain_queue import (
+    TAKEN,
+    UNSEEN,
+    Queue,
+    clear,
+    lower_gain,
+    new_queue,
+    push,
+    raise_gain,
+    take,
+)
 
-# A queue for each side, the vertices that a pass has queued, and those that it has moved.
-Workspace: TypeAlias = tuple[tuple[Queue, Queue], Ints, Ints]
+# A queue for each side, the vertices that a pass has queued, those that it has moved, and
+# room for one vertex's edges.
+Workspace: TypeAlias = tuple[tuple[Queue, Queue], Ints, Ints, Ints]
 
 # Weights span 20 orders of magnitude, so a gain must stand out from the rounding of its sums.
 _ROUNDING = 1e-13
 
 
-def new_workspace(n_vertices: int) -> Workspace:
+def new_workspace(graph: Graph) -> Workspace:
+    n_vertices = graph.n_vertices
     positions = np.zeros(n_vertices, np.int32)
     queues = new_queue(positions), new_queue(positions)
-    return queues, np.empty(n_vertices, np.int32), np.empty(n_vertices, np.int32)
+    listed, moved = np.empty(n_vertices, np.int32), np.empty(n_vertices, np.int32)
+    return queues, listed, moved, np.empty(len(graph.indices) + 1, np.uint64)
 
 
 @kernel
@@ -45,7 +59,7 @@ def run_passes(
 
     Return whether anything moved.
     """
-    queues, listed, moved = workspace
+    queues, listed, moved, _ = workspace
     n_listed = len(candidates)
     for position in range(n_listed):
         listed[position] = candidates[position]
@@ -68,7 +82,7 @@ def run_passes(
             _flip(parts, sizes, pair, vertex)
             rooms[side] += vertex_weights[vertex]
             rooms[1 - side] -= vertex_weights[vertex]
-            n_listed, volume = _tell_neighbors(csr, parts, pair, queues, listed, n_listed, vertex)
+            n_listed, volume = _tell_neighbors(csr, parts, pair, workspace, n_listed, vertex)
             moved[n_moved], handled = vertex, handled + volume
             n_moved += 1
             allowed = partner == NOBODY and min(rooms[0], rooms[1]) >= 0 and sizes[pair[side]] > 0
@@ -142,26 +156,33 @@ def _tell_neighbors(
     csr: tuple[Ints, Ints, Floats],
     parts: Ints,
     pair: tuple[int, int],
-    queues: tuple[Queue, Queue],
-    listed: Ints,
+    workspace: Workspace,
     n_listed: int,
     vertex: int,
 ) -> tuple[int, float]:
     """Update the gains around a moved vertex; return the list's length and the vertex's degree."""
     indptr, indices, weights = csr
-    positions, volume = queues[0][2], 0.0
+    queues, listed, _, open_edges = workspace
+    positions, volume, n_open = queues[0][2], 0.0, 0
+    joined, left = parts[vertex], pair[0] + pair[1] - parts[vertex]
+    with_it, behind = (queues[0], queues[1]) if joined == pair[0] else (queues[1], queues[0])
+    # Always written and sometimes kept: a branch on who has moved would be unpredictable.
     for edge in range(np.uint64(indptr[vertex]), np.uint64(indptr[vertex + 1])):
-        other = np.uint32(indices[edge])
-        part = parts[other]
-        if part != pair[0] and part != pair[1]:
-            continue
+        open_edges[np.uint64(n_open)] = edge
+        n_open += positions[np.uint32(indices[edge])] != TAKEN
         volume += weights[edge]
-        queue = queues[0] if part == pair[0] else queues[1]
-        if positions[other] > UNSEEN:
-            add_gain(queue, other, (-2.0 if part == parts[vertex] else 2.0) * weights[edge])
-        elif positions[other] == UNSEEN:
+    for position in range(n_open):
+        edge = open_edges[position]
+        other = indices[edge]
+        part = parts[np.uint32(other)]
+        if positions[np.uint32(other)] != UNSEEN:
+            if part == left:
+                raise_gain(behind, other, 2.0 * weights[edge])
+            else:
+                lower_gain(with_it, other, 2.0 * weights[edge])
+        elif part == left or part == joined:
             outer, inner = _ties(csr, parts, pair, other)
-            push(queue, other, outer - inner)
+            push(behind if part == left else with_it, other, outer - inner)
             listed[n_listed] = other
             n_listed += 1
     return n_listed, volume
