@@ -14,6 +14,7 @@ from chameleon.stages import Level
 _HEAVIEST_GROUP = 2.0  # times the mean weight of a vertex of the coarsest graph
 _WORTHWHILE_SHRINKAGE = 0.9  # a level that keeps a larger share of the vertices is the last
 _SHUFFLED_RUN = 2048  # visits are random within runs of vertices, which stay in the cache
+_CEILINGS = np.array([-np.inf, np.inf], np.float32)  # on an edge's score: closed, and open
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Matching(ABC):
             groups, order = np.full(n, -1, np.int32), np.empty(n, np.int32)
             _shuffle_runs(rng.random(n), order)
             scores = graph.indptr, graph.indices, self.preferences(graph, rng)
-            n_groups = _match(scores, graph.vertex_weights, order, heaviest, n - fewest, groups)
+            free_weights = graph.vertex_weights.copy()  # infinite once a vertex is taken
+            n_groups = _match(scores, free_weights, order, heaviest, n - fewest, groups)
             if n_groups < n:
                 graph = contract(graph, groups)
                 levels.append(Level(groups, graph))
@@ -60,7 +62,7 @@ def _shuffle_runs(draws: Floats, order: Ints) -> None:
 @kernel
 def _match(
     scores: tuple[Ints, Ints, Floats],
-    vertex_weights: Floats,
+    free_weights: Floats,
     order: Ints,
     heaviest: float,
     most_pairs: int,
@@ -72,13 +74,14 @@ def _match(
         vertex = order[position]
         if mates[vertex] >= 0 or most_pairs == 0:
             continue
-        room, mate, best = heaviest - vertex_weights[vertex], vertex, np.float32(-np.inf)
+        room, mate, best = heaviest - free_weights[vertex], vertex, np.float32(-np.inf)
         for edge in range(np.uint64(indptr[vertex]), np.uint64(indptr[vertex + 1])):
-            other = np.uint32(indices[edge])
-            better = (preferences[edge] > best) & (mates[other] < 0)
-            better &= vertex_weights[other] <= room
-            mate = indices[edge] if better else mate
-            best = preferences[edge] if better else best
+            fits = free_weights[np.uint32(indices[edge])] <= room
+            # Selections only: a branch on who is free would be unpredictable.
+            score = min(preferences[edge], _CEILINGS[int(fits)])
+            mate = indices[edge] if score > best else mate
+            best = max(score, best)
+        free_weights[vertex] = free_weights[mate] = np.inf
         mates[vertex], mates[mate] = mate, vertex
         most_pairs -= mate != vertex
     n_groups = 0

@@ -180,7 +180,7 @@ def _tell_neighbors(
                 raise_gain(behind, other, 2.0 * weights[edge])
             else:
                 lower_gain(with_it, other, 2.0 * weights[edge])
-        elif part == left or part == joined:
+        elif part == pair[0] or part == pair[1]:
             outer, inner = _ties(csr, parts, pair, other)
             push(behind if part == left else with_it, other, outer - inner)
             listed[n_listed] = other
