@@ -1,5 +1,6 @@
 """Checks of the estimator's parameters and sample weights."""
 
+from collections.abc import Collection
 from numbers import Integral
 from typing import Any
 
@@ -17,6 +18,12 @@ def check_count(name: str, value: Any, *others: Any) -> None:
     if not (isinstance(value, str | None) and value in others):
         choices = "".join(f" or {other!r}" for other in others)
         raise ValueError(f"{name} must be a positive integer{choices}; got {value!r}")
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    """Accept one of the names in `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
 
 
 def checked_weights(sample_weight: Any, n_rows: int) -> Floats:

@@ -1,0 +1,51 @@
+"""What all graph builders share: choose edges, bridge the components, and weigh."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.geometry import estimate_geometry
+from chameleon.graph.search.index import Edges, Index, Neighbors
+from chameleon.graph.structure import Graph
+from chameleon.graph.symmetric import Adjacency
+from chameleon.graph.weightings import WEIGHTS
+from chameleon.inputs import check_choice
+
+
+@dataclass(frozen=True, kw_only=True)
+class Builder(ABC):
+    """Whatever the edges, local scale and density come from the `n_neighbors` nearest."""
+
+    weights: str = "local_scale"
+
+    def __post_init__(self) -> None:
+        check_choice("weights", self.weights, WEIGHTS)
+
+    def build(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
+        neighbors = neighbor_lengths(index, n_neighbors)
+        adjacency, bridges = self.join(index, neighbors)
+        geometry = estimate_geometry(index, neighbors, vertex_weights, bridges)
+        weights = WEIGHTS[self.weights](adjacency, geometry, neighbors)
+        return Graph(adjacency.indptr, adjacency.indices, weights, vertex_weights, geometry)
+
+    @abstractmethod
+    def join(self, index: Index, neighbors: Neighbors) -> tuple[Adjacency, Edges]:
+        """Return all edges, and those of them that are bridges."""
+
+
+def neighbor_lengths(index: Index, k: int) -> Neighbors:
+    """Each vertex's neighbours, with squared distances such as the cosine's turned into lengths."""
+    if k == 0:
+        return Neighbors(np.empty((1, 0), np.int32), np.empty((1, 0), np.float32))
+    indices, distances = index.neighbors(k)
+    return Neighbors(indices, distances if index.power == 1 else distances ** (1 / index.power))
+
+
+def bridge_lengths(index: Index, components: Ints) -> Edges:
+    """The edges that join the components, if there are several."""
+    if not components.any():
+        return Edges(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
+    sources, targets, distances = index.bridges(components)
+    return Edges(sources, targets, distances ** (1 / index.power))

@@ -1,0 +1,77 @@
+"""Graphs from and to SciPy and networkx."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from chameleon.arrays import Floats
+from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
+
+WEAKEST_TIE = 1e-15  # of the strongest; only bridges weigh less
+
+
+def is_networkx(candidate: Any) -> bool:
+    """Whoever holds such a graph has imported networkx already, so it is not imported here."""
+    networkx = sys.modules.get("networkx")
+    return networkx is not None and isinstance(candidate, networkx.Graph)
+
+
+def from_scipy(adjacency: Any, vertex_weights: Floats | None = None) -> Graph:
+    """A connected graph from a square matrix of similarities, sparse or dense.
+
+    Loops and zeros are dropped, the two directions of an edge are averaged, and weights are divided
+    by the largest. Components are chained, by size, with bridges of negligible weight.
+    """
+    entries = sparse.csr_array(adjacency, dtype=np.float64).tocoo()
+    n = entries.shape[0]
+    if entries.shape != (n, n) or n == 0:
+        raise ValueError(f"an adjacency matrix must be square and not empty; got {entries.shape}")
+    for bad in np.flatnonzero(~np.isfinite(entries.data) | (entries.data < 0))[:1]:
+        raise ValueError(
+            "edge weights are similarities, finite and not negative; the edge from vertex "
+            f"{entries.row[bad]} to {entries.col[bad]} has {entries.data[bad]}"
+        )
+    masses = np.ones(n) if vertex_weights is None else np.array(vertex_weights, np.float64)
+    if masses.shape != (n,) or not (np.isfinite(masses) & (masses > 0)).all():
+        raise ValueError(f"each of the graph's {n} vertices needs a positive weight")
+    kept = (entries.row != entries.col) & (entries.data > 0)
+    values = entries.data[kept] / entries.data[kept].max(initial=0)
+    ties = sparse.csr_array((values, (entries.row[kept], entries.col[kept])), (n, n))
+    ties = ties + ties.T
+    ties.data = np.maximum(ties.data / ties.data.max(initial=0), WEAKEST_TIE)
+    ties = ties + _bridges(ties)
+    indptr, indices = ties.indptr.astype(np.int64), ties.indices.astype(np.int32)
+    return Graph(indptr, indices, ties.data.astype(np.float32), masses / masses.mean())
+
+
+def _bridges(ties: Any) -> Any:
+    components = connected_components(ties, directed=False)[1]
+    _, firsts, sizes = np.unique(components, return_index=True, return_counts=True)
+    chain = firsts[np.argsort(sizes, kind="stable")]
+    weights = np.full(len(chain) - 1, SMALLEST_WEIGHT)
+    one_way = sparse.csr_array((weights, (chain[:-1], chain[1:])), ties.shape)
+    return one_way + one_way.T
+
+
+def from_networkx(
+    network: Any, vertex_weights: Floats | None = None, weight: str | None = "weight"
+) -> Graph:
+    """As `from_scipy`; vertex i is the i-th node. Parallel edges add up, and no weight means 1."""
+    import networkx
+
+    if len(network) == 0:
+        raise ValueError("the graph has no nodes")
+    adjacency = networkx.to_scipy_sparse_array(network, weight=weight, dtype=float)
+    return from_scipy(adjacency, vertex_weights)
+
+
+def to_networkx(graph: Graph) -> Any:
+    """Nodes are the vertex numbers. Nodes and edges, bridges included, have a `weight`."""
+    import networkx
+
+    network = networkx.from_scipy_sparse_array(graph.to_scipy())
+    networkx.set_node_attributes(network, dict(enumerate(graph.vertex_weights.tolist())), "weight")
+    return network
