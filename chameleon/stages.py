@@ -25,6 +25,7 @@ class Tree(NamedTuple):
     parts: Ints  # of each vertex
     linkage: Floats  # SciPy's format; the leaves are the parts, and heights never fall
     statistics: "Statistics | None" = None  # of the parts, if merging measured them
+    calibrated: bool = False  # whether heights are log(1 + odds against the merge)
 
 
 class GraphBuilder(Protocol):

@@ -7,10 +7,12 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.cutting.count import clusters_at, part_clusters_at
+from chameleon.cutting.height import likeliest_count
+from chameleon.cutting.major import MajorCut
 from chameleon.cutting.mixture import fit_mixture
 from chameleon.graph.structure import Geometry, Graph
 from chameleon.merging import statistics as columns
-from chameleon.merging.fitted import APART, EVEN_ODDS
+from chameleon.merging.fitted import APART
 from chameleon.merging.statistics import Statistics, part_statistics
 from chameleon.merging.ward import ward_tree
 from chameleon.network import Network, log_odds_of_rows, shipped_network
@@ -33,6 +35,7 @@ class PolishedCut:
     Without a count, every merge that was more likely wrong than right is undone. If some of the
     clusters then touch, a mixture with as many components is fitted, and a small network chooses
     between the two results from how well each is separated and how compact it is.
+    Both steps read heights as odds, so a tree that is not calibrated gets the `MajorCut` instead.
 
     Parameters
     ----------
@@ -46,16 +49,14 @@ class PolishedCut:
     network: Network | None = None
 
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
+        if not tree.calibrated:
+            return MajorCut().cut(graph, tree, n_clusters)
         labels = clusters_at(tree, n_clusters or likeliest_count(tree))
         if self.mixture and (other := mixture_alternative(graph, tree, labels)):
             network = self.network or shipped_network("mixture")
             if log_odds_of_rows(network, other.features[None])[0] > 0:
                 return other.labels
         return labels
-
-
-def likeliest_count(tree: Tree) -> int:
-    return 1 + int((tree.linkage[:, 2] > EVEN_ODDS).sum())
 
 
 def mixture_alternative(graph: Graph, tree: Tree, labels: Ints) -> Alternative | None:

@@ -42,7 +42,7 @@ class FittedScore:
     def merge(self, graph: Graph, parts: Ints) -> Tree:
         statistics = part_statistics(graph, parts)
         _, pairs, costs = self.merge_order(statistics, graph.known_geometry())
-        return Tree(parts, linkage_matrix(pairs, np.logaddexp(0, costs)), statistics)
+        return Tree(parts, linkage_matrix(pairs, np.logaddexp(0, costs)), statistics, True)
 
     def merge_order(self, statistics: Statistics, geometry: Geometry) -> tuple[Ints, Ints, Floats]:
         """Return each merge's border, its (kept, dropped) clusters and its log odds."""

@@ -4,7 +4,8 @@ import numpy as np
 
 from chameleon.arrays import Floats
 from chameleon.cutting.count import clusters_at
-from chameleon.cutting.polished import likeliest_count, mixture_alternative
+from chameleon.cutting.height import likeliest_count
+from chameleon.cutting.polished import mixture_alternative
 from chameleon.merging.fitted import FittedScore
 from chameleon.metrics import ari
 from chameleon.network import Network

@@ -1,0 +1,49 @@
+"""Merging by modularity, for graphs that do not come from points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.exchange import WEAKEST_TIE
+from chameleon.graph.structure import Graph
+from chameleon.kernels import lean_kernel
+from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
+from chameleon.merging.linkage import linkage_matrix
+from chameleon.merging.statistics import SIZE, VOLUME, WEIGHT, Statistics, part_statistics
+from chameleon.stages import Tree
+
+_UNCONNECTED = 1e30  # above the cost of any true border
+
+
+@dataclass(frozen=True)
+class Modularity:
+    """Merges the pair whose cut most exceeds what a random graph with the same degrees would give.
+
+    A height is log(1 + expected / actual weight), so merges below even odds raise modularity.
+    Separate components are joined last, the smallest first.
+    """
+
+    def merge(self, graph: Graph, parts: Ints) -> Tree:
+        statistics = part_statistics(graph, parts)
+        n_merges, whole = len(statistics.clusters) - 1, statistics.clusters[:, VOLUME].sum()
+        pairs, costs = np.empty((n_merges, 2), np.int64), np.empty(n_merges)
+        _merge_all(new_agenda(statistics), statistics.copy(), whole, pairs, costs)
+        return Tree(parts, linkage_matrix(pairs, np.log1p(costs)), statistics, calibrated=True)
+
+
+@lean_kernel
+def _merge_all(
+    agenda: Agenda, statistics: Statistics, whole: float, pairs: Ints, costs: Floats
+) -> None:
+    clusters, _, _, ends, borders = statistics
+    n_stale = len(ends)
+    for step in range(len(pairs)):
+        for border in agenda.stale[:n_stale]:
+            a, b, weight = ends[border, 0], ends[border, 1], borders[border, WEIGHT]
+            if weight > WEAKEST_TIE / 2:
+                cost = clusters[a, VOLUME] * clusters[b, VOLUME] / (whole * weight)
+            else:
+                cost = _UNCONNECTED * (clusters[a, SIZE] + clusters[b, SIZE])
+            set_cost(agenda.costs, agenda.winners, border, cost)
+        n_stale = join(agenda, statistics, take_cheapest(agenda, ends, step, pairs, costs))

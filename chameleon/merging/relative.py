@@ -1,0 +1,31 @@
+"""The product scheme of Karypis, Han and Kumar (1999)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from chameleon.graph.structure import SMALLEST_WEIGHT
+from chameleon.merging.clusters import Pairs
+from chameleon.merging.criterion import Criterion
+
+
+@dataclass(frozen=True)
+class RelativeProduct(Criterion):
+    """Relative interconnectivity times relative closeness to the power `alpha`."""
+
+    alpha: float = 2.0
+
+    def similarity(self, pairs: Pairs) -> Floats:
+        interconnectivity, closeness = relative_measures(pairs)
+        return interconnectivity * closeness**self.alpha
+
+
+def relative_measures(pairs: Pairs) -> tuple[Floats, Floats]:
+    """RI and RC. Both are huge if neither cluster has an edge to cut, so such pairs go first."""
+    weight, mass, cut = pairs.bisection_weight, pairs.mass, pairs.cut_weight
+    closeness = (mass * weight / np.maximum(pairs.bisection_edges, 1)).sum(0) / mass.sum(0)
+    return (
+        cut / np.maximum(weight.sum(0) / 2, SMALLEST_WEIGHT),
+        cut / pairs.cut_edges / np.maximum(closeness, SMALLEST_WEIGHT),
+    )

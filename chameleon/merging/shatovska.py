@@ -1,0 +1,32 @@
+"""Shatovska's similarity, as Chameleon 2 uses it. It needs no bisections."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chameleon.arrays import Floats
+from chameleon.merging.clusters import Pairs
+from chameleon.merging.criterion import Criterion
+
+_FIRST = 1e100  # above any true similarity
+
+
+@dataclass(frozen=True)
+class Shatovska(Criterion):
+    """Connectivity, times closeness to the power `alpha`, times likeness to the power `beta`.
+
+    A cluster with no inner edge merges first, with the neighbour that it is closest to.
+    """
+
+    alpha: float = 2.0
+    beta: float = 1.0
+
+    def similarity(self, pairs: Pairs) -> Floats:
+        edges, weight, cut_edges = pairs.inner_edges, pairs.inner_weight, pairs.cut_edges
+        cut_mean, fewer_edges = pairs.cut_weight / cut_edges, edges.min(0)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            means = weight / edges
+            closeness = cut_mean * edges.sum(0) / weight.sum(0)
+            likeness = means.min(0) / means.max(0)
+            product = cut_edges / fewer_edges * closeness**self.alpha * likeness**self.beta
+        return np.where(fewer_edges > 0, product, _FIRST * cut_mean)
