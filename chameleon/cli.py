@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -27,6 +28,7 @@ _PICTURES = {
     "dendrogram": "draw the tree of merges",
     "stages": "draw the stages side by side",
 }
+_STAGES = ("graph", "coarsening", "partitioning", "refinement", "merging", "cutting")
 _PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 
 
@@ -38,7 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser() -> command.Parser:
     parser = command.Parser(prog="chameleon", description="Graph-based clustering with Chameleon.")
     summary = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
-    cluster = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    cluster = commands.add_parser(
         "cluster",
         help=summary,
         description=summary,
@@ -60,17 +63,52 @@ def _parser() -> command.Parser:
         help=f"{', '.join(_METRICS)} (latitude and longitude in degrees); default: euclidean",
     )
     option(
-        "--neighbors", type=positive, metavar="K", help="neighbours a point (default: automatic)"
+        "--neighbors",
+        type=lambda text: _named("neighbors", text) if text.isalpha() else positive(text),
+        metavar="K",
+        help="neighbours a point: a number, or the name of a rule (default: auto)",
     )
     option("--seed", type=command.whole_number(0), default=0, metavar="N", help="default: 0")
     option("--jobs", type=positive, metavar="N", help="threads (default: all cores)")
+
+    option = cluster.add_argument_group(
+        "stages", "`chameleon methods` lists the names"
+    ).add_argument
+    for name in ("preset", *_STAGES):
+        meaning = "a published variant" if name == "preset" else f"the {name} stage"
+        option(f"--{name}", type=partial(_named, name), metavar="NAME", help=meaning)
 
     option = cluster.add_argument_group("output").add_argument
     option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
     for name, meaning in _PICTURES.items():
         option(f"--{name}", type=_picture_path, metavar="OUT.png", help=meaning)
     command.add_table_options(cluster)
+
+    summary = "List the presets, the rules for --neighbors, and the methods of each stage."
+    methods = commands.add_parser("methods", help=summary, description=summary)
+    methods.set_defaults(action=_list_methods, quiet=False)
     return parser
+
+
+def _names() -> dict[str, list[str]]:
+    """What each option accepts. The tables load numba, so argparse's `choices` cannot hold them."""
+    from chameleon.graph.neighbor_count.choice import RULES
+    from chameleon.pipeline import STAGES
+    from chameleon.presets import PRESETS
+
+    stages = {stage: list(methods) for stage, (methods, _) in STAGES.items()}
+    return {"preset": list(PRESETS), "neighbors": list(RULES), **stages}
+
+
+def _named(option: str, name: str) -> str:
+    if name not in (names := _names()[option]):
+        raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(names)}")
+    return name
+
+
+def _list_methods(arguments: argparse.Namespace, say: command.Say) -> None:
+    for option, names in _names().items():
+        print(f"--{option:<14}{', '.join(names)}")
 
 
 def _picture_format(path: str) -> str:
@@ -97,9 +135,12 @@ def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
 
     from chameleon import Chameleon
 
-    model = Chameleon(
+    choices = {stage: getattr(arguments, stage) for stage in _STAGES}
+    choices["n_neighbors"] = arguments.neighbors
+    model = Chameleon.preset(arguments.preset) if arguments.preset else Chameleon()
+    model.set_params(
+        **{name: choice for name, choice in choices.items() if choice},
         n_clusters=arguments.clusters,
-        n_neighbors=arguments.neighbors or "auto",
         metric=arguments.metric,
         noise=arguments.noise,
         random_state=arguments.seed,

@@ -11,10 +11,12 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
 from chameleon.graph.search import build_index
-from chameleon.inputs import check_count, checked_weights
+from chameleon.inputs import check_choice, check_count, checked_weights
 from chameleon.pipeline import STAGES, Pipeline, fewest_parts
+from chameleon.presets import PRESETS
 from chameleon.stages import Coarsener, Cutter, GraphBuilder, Merger, Partitioner, Refiner
 from chameleon.stopwatch import progress_bar
 from chameleon.threads import thread_limit
@@ -26,6 +28,8 @@ _ACCEPTED_ROWS: dict[str, Any] = {
     "ensure_all_finite": False,
 }
 _NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
+# The default stages were fitted to graphs of points; on a user's own graph these take their place.
+_FOR_GIVEN_GRAPHS = {"grouping": "louvain", "fitted": "modularity", "polished": "modularity"}
 
 
 class Chameleon(ClusterMixin, BaseEstimator):
@@ -40,6 +44,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
     metric : str or callable
         "euclidean", "sqeuclidean", "manhattan", "minkowski", "chebyshev", "cosine", "haversine",
         "precomputed" (dense or sparse distances), or a function of two rows.
+        With "adjacency", `X` is a graph's square matrix of similarities, dense or sparse.
     metric_params : dict, optional
         Settings of the metric, such as ``{"p": 3}`` for "minkowski".
     noise : bool
@@ -58,7 +63,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
     labels_ : ndarray of shape (n_rows,)
         Each row's cluster, numbered from the heaviest; noise is -1.
     n_clusters_, n_neighbors_ : int
-        The values that were used.
+        The values that were used; a given graph has `n_neighbors_` 0.
     parts_ : ndarray of shape (n_rows,)
         Each row's part: its leaf in `linkage_`.
     linkage_ : ndarray of shape (n_parts - 1, 4)
@@ -114,31 +119,49 @@ class Chameleon(ClusterMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    @classmethod
+    def preset(cls, name: str, **overrides: Any) -> Self:
+        """A published variant: "karypis1999", "shatovska2015" or "chameleon2".
+
+        `overrides` are parameters of the estimator, and win over the preset's.
+        """
+        check_choice("preset", name, PRESETS)
+        return cls(**(PRESETS[name] | overrides))
+
     def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
-        """Cluster the rows of `X`.
+        """Cluster the rows of `X`, or the nodes of a networkx graph in their own order.
 
         A whole weight acts as that many copies of its row, and only the ratios of weights matter.
         A row of weight zero takes no part, and gets the label of the nearest row that does.
         """
         self._check_parameters()
-        pipeline = self._pipeline()
-        given, X = X, check_array(X, estimator=self, **_ACCEPTED_ROWS)
-        weights = None if sample_weight is None else checked_weights(sample_weight, X.shape[0])
+        given, is_graph = X, is_networkx(X) or self.metric == "adjacency"
+        pipeline = self._pipeline(is_graph)
+        X = X if is_networkx(X) else check_array(X, estimator=self, **_ACCEPTED_ROWS)
+        n_rows = len(X) if is_networkx(X) else X.shape[0]
+        weights = None if sample_weight is None else checked_weights(sample_weight, n_rows)
         seed = self.random_state
         seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
         progress = progress_bar(pipeline.stopwatch) if self.verbose else nullcontext()
         with thread_limit(self.n_jobs), progress:
             with pipeline.stopwatch.stage("graph"):
-                index, columns, vertices = self._index_rows(X, weights)
-                _check_enough_rows(self.n_clusters, index.n_vertices, X.shape[0])
-                vertex_weights = np.bincount(vertices, weights).astype(np.float64)
-                vertex_weights /= vertex_weights.mean()
-                n_neighbors = choose_neighbors(self.n_neighbors, index, pipeline.graph)
-            graph = pipeline.build_graph(index, vertex_weights, n_neighbors)
+                if is_graph:
+                    graph = (from_networkx if is_networkx(X) else from_scipy)(X, weights)
+                    _check_enough_rows(self.n_clusters, n_rows, n_rows)
+                    index, columns, n_neighbors = None, None, 0
+                    vertices = np.arange(n_rows, dtype=np.int32)
+                else:
+                    index, columns, vertices = self._index_rows(X, weights)
+                    _check_enough_rows(self.n_clusters, index.n_vertices, n_rows)
+                    vertex_weights = np.bincount(vertices, weights).astype(np.float64)
+                    vertex_weights /= vertex_weights.mean()
+                    n_neighbors = choose_neighbors(self.n_neighbors, index, pipeline.graph)
+                    graph = pipeline.build_graph(index, vertex_weights, n_neighbors)
             tree = pipeline.grow_tree(graph, self.n_clusters, seed)
             labels = pipeline.cut_tree(graph, tree, self.n_clusters, self.noise)
 
-        validate_data(self, given, skip_check_array=True)  # last, so a failed fit changes nothing
+        # Last, so that a failed fit changes nothing.
+        validate_data(self, graph.to_scipy() if is_graph else given, skip_check_array=True)
         self._index, self._columns, self._tree, self._seed = index, columns, tree, seed
         self._vertex_labels = labels
         self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices, n_neighbors
@@ -152,7 +175,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "labels_")
         check_count("n_clusters", n_clusters, None)
         _check_enough_rows(n_clusters, self.graph_.n_vertices, len(self.labels_))
-        pipeline, tree = self._pipeline(), self._tree
+        pipeline, tree = self._pipeline(self._index is None), self._tree
         with thread_limit(self.n_jobs):
             if len(tree.linkage) + 1 < fewest_parts(self.graph_, n_clusters):
                 tree = pipeline.grow_tree(self.graph_, n_clusters, self._seed)
@@ -165,6 +188,8 @@ class Chameleon(ClusterMixin, BaseEstimator):
         `X` holds the distances from the new rows to the fitted ones.
         """
         check_is_fitted(self, "labels_")
+        if self._index is None:
+            raise ValueError("a model fitted to a graph has no distances to predict from")
         X = validate_data(self, X, reset=False, **_ACCEPTED_ROWS)
         with thread_limit(self.n_jobs):
             vertices, distances = _nearest(self._index, X, self._columns)
@@ -177,7 +202,8 @@ class Chameleon(ClusterMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        is_square = self.metric in ("precomputed", "adjacency")
+        tags.input_tags.pairwise = tags.input_tags.positive_only = is_square
         return tags
 
     def _check_parameters(self) -> None:
@@ -188,8 +214,12 @@ class Chameleon(ClusterMixin, BaseEstimator):
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
             raise ValueError(f"n_jobs must be None or an integer other than 0; got {self.n_jobs!r}")
 
-    def _pipeline(self) -> Pipeline:
-        return Pipeline.of(**{stage: getattr(self, stage) for stage in STAGES})
+    def _pipeline(self, is_graph: bool = False) -> Pipeline:
+        choices = {stage: getattr(self, stage) for stage in STAGES}
+        for stage, choice in choices.items():
+            if is_graph and isinstance(choice, str):
+                choices[stage] = _FOR_GIVEN_GRAPHS.get(choice, choice)
+        return Pipeline.of(**choices)
 
     def _index_rows(self, X: Any, weights: Floats | None) -> tuple[Any, Ints | None, Ints]:
         """Return the index, the columns of `X` that it reads, and every row's vertex."""
