@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from chameleon.graph.neighbor_count.connectivity import smallest_connecting
+from chameleon.graph.neighbor_count.connecting import ConnectingModel
+from chameleon.graph.neighbor_count.quality import QualityModel
 from chameleon.graph.search.index import Index
 from chameleon.inputs import check_count
 
@@ -15,8 +16,8 @@ class NeighborModel(Protocol):
 
 
 RULES: dict[str, Callable[[Index, bool], int]] = {
-    "auto": lambda index, mutual: 12,
-    "connected": lambda index, mutual: smallest_connecting(index, mutual, 8),
+    "auto": lambda index, mutual: QualityModel.shipped().choose_neighbors(index, mutual),
+    "connected": lambda index, mutual: ConnectingModel.shipped().choose_neighbors(index, mutual),
     "log": lambda index, mutual: 2 * math.ceil(math.log(index.n_vertices)),
     "sqrt": lambda index, mutual: math.ceil(math.sqrt(index.n_vertices)),
 }

@@ -6,6 +6,8 @@ import numpy as np
 
 from chameleon.arrays import Ints
 from chameleon.graph.groups import find_root, number_roots
+from chameleon.graph.knn import neighbor_lengths
+from chameleon.graph.neighbor_count.separation import stay_apart
 from chameleon.graph.search.index import Index
 from chameleon.kernels import kernel
 
@@ -27,16 +29,31 @@ def connect(indices: Ints, mutual: bool) -> Connection:
     return Connection(k or None, roots)
 
 
+def longest_list(n_vertices: int) -> int:
+    """The largest k that is searched."""
+    return min(n_vertices - 1, max(MOST_LISTED // n_vertices, 1))
+
+
 def smallest_connecting(index: Index, mutual: bool, start: int) -> int:
     """Search at `start`, then at twice as many until the lists connect. Any start is exact."""
-    longest = min(index.n_vertices - 1, max(MOST_LISTED // index.n_vertices, 1))
+    longest = longest_list(index.n_vertices)
     length = min(start, longest)
     while True:
-        k, components = connect(index.neighbors(length).indices, mutual)
+        neighbors = neighbor_lengths(index, length)
+        k, components = connect(neighbors.indices, mutual)
         if k is not None:
             return k
-        if length == longest:
-            raise ValueError(f"no k up to {longest} connects the graph")
+        if neighbors.indices[:, -1].max() < 0:
+            raise ValueError("no k connects the graph: no known distance joins its components")
+        # Near the limit, searching on is cheaper than the bound.
+        if length == longest or (4 * length < longest and stay_apart(index, neighbors, longest)):
+            sizes = np.bincount(components)
+            raise ValueError(
+                f"connecting the graph needs k above {longest:,}, whose lists would pass the "
+                f"memory limit of {MOST_LISTED:,} entries: at k={length} it has {len(sizes):,} "
+                f"components, the smallest of {sizes.min():,} vertices. Use "
+                'n_neighbors="auto" or a number, which leave the components to be bridged.'
+            )
         length = min(2 * length, longest)
 
 
