@@ -194,17 +194,11 @@ def _radians(table: Table, columns: list[int]) -> Floats:
 
 
 def _write_labels(path: str, table: Table, features: Features, labels: Ints) -> None:
-    from chameleon.tables import write_csv
+    from chameleon.tables import names_beside, write_csv
 
-    names = [table.name(column) for column in features.left_out]
-    # Clustering an earlier result again must still give just one column called `cluster`.
-    taken = {name.lower() for name in names}
-    renamed = "input_cluster"
-    while renamed in taken:
-        renamed = f"input_{renamed}"
-    names = [renamed if name.lower() == "cluster" else name for name in names]
+    names = names_beside([table.name(column) for column in features.left_out], ["cluster"])
     with nullcontext(sys.stdout.buffer) if path == "-" else written_whole(path) as file:
-        write_csv(file, [*names, "cluster"], [*map(table.text, features.left_out), labels])
+        write_csv(file, names, [*map(table.text, features.left_out), labels])
 
 
 def _draw(name: str, path: str, model: Chameleon, points: Floats) -> None:

@@ -8,10 +8,15 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, overload, register_model
+
+from chameleon.arrays import Ints
+from chameleon.kernels import lean_kernel
 
 WIDTH = 16
 
@@ -32,7 +37,7 @@ class _LanesModel(models.PrimitiveModel):
 
 Lanes = Any
 _LANES = LanesType()
-_ROWS = types.float64[:, ::1]
+_ROWS, _INT_ROWS = types.float64[:, ::1], types.int32[:, ::1]
 
 
 def _operation(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -41,7 +46,9 @@ def _operation(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], An
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
             values = [
-                context.make_array(kind)(context, builder, value).data if kind is _ROWS else value
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else value
                 for kind, value in zip(operands, arguments, strict=True)
             ]
             return emit(builder, *values)
@@ -132,6 +139,35 @@ def with_low_bits(builder: Any, values: Any, mask: Any, bits: Any) -> Any:
     raised = builder.add(builder.bitcast(values, _WORDS), half)
     rounded = builder.and_(raised, repeat(builder, builder.not_(mask)))
     return builder.bitcast(builder.or_(rounded, repeat(builder, bits)), _FLOATS)
+
+
+@lean_kernel
+def position_in_row(table: Ints, row: int, value: int) -> int:
+    """Where `value` first stands in a row of an int32 table, or -1."""
+    width = table.shape[1]
+    for first in range(0, width, WIDTH):
+        matches = _matching_lanes(table, (row * width + first, width - first), np.int32(value))
+        if matches or first + WIDTH >= width:
+            return first + trailing_zeros(matches) if matches else -1
+    return -1
+
+
+@_operation(types.uint32, _INT_ROWS, types.UniTuple(types.int64, 2), types.int32)
+def _matching_lanes(builder: Any, data: Any, span: Any, value: Any) -> Any:
+    """A bit for each of the first `WIDTH` entries of an (offset, length) span that equal `value`."""
+    offset, length = cgutils.unpack_tuple(builder, span)
+    entries = ir.VectorType(value.type, WIDTH)
+    wanted = builder.icmp_signed(
+        "<", entries(list(range(WIDTH))), repeat(builder, builder.trunc(length, value.type))
+    )
+    address = builder.gep(data, [offset])
+    operands = [address, value.type(4), wanted, repeat(builder, builder.not_(value))]
+    kind = ir.FunctionType(entries, [operand.type for operand in operands])
+    masked_load = cgutils.get_or_insert_function(
+        builder.module, kind, f"llvm.masked.load.v{WIDTH}i32.p0"
+    )
+    equal = builder.icmp_signed("==", builder.call(masked_load, operands), repeat(builder, value))
+    return builder.zext(builder.bitcast(equal, ir.IntType(WIDTH)), value.type)
 
 
 def _define_operator(python_operator: Callable[..., Any], instruction: str) -> None:

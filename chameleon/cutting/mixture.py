@@ -1,4 +1,4 @@
-"""Redraws the borders between clusters as those of a Gaussian mixture."""
+"""A Gaussian mixture over the parts, and the borders that it draws between single points."""
 
 from typing import NamedTuple
 
@@ -10,51 +10,39 @@ from chameleon.kernels import vector_kernel
 from chameleon.merging.statistics import MASS, Statistics
 from chameleon.threads import map_ranges
 
-_MOST_SINGLE_POINTS = 1500  # beyond this, whole parts are the mixture's observations
 _CANDIDATES = 3  # the components likeliest for a part, among which each of its points chooses
 _ROWS_PER_TASK = 32_768
 
 
 class Mixture(NamedTuple):
-    labels: Ints  # of each vertex
-    overlap: float  # the mass that its likeliest component leaves to the others, as a share
+    forms: Floats  # each component's log density, as a quadratic form in (1, x)
+    shares: Floats  # (components, parts)
+
+    def point_labels(self, points: Floats, parts: Ints) -> Ints:
+        count = min(_CANDIDATES, len(self.forms))
+        candidates = np.argpartition(-self.shares.T, count - 1)[:, :count].copy()
+        labels = np.empty(len(points), np.int32)
+        map_ranges(
+            lambda start, stop: _assign(points, parts, candidates, self.forms, start, stop, labels),
+            len(points),
+            _ROWS_PER_TASK,
+        )
+        return labels
 
 
-def fit_mixture(
-    points: Floats, masses: Floats, parts: Ints, statistics: Statistics, start: Ints
-) -> Mixture:
+def fit_mixture(statistics: Statistics, start: Ints) -> Mixture:
     """Run EM from `start`, which gives each part a component."""
-    centres, scatters, part_masses = (
-        statistics.centres,
-        statistics.scatters,
-        statistics.clusters[:, MASS],
+    masses = statistics.clusters[:, MASS].copy()
+    extended = np.vstack([np.ones(len(masses)), statistics.centres.T])
+    moments = np.ascontiguousarray(extended[:, None] * extended)
+    moments[1:, 1:] += statistics.scatters.transpose(1, 2, 0) / masses
+    squares = masses @ moments.diagonal() / masses.sum()
+    scale = (
+        np.maximum(squares, np.r_[1, np.full(len(squares) - 1, 1e-12 * squares[1:].max())]) ** -0.5
     )
-    variances = (part_masses @ centres**2 + scatters.sum(0).diagonal()) / part_masses.sum()
-    scale = 1 / np.sqrt(np.maximum(variances, 1e-12 * variances.max()))
-    if len(points) <= _MOST_SINGLE_POINTS:
-        moments, weights = _outer_products(points * scale), masses
-        start, parts = start[parts], np.arange(len(points), dtype=np.int32)
-    else:
-        moments, weights = _outer_products(centres * scale), part_masses
-        moments[1:, 1:] += (scatters * np.outer(scale, scale)).transpose(1, 2, 0) / weights
-    forms, shares = expectation_maximisation(moments, weights.copy(), start)
-
-    count = min(_CANDIDATES, len(forms))
-    candidates = np.argpartition(-shares, count - 1, axis=0)[:count].T.copy()
-    unscaled = forms * np.outer(np.r_[1, scale], np.r_[1, scale])
-    labels = np.empty(len(points), np.int32)
-    map_ranges(
-        lambda first, last: _assign(points, parts, candidates, unscaled, first, last, labels),
-        len(points),
-        _ROWS_PER_TASK,
-    )
-    return Mixture(labels, 1 - float(shares.max(0) @ weights / weights.sum()))
-
-
-def _outer_products(points: Floats) -> Floats:
-    extended = np.ones((points.shape[1] + 1, len(points)))
-    extended[1:] = points.T
-    return extended[:, None] * extended
+    scale = np.outer(scale, scale)
+    forms, shares = expectation_maximisation(moments * scale[..., None], masses, start)
+    return Mixture(forms * scale, shares)
 
 
 @vector_kernel

@@ -9,23 +9,29 @@ from chameleon.arrays import Floats, Ints
 from chameleon.cutting.count import clusters_at, part_clusters_at
 from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.major import MajorCut
-from chameleon.cutting.mixture import fit_mixture
-from chameleon.graph.structure import Geometry, Graph
-from chameleon.merging import statistics as columns
-from chameleon.merging.fitted import APART
-from chameleon.merging.statistics import Statistics, part_statistics
+from chameleon.cutting.merits import merits
+from chameleon.cutting.mixture import Mixture, fit_mixture
+from chameleon.graph.structure import Graph
+from chameleon.merging.fitted import APART, EVEN_ODDS
+from chameleon.merging.statistics import MASS, part_statistics
 from chameleon.merging.ward import ward_tree
 from chameleon.network import Network, log_odds_of_rows, shipped_network
 from chameleon.stages import Tree
 
 _MOST_COMPONENTS = 200  # EM costs their number times the number of parts
+_MOST_SINGLE_POINTS = 1500  # beyond this, whole parts are the mixture's observations
+_BEYOND_DOUBT = 6.0  # a height: odds of 400 to 1
 
 
 class Alternative(NamedTuple):
-    """A mixture's clusters, and how they compare with the tree's."""
+    """A mixture, and how its clusters compare with the tree's."""
 
-    labels: Ints
+    mixture: Mixture
+    parts: Ints
     features: Floats
+
+    def labels(self, graph: Graph) -> Ints:
+        return self.mixture.point_labels(graph.known_geometry().points, self.parts)
 
 
 @dataclass(frozen=True)
@@ -51,67 +57,49 @@ class PolishedCut:
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
         if not tree.calibrated:
             return MajorCut().cut(graph, tree, n_clusters)
-        labels = clusters_at(tree, n_clusters or likeliest_count(tree))
-        if self.mixture and (other := mixture_alternative(graph, tree, labels)):
+        count = n_clusters or likeliest_count(tree)
+        if self.mixture and (other := mixture_alternative(graph, tree, count)):
             network = self.network or shipped_network("mixture")
             if log_odds_of_rows(network, other.features[None])[0] > 0:
-                return other.labels
-        return labels
+                labels = other.labels(graph)
+                if np.count_nonzero(np.bincount(labels)) == count:
+                    return labels
+        return clusters_at(tree, count)
 
 
-def mixture_alternative(graph: Graph, tree: Tree, labels: Ints) -> Alternative | None:
-    """None where a mixture has nothing to add: no positions, or no clusters that touch."""
-    geometry, count = graph.known_geometry(), int(labels.max()) + 1
-    heights = np.r_[0, tree.linkage[:, 2]]
+def mixture_alternative(graph: Graph, tree: Tree, count: int) -> Alternative | None:
+    """None where a mixture has nothing to add: no positions, or clusters that are clearly apart."""
+    geometry, heights = graph.known_geometry(), np.r_[0, tree.linkage[:, 2]]
     if not 1 < count <= min(_MOST_COMPONENTS, graph.n_vertices / 5) or not geometry.points.size:
         return None
-    if heights[1 - count] >= APART:
+    last_done, first_undone = heights[-count], heights[1 - count]
+    if first_undone >= APART or (first_undone > _BEYOND_DOUBT and last_done < EVEN_ODDS):
         return None
-    statistics = tree.statistics or part_statistics(graph, tree.parts)
-    start = part_clusters_at(ward_tree(tree.parts, statistics), count)
-    mixture = fit_mixture(geometry.points, graph.vertex_weights, tree.parts, statistics, start)
-    shared = np.bincount(labels * count + mixture.labels, minlength=count**2).reshape(count, count)
+    parts, statistics = tree.parts, tree.statistics or part_statistics(graph, tree.parts)
+    plain = part_clusters_at(tree, count)
+    start = part_clusters_at(ward_tree(parts, statistics), count)
+    if graph.n_vertices <= _MOST_SINGLE_POINTS:
+        plain, start, parts = plain[parts], start[parts], np.arange(len(parts), dtype=np.int32)
+        statistics = part_statistics(graph, parts)
+    mixture = fit_mixture(statistics, start)
+    redrawn, masses = mixture.shares.argmax(axis=0), statistics.clusters[:, MASS]
+    shares = masses / masses.sum()
+    shared = np.bincount(plain * count + redrawn, shares, count**2).reshape(count, count)
     if not shared.any(axis=0).all():
         return None
-    plain, redrawn = (
-        _merits(part_statistics(graph, each), geometry) for each in (labels, mixture.labels)
-    )
+    before, after = (merits(statistics, each, geometry.dimension) for each in (plain, redrawn))
     context = (
-        shared.max(axis=0).sum() / len(labels),
-        shared.max(axis=1).sum() / len(labels),
-        np.log(mixture.overlap + 1e-4),
-        *np.log(heights[[-count, 1 - count, -1]].clip(1e-3, APART)),
+        shared.max(axis=0).sum(),
+        shared.max(axis=1).sum(),
+        np.log(1.0001 - mixture.shares.max(axis=0) @ shares),
+        *np.log(np.clip([last_done, first_undone, heights[-1]], 1e-3, APART)),
         np.log(count),
-        np.log(len(labels) / count),
+        np.log(graph.n_vertices / count),
+        graph.n_vertices > len(masses),
         (2 / geometry.dimension) ** 0.5,
         geometry.points.shape[1] ** -0.5,
         geometry.unevenness,
     )
-    return Alternative(mixture.labels, np.r_[redrawn, redrawn - plain, context].astype(np.float32))
-
-
-def _merits(statistics: Statistics, geometry: Geometry) -> Floats:
-    """Unit-free measures of a clustering: its cut, its balance, its dips and its compactness."""
-    clusters, width = statistics.clusters.T, statistics.centres.shape[1]
-    masses, sizes = clusters[columns.MASS], clusters[columns.SIZE]
-    shares, log_radii = masses / masses.sum(), clusters[columns.LOG_RADIUS] / masses
-    leaks = clusters[columns.OUTER_WEIGHT] / clusters[columns.VOLUME]
-    blur = 0.05 * np.exp(2 * log_radii)[:, None] / width
-    variances = np.linalg.eigvalsh(statistics.scatters / masses[:, None, None]).clip(0) + blur
-    hollowness = np.log(variances).mean(axis=1) / 2 - log_radii - np.log(sizes) / width
-    densities, borders = clusters[columns.DENSITY] / masses, statistics.borders.T
-    dips = (
-        densities[statistics.ends].min(axis=1)
-        - borders[columns.BORDER_DENSITY] / borders[columns.WEIGHT]
+    return Alternative(
+        mixture, parts, np.concatenate([after, after - before, context], dtype=np.float32)
     )
-    return np.array([
-        np.log(shares @ leaks + 1e-4),
-        np.log(leaks.max() + 1e-4),
-        shares @ np.log(leaks * sizes ** (1 / geometry.dimension) + 1e-2),
-        shares @ np.log(shares * len(shares)),
-        np.log(shares.min() * len(shares)),
-        np.average(dips, weights=borders[columns.WEIGHT]) * (2 / geometry.dimension) ** 0.5,
-        shares @ hollowness,
-        np.sqrt(shares @ (hollowness - shares @ hollowness) ** 2),
-        shares @ (np.log(variances[:, -1]) - np.log(variances).mean(axis=1)),
-    ])  # fmt: skip

@@ -1,10 +1,12 @@
 """Families of blobs: Gaussian or not, round or long, even or uneven."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
 from .chance import count, directions, log_uniform, pick, polar, ratios, rotation, turn
-from .mixture import FEWEST_POINTS, Cluster, Mixture, Sampler
+from .mixture import FEWEST_POINTS, Cluster, Mixture, Sampler, survey
 
 
 def normal(dim: int) -> Sampler:
@@ -190,6 +192,22 @@ def crowded_blobs(rng: Generator) -> Mixture:
             centres, ratios(rng, n_blobs, 2), ratios(rng, n_blobs, 2.5), strict=True
         )
     ]
+
+
+def bent_blobs(rng: Generator) -> Mixture:
+    """Long blobs, curved alike by a parabola or a wave, so that no Gaussian fits them."""
+    mixture = pick(rng, [parallel_gaussians, parallel_gaussians, elongated_gaussians])(rng)
+    points = survey(mixture[:1])
+    along, across = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2][:2]
+    middle, length = (survey(mixture) @ along).mean(), (points @ along).std()
+    depth, pace, phase = rng.uniform(0.4, 1.6), rng.uniform(0.5, 1.3), rng.uniform(0, 7)
+
+    def bend(x: np.ndarray) -> np.ndarray:
+        return x + np.outer(
+            depth * length * np.sin(pace * (x @ along - middle) / length + phase), across
+        )
+
+    return [replace(c, needed=2 * c.needed).mapped(bend) for c in mixture]
 
 
 def dense_in_sparse(rng: Generator) -> Mixture:

@@ -36,7 +36,7 @@ def curve(path: np.ndarray, gap: float, width: float, *, fade: float, style: str
 def trace(rng: Generator, paths: list[np.ndarray], gap: float, fade: float = 1.0) -> Mixture:
     """Curves in one random style, weighted alike or by length."""
     style, by_length = pick(rng, ["normal", "normal", "band", "even"]), pick(rng, [0, 0.5, 1, 1])
-    width = pick(rng, [log_uniform(rng, 0.005, 0.1), rng.uniform(0.08, 0.22)])
+    width = pick(rng, [log_uniform(rng, 0.005, 0.1), rng.uniform(0.08, 0.25)])
     curves = [curve(p, gap, width * rng.uniform(0.75, 1.1), fade=fade, style=style) for p in paths]
     factors = ratios(rng, len(paths), 6)
     return [c.weighted(c.weight**by_length * f) for c, f in zip(curves, factors, strict=True)]

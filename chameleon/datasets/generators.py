@@ -8,7 +8,7 @@ from numpy.random import Generator
 from . import blobs, curves, high_dimensional, scenes, solids, spatial
 from .chance import log_uniform, pick
 from .mixture import Family, Mixture, rows_needed, sample
-from .noise import background, outliers, tolerated_share
+from .noise import background, outliers, streaks, tolerated_share
 
 FEWEST_ROWS, MOST_ROWS = 100, 10_000
 
@@ -28,6 +28,7 @@ FAMILIES: dict[str, Family] = {
         blobs.uneven_densities,
         blobs.irregular_blobs,
         blobs.crowded_blobs,
+        blobs.bent_blobs,
         blobs.dense_in_sparse,
         solids.shapes,
         solids.interlocked_shapes,
@@ -55,7 +56,7 @@ FAMILIES: dict[str, Family] = {
 }
 # The families that vary most, or that real data most resembles, are drawn more often.
 _LOTTERY = [*FAMILIES, *2 * ["scene", "table", "overlapping_gaussians"], "shapes"]
-_LOTTERY += ["one_shape", "one_shape", "one_curve", "crowded_blobs", "moons"]
+_LOTTERY += ["one_shape", "one_shape", "one_curve", "crowded_blobs", "moons", "interlocked_shapes"]
 
 
 def generate(
@@ -99,7 +100,7 @@ def sample_problem(seed: int, n_samples: int | None = None) -> tuple[str, np.nda
 
     The size is log-uniform from 100 to 10,000 rows, raised where the clusters or their gaps would
     not be visible. Giving `n_samples` changes the size and nothing else. About a quarter of the
-    problems have up to 25% of uniform background, and a tenth have a few far outliers.
+    problems have up to 25% of background (half of them with thin streaks in it), and a tenth have a few far outliers.
     """
     choices = np.random.default_rng(seed)
     family = pick(choices, _LOTTERY)
@@ -111,6 +112,8 @@ def sample_problem(seed: int, n_samples: int | None = None) -> tuple[str, np.nda
     size = int(min(max(log_uniform(choices, FEWEST_ROWS, MOST_ROWS), needed), MOST_ROWS))
     size = size if n_samples is None else n_samples
     strays = outliers(mixture, choices, size // 25) if kind > 0.9 else None
+    if kind < 0.25 and choices.random() < 0.5:
+        strays = streaks(mixture, choices, round(noise * size * choices.uniform(0.1, 0.4)))
     return family, *_draw(mixture, rng, size, noise, strays)
 
 
@@ -125,7 +128,9 @@ def _draw(
     if n < 1:
         raise ValueError(f"n_samples must be at least 1, got {n}")
     if noise:
-        strays = background(mixture, noise, rng, min(round(noise * n), n - 1))
+        size = min(round(noise * n), n - 1) - (0 if strays is None else len(strays))
+        uniform = background(mixture, noise, rng, size)
+        strays = uniform if strays is None else np.vstack([uniform, strays])
     X, y = sample(mixture, rng, n - (0 if strays is None else len(strays)))
     if strays is not None:
         X, y = np.vstack([X, strays]), np.concatenate([y, np.full(len(strays), -1)])

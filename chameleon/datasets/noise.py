@@ -1,4 +1,4 @@
-"""Points that belong to no cluster: a uniform background, or far outliers."""
+"""Points that belong to no cluster: a uniform background, streaks, or far outliers."""
 
 import numpy as np
 from numpy.random import Generator
@@ -41,6 +41,19 @@ def background(mixture: Mixture, share: float, rng: Generator, n: int) -> np.nda
     centre, sides = _box(mixture)
     excess = max(0.0, np.log(share / (1 - share)) - _log_odds_tolerated(mixture))
     return centre + sides * np.exp(excess / len(sides)) * (rng.random((n, len(sides))) - 0.5)
+
+
+def streaks(mixture: Mixture, rng: Generator, n: int) -> np.ndarray:
+    """Thin, wavy lines of points right across the clusters."""
+    centre, sides = _box(mixture)
+    n_lines, dim = count(rng, 1, 10), len(sides)
+    lines, along = rng.integers(n_lines, size=n), rng.uniform(-0.5, 0.5, (n, 1))
+    heading, sway = directions(rng, 2, dim)
+    offsets = rng.uniform(-0.35, 0.35, (n_lines, dim))
+    offsets -= np.outer(offsets @ heading, heading)
+    wave = rng.uniform(0, 0.3 / n_lines) * np.sin(along * rng.uniform(0, 20)) * sway
+    jitter = rng.uniform(0.001, 0.006) * rng.standard_normal((n, dim))
+    return centre + sides * (offsets[lines] + along * heading + wave + jitter)
 
 
 def outliers(mixture: Mixture, rng: Generator, most: int) -> np.ndarray:

@@ -6,10 +6,11 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Edges, Neighbors
-from chameleon.kernels import kernel
+from chameleon.kernels import lean_kernel
+from chameleon.lanes import position_in_row
 from chameleon.threads import map_ranges
 
-_ROWS_PER_TASK = 4096
+_ROWS_PER_TASK = 5000
 
 
 class Adjacency(NamedTuple):
@@ -23,83 +24,87 @@ class Adjacency(NamedTuple):
 def union_adjacency(neighbors: Neighbors, bridges: Edges) -> Adjacency:
     """Join two vertices if either lists the other, or a bridge joins them."""
     n, k = neighbors.indices.shape
-    lengths, degrees = np.empty((n, k), np.float32), np.zeros(n + 1, np.int64)
+    ranks_back, ends = np.empty((n, k), np.int32 if k > 127 else np.int8), np.zeros(n + 1, np.int64)
 
-    def find_unreturned(start: int, stop: int) -> Ints:
-        slots = np.empty((stop - start) * k + 1, np.int32)
-        count = _match_lists(*neighbors, start, stop, lengths, degrees[1:], slots)
-        return slots[:count].astype(np.int64) + start * k
+    def find_unreturned(start: int, stop: int) -> Edges:
+        room = (stop - start) * k + 1
+        found = Edges(
+            np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
+        )
+        count = _match_lists(neighbors, start, stop, ranks_back, ends[1:], found)
+        return Edges(*(column[:count].copy() for column in found))
 
-    slots = np.concatenate(map_ranges(find_unreturned, n, _ROWS_PER_TASK))
-    extra = (
-        np.concatenate([neighbors.indices.ravel()[slots], bridges.sources, bridges.targets]),
-        np.concatenate([slots // max(k, 1), bridges.targets, bridges.sources], dtype=np.int32),
-        np.concatenate([lengths.ravel()[slots], -bridges.lengths, -bridges.lengths]),
-    )
-    degrees[1:] += np.bincount(extra[0], minlength=n)
-    indptr = np.cumsum(degrees)
+    sources, targets, lengths = bridges
+    extras = map_ranges(find_unreturned, n, _ROWS_PER_TASK)
+    extras += [Edges(sources, targets, lengths), Edges(targets, sources, lengths)]
+    for extra in extras:
+        _count(extra.sources, ends[1:])
+    indptr = np.cumsum(ends)
     adjacency = Adjacency(indptr, np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32))
     map_ranges(
-        lambda start, stop: _fill(
-            neighbors.indices, lengths, extra, start, stop, degrees, adjacency
-        ),
+        lambda start, stop: _fill(neighbors, ranks_back, start, stop, ends, adjacency),
         n,
-        max(_ROWS_PER_TASK, -(-n // 4)),
+        _ROWS_PER_TASK,
     )
+    for extra in extras:
+        _append(extra, ends, adjacency)
     return adjacency
 
 
-@kernel
+@lean_kernel
 def _match_lists(
-    indices: Ints,
-    distances: Floats,
-    start: int,
-    stop: int,
-    lengths: Floats,
-    degrees: Ints,
-    unreturned: Ints,
+    neighbors: Neighbors, start: int, stop: int, ranks_back: Ints, degrees: Ints, unreturned: Edges
 ) -> int:
-    k, count = indices.shape[1], 0
-    for vertex in range(start, stop):
-        for rank in range(k):
-            if indices[vertex, rank] < 0:
-                break
-            other, back = np.uint32(indices[vertex, rank]), np.int32(0)
-            for other_rank in range(k):
-                back |= np.int32(other_rank + 1) if indices[other, other_rank] == vertex else 0
-            # The two ends may have rounded differently, and the graph must be exactly symmetric.
-            there, here = distances[other, max(int(back) - 1, 0)], distances[vertex, rank]
-            lengths[vertex, rank] = max(here, there) if back else -here
-            unreturned[np.uint64(count)] = (vertex - start) * k + rank
-            count += back == 0
-            degrees[vertex] += 1
-    return count
+    """Find each vertex in its neighbours' lists, and note the edges that they are missing."""
+    indices, distances = neighbors
+    count = np.uint64(0)
+    for vertex in range(np.uint64(start), np.uint64(stop)):
+        listed = indices.shape[1]
+        while listed and indices[vertex, listed - 1] < 0:
+            listed -= 1
+        for rank in range(listed):
+            other = indices[vertex, rank]
+            back = ranks_back[vertex, rank] = position_in_row(indices, other, vertex)
+            # Always written and sometimes kept: a branch here would be unpredictable.
+            unreturned.sources[count], unreturned.targets[count] = other, vertex
+            unreturned.lengths[count] = distances[vertex, rank]
+            count += np.uint64(back < 0)
+        degrees[vertex] = listed
+    return int(count)
 
 
-@kernel
+@lean_kernel
+def _count(vertices: Ints, degrees: Ints) -> None:
+    for position in range(len(vertices)):
+        degrees[np.uint32(vertices[position])] += 1
+
+
+@lean_kernel
 def _fill(
-    listed: Ints,
-    listed_lengths: Floats,
-    extra: tuple[Ints, Ints, Floats],
-    start: int,
-    stop: int,
-    ends: Ints,
-    adjacency: Adjacency,
+    neighbors: Neighbors, ranks_back: Ints, start: int, stop: int, ends: Ints, adjacency: Adjacency
 ) -> None:
-    indptr, indices, lengths = adjacency
-    for vertex in range(start, stop):
-        edge = np.uint64(indptr[vertex])
+    listed, distances = neighbors
+    for vertex in range(np.uint64(start), np.uint64(stop)):
+        edge = np.uint64(adjacency.indptr[vertex])
         for rank in range(listed.shape[1]):
-            if listed[vertex, rank] >= 0:
-                indices[edge], lengths[edge] = listed[vertex, rank], listed_lengths[vertex, rank]
-                edge += np.uint64(1)
+            other, back = listed[vertex, rank], ranks_back[vertex, rank]
+            if other < 0:
+                break
+            # The two ends may have rounded differently, and the graph must be exactly symmetric.
+            mutual = np.float32(back >= 0)
+            there = mutual * distances[np.uint32(other), np.uint32(back * (back >= 0))]
+            length = max(distances[vertex, rank], there)
+            adjacency.indices[edge] = other
+            adjacency.lengths[edge] = length * (mutual + mutual - np.float32(1))
+            edge += np.uint64(1)
         ends[vertex] = edge
-    sources, targets, extra_lengths = extra
-    for position in range(len(sources)):
-        vertex = sources[position]
-        if start <= vertex < stop:
-            indices[ends[vertex]], lengths[ends[vertex]] = (
-                targets[position],
-                extra_lengths[position],
-            )
-            ends[vertex] += 1
+
+
+@lean_kernel
+def _append(extra: Edges, ends: Ints, adjacency: Adjacency) -> None:
+    for position in range(len(extra.sources)):
+        vertex = np.uint32(extra.sources[position])
+        edge = np.uint64(ends[vertex])
+        adjacency.indices[edge] = extra.targets[position]
+        adjacency.lengths[edge] = -extra.lengths[position]
+        ends[vertex] += 1

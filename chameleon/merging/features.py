@@ -19,6 +19,9 @@ from chameleon.merging.statistics import (
     PEAK,
     PLACE,
     SADDLE,
+    SEAM_DIP,
+    SEAM_LOG_WEIGHT,
+    SEAMS,
     SIZE,
     STRONGEST,
     VOLUME,
@@ -32,12 +35,13 @@ FEATURE_GROUPS = {
     "closeness": range(11, 13),
     "density": range(13, 21),
     "shape": range(21, 32),
+    "seams": range(33, 37),
 }
-N_FEATURES = 33
+N_FEATURES = 37
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.
 _LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)
-_LOG_SPREAD, _HOLLOWNESS, _ELONGATION, _PROFILE_COLUMNS = range(6, 10)
+_LOG_SPREAD, _HOLLOWNESS, _ELONGATION, _SEAM_WEIGHT, _SEAM_DIP, _PROFILE_COLUMNS = range(6, 12)
 
 
 class Describer(NamedTuple):
@@ -89,6 +93,10 @@ def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
     out[_LOG_OUTER] = _log(row[OUTER_WEIGHT])
     out[_MEAN_DENSITY] = row[DENSITY] / mass
     out[_DENSITY_SPREAD] = np.sqrt(max(row[DENSITY_SQUARED] / mass - out[_MEAN_DENSITY] ** 2, 0.0))
+    unmerged = (mass / row[SIZE]) ** 2  # a part has no seams yet; guess one from its volume
+    seams = row[SEAMS] + unmerged
+    out[_SEAM_WEIGHT] = (row[SEAM_LOG_WEIGHT] + unmerged * out[_LOG_VOLUME] / 2) / seams
+    out[_SEAM_DIP] = row[SEAM_DIP] / seams
     if columns == 0:
         return
     # Blurring each point a little keeps the covariance of a tiny or flat cluster invertible.
@@ -126,6 +134,8 @@ def describe(describer: Describer, statistics: Statistics, border: int) -> float
         out[8 + side] = min(max(log_weight - profiles[cluster, _LOG_OUTER], -10.0), 0.0)
         out[13 + side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
         out[15 + side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
+        out[33 + side] = max(log_weight - profiles[cluster, _SEAM_WEIGHT], -10.0)
+        out[35 + side] = unit * profiles[cluster, _SEAM_DIP]
         out[17 + side] = unit * profiles[cluster, _DENSITY_SPREAD]
     out[4], out[5], out[32] = unit, describer.log_neighbors, describer.unevenness
     out[10] = log_edges

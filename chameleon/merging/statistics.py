@@ -13,8 +13,10 @@ from chameleon.threads import map_ranges
 # Columns of a cluster's row. VOLUME and DEGREE sum the weights and the counts of its vertices'
 # edges, and OUTER_WEIGHT the weights of those that leave it. The rest are sums weighted by mass,
 # except PEAK, the mean log density of its densest part.
-SIZE, MASS, VOLUME, DEGREE, OUTER_WEIGHT, LOG_RADIUS, DENSITY, DENSITY_SQUARED, PEAK = range(9)
-CLUSTER_COLUMNS = 9
+SIZE, MASS, VOLUME, DEGREE, OUTER_WEIGHT, LOG_RADIUS, DENSITY, DENSITY_SQUARED = range(8)
+# The borders that merging has closed inside a cluster, its *seams*, stand in for Chameleon's
+# bisections. Each counts by the squared mass of its lighter side.
+SEAMS, SEAM_LOG_WEIGHT, SEAM_DIP, PEAK, CLUSTER_COLUMNS = range(8, 13)
 
 # Columns of a border's row. An edge's density is the mean of its ends'. SADDLE is the density of
 # the densest stretch between two parts, and BRIDGE the length of a bridge. From PLACE on stands
@@ -175,6 +177,14 @@ def absorb_cluster(statistics: Statistics, border: int) -> None:
             scatters[a, i, j] += scatters[b, i, j] + shift * (centres[b, j] - centres[a, j])
     for i in range(centres.shape[1]):
         centres[a, i] += share * (centres[b, i] - centres[a, i])
+    seam = min(clusters[a, MASS], clusters[b, MASS]) ** 2
+    sparser = min(
+        clusters[a, DENSITY] / clusters[a, MASS], clusters[b, DENSITY] / clusters[b, MASS]
+    )
+    dip = sparser - borders[border, BORDER_DENSITY] / borders[border, WEIGHT]
+    clusters[a, SEAMS] += seam
+    clusters[a, SEAM_LOG_WEIGHT] += seam * np.log(max(borders[border, WEIGHT], 0.01))
+    clusters[a, SEAM_DIP] += seam * dip
     for column in range(PEAK):
         clusters[a, column] += clusters[b, column]
     clusters[a, PEAK] = max(clusters[a, PEAK], clusters[b, PEAK])

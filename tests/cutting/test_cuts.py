@@ -39,14 +39,13 @@ def test_mixture_agrees_with_scikit_learn(n):
     graph, parts = model.graph_, np.empty(n, np.int32)
     parts[model.vertices_] = model.parts_
     start = (np.bincount(model.parts_, truth) > np.bincount(model.parts_) / 2).astype(np.int32)
-    found = fit_mixture(
-        graph.geometry.points, graph.vertex_weights, parts, part_statistics(graph, parts), start
-    )
+    found = fit_mixture(part_statistics(graph, parts), start)
+    labels = found.point_labels(graph.geometry.points, parts)
     precisions = [np.linalg.inv(np.cov(points[truth == c].T)) for c in (0, 1)]
     oracle = GaussianMixture(
         2, means_init=np.zeros((2, 2)), precisions_init=precisions, random_state=0
     )
-    assert np.mean(oracle.fit_predict(points) == found.labels[model.vertices_]) > 0.97
+    assert np.mean(oracle.fit_predict(points) == labels[model.vertices_]) > 0.97
 
 
 def test_overlapping_gaussians_get_nearly_the_best_border():

@@ -47,7 +47,7 @@ def test_merged_statistics_equal_those_measured_afresh(seed):
         join(agenda, merged, border)
 
     alive, parts = np.unique(parts, return_inverse=True)
-    fresh, sums = part_statistics(graph, parts.astype(np.int32)), slice(columns.PEAK)
+    fresh, sums = part_statistics(graph, parts.astype(np.int32)), slice(columns.SEAMS)
     np.testing.assert_allclose(merged.clusters[alive, sums], fresh.clusters[:, sums], atol=1e-6)
     np.testing.assert_allclose(merged.centres[alive], fresh.centres, atol=1e-9)
     np.testing.assert_allclose(merged.scatters[alive], fresh.scatters, atol=1e-7)

@@ -46,7 +46,7 @@ def fit_cut() -> None:
         *collect(cut_examples, CUT_SEEDS, Network.load(FOLDER / "merging.npz")), strict=True
     )
     stacked = np.array([choice for problem in choices for choice in problem])
-    train(stacked, epochs=60, penalty=0.3, batch=64).save(FOLDER / "mixture.npz")
+    train(stacked, epochs=80, decay=0.3, batch=128, jitter=0.3).save(FOLDER / "mixture.npz")
     train(np.concatenate(noise), epochs=10).save(FOLDER / "noise.npz")
 
 

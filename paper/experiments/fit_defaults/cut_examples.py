@@ -22,8 +22,8 @@ def cut_examples(seed: int, network: Network) -> tuple[list[Floats], Floats]:
     choices = []
     for count in sorted({true_count, found_count}):
         labels = clusters_at(tree, count)
-        if other := mixture_alternative(graph, tree, labels):
-            gain = ari(truth, other.labels[vertices]) - ari(truth, labels[vertices])
+        if other := mixture_alternative(graph, tree, count):
+            gain = ari(truth, other.labels(graph)[vertices]) - ari(truth, labels[vertices])
             choices.append(np.r_[other.features, gain > 0, abs(gain) + 0.002].astype(np.float32))
 
     rows = slice(NOISE_ROWS if (truth < 0).any() else CLEAN_ROWS)

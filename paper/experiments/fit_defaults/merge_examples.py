@@ -12,7 +12,7 @@ from chameleon.network import WIDTH, Network
 from paper.experiments.fit_defaults.problems import prepared_problem
 
 SAMPLING_RATE, MOST_EXAMPLES = 8.0, 3000
-# How often a pair with background on one side counts as different. Above zero, so that clusters
+# How different a pair with background on one side counts as being. Above zero, so that clusters
 # form before background ties them together; below a half, so that it is no cluster of its own.
 BACKGROUND_DIFFERENT = 0.2
 CONDUCTANCE = 6  # the feature
@@ -64,9 +64,9 @@ def _replay(
                 for column in range(N_FEATURES):
                     examples[count, column] = describer.features[column]
                 if _is_background(a, totals) or _is_background(b, totals):
-                    examples[count, -2] = rng.random() < BACKGROUND_DIFFERENT
+                    examples[count, -2] = BACKGROUND_DIFFERENT
                 else:
-                    examples[count, -2] = a[1:].argmax() != b[1:].argmax()
+                    examples[count, -2] = _difference(a[1:], b[1:])
                 examples[count, -1] = np.sqrt(max(wanted, 1.0))
                 count += 1
         kept, dropped = statistics.ends[order[step], 0], statistics.ends[order[step], 1]
@@ -75,6 +75,13 @@ def _replay(
         n_stale = join(agenda, statistics, order[step])
         profile(describer, statistics, kept)
     return count
+
+
+@numba.njit
+def _difference(a: Floats, b: Floats) -> float:
+    """1 if two clusters share no true cluster, and 0 if they mostly hold the same ones."""
+    cosine = (a * b).sum() / np.sqrt((a * a).sum() * (b * b).sum())
+    return min(max((0.7 - cosine) / 0.5, 0.0), 1.0)
 
 
 @numba.njit

@@ -1,46 +1,80 @@
-"""Trains a network with scikit-learn and converts it to the package's form."""
+"""Trains a network by Adam. scikit-learn's takes neither soft answers nor a falling rate."""
 
 import numpy as np
-from sklearn.neural_network import MLPClassifier
+from scipy.special import expit
 
 from chameleon.arrays import Floats
 from chameleon.network import WIDTH, Network
 
-LEARNING_RATE = 4e-3
+LEARNING_RATE = 6e-3
 
 
-def train(examples: Floats, epochs: int, penalty: float = 3e-3, batch: int = 512) -> Network:
-    """Each example is its features, then its answer (0 or 1), then its weight."""
+def train(
+    examples: Floats, epochs: int, decay: float = 0.03, batch: int = 1024, jitter: float = 0.0
+) -> Network:
+    """Each example is its features, then its answer (from 0 to 1), then its weight.
+
+    `jitter` blurs the features by that many standard deviations, where examples are few.
+    """
+    rng = np.random.default_rng(0)
+    examples = examples[rng.permutation(len(examples))].astype(np.float32, copy=False)
     features, answers, weights = examples[:, :-2], examples[:, -2], examples[:, -1]
-    lowest, highest = np.quantile(
-        features[:: 1 + len(features) // 300_000], [5e-4, 1 - 5e-4], axis=0
-    )
-    features = features.clip(lowest.astype(np.float32), highest.astype(np.float32))
-    mean, spread = features.mean(0, dtype=np.float64), features.std(0, dtype=np.float64) + 1e-3
+    lowest, highest = np.quantile(features[:300_000], [5e-4, 1 - 5e-4], axis=0).astype(np.float32)
+    features, weights = features.clip(lowest, highest), weights / weights.mean()
+    mean, spread = features[:300_000].mean(0), features[:300_000].std(0) + np.float32(1e-3)
     features -= mean
     features /= spread
-    model = MLPClassifier(
-        (WIDTH, WIDTH),
-        alpha=penalty,
-        batch_size=batch,
-        random_state=np.random.RandomState(0),
-        learning_rate_init=LEARNING_RATE,
+
+    shapes = [(len(mean) + 1, WIDTH), (WIDTH + 1, WIDTH), (WIDTH + 1, 1)]
+    values, gradient, momentum, power = np.zeros((4, sum(a * b for a, b in shapes)), np.float32)
+    layers, slopes = _views(values, shapes), _views(gradient, shapes)
+    for layer in layers:
+        layer[:-1] = rng.normal(0, len(layer) ** -0.5, layer[:-1].shape)
+    starts = np.concatenate(
+        [rng.permutation(range(0, len(features), batch)) for _ in range(epochs)]
     )
-    for epoch in range(1, epochs + 1):
-        model.partial_fit(features, answers, sample_weight=weights / weights.mean(), classes=[0, 1])
-        # scikit-learn has no schedule for Adam.
-        model._optimizer.learning_rate_init = LEARNING_RATE * (1 - epoch / epochs)
+    losses = []
+    for step, start in enumerate(starts.tolist()):
+        rows = slice(start, start + batch)
+        inputs = features[rows]
+        if jitter:
+            inputs = inputs + jitter * rng.standard_normal(inputs.shape, np.float32)
+        losses.append(_backpropagate(layers, slopes, inputs, answers[rows], weights[rows] / batch))
+        momentum += 0.1 * (gradient - momentum)
+        power += max(0.005, 1 / (step + 1)) * (gradient * gradient - power)
+        rate = LEARNING_RATE * (1 - step / len(starts))
+        values -= rate * (momentum / (np.sqrt(power) + 1e-7) + decay * values)
     print(
-        f"{len(features):,} examples, {answers.mean():.0%} positive, loss {model.loss_:.4f}",
+        f"{len(features):,} examples, loss {np.mean(losses[-len(starts) // epochs :]):.4f}",
         flush=True,
     )
-    (first, second, output), biases = model.coefs_, model.intercepts_
-    first = first / spread[:, None]
-    arrays = (
-        lowest,
-        highest,
-        np.vstack([first, biases[0] - mean @ first]),
-        np.vstack([second, biases[1]]),
-        np.r_[output[:, 0], biases[2]],
-    )
-    return Network(*(np.ascontiguousarray(array, np.float32) for array in arrays))
+
+    # Dead units decay towards subnormal numbers, which some processors multiply very slowly.
+    values[np.abs(values) < 1e-7] = 0
+    first = layers[0][:-1] / spread[:, None]
+    first = np.vstack([first, layers[0][-1] - mean @ first])
+    return Network(lowest, highest, first, layers[1].copy(), layers[2][:, 0].copy())
+
+
+def _views(flat: Floats, shapes: list[tuple[int, int]]) -> list[Floats]:
+    pieces = np.split(flat, np.cumsum([a * b for a, b in shapes])[:-1])
+    return [piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)]
+
+
+def _backpropagate(
+    layers: list[Floats], slopes: list[Floats], inputs: Floats, answers: Floats, weights: Floats
+) -> float:
+    """Write the gradient of the weighted cross-entropy into `slopes`, and return its value."""
+    levels = [inputs]
+    for layer in layers:
+        sums = levels[-1] @ layer[:-1]
+        sums += layer[-1]
+        levels.append(sums if layer is layers[-1] else np.maximum(sums, 0, out=sums))
+    odds = levels.pop()[:, 0]
+    error, ones = ((expit(odds.clip(-25, 25)) - answers) * weights)[:, None], np.ones_like(odds)
+    for depth in (2, 1, 0):
+        slopes[depth][:-1], slopes[depth][-1] = levels[depth].T @ error, ones @ error
+        if depth:
+            error = error.dot(layers[depth][:-1].T)
+            error *= levels[depth] > 0
+    return float(weights @ (np.logaddexp(0, odds) - answers * odds))

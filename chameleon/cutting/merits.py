@@ -1,0 +1,45 @@
+"""Unit-free measures of a clustering of the parts: its cut, balance, dips and compactness."""
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.merging import statistics as column
+from chameleon.merging.statistics import Statistics
+
+
+def merits(statistics: Statistics, labels: Ints, dimension: float) -> Floats:
+    """`labels` puts every part in one of two or more clusters, none of them empty."""
+    count, width = labels.max() + 1, statistics.centres.shape[1]
+    member = (np.arange(count)[:, None] == labels).astype(np.float64)
+    sums, part_masses = (member @ statistics.clusters).T, statistics.clusters[:, column.MASS]
+    masses, sizes = sums[column.MASS], sums[column.SIZE]
+    shares, log_radii = masses / masses.sum(), sums[column.LOG_RADIUS] / masses
+
+    ends = labels[statistics.ends]
+    crossing = ends[:, 0] != ends[:, 1]
+    ends, borders = ends[crossing], statistics.borders[crossing].T
+    leaks = np.bincount(ends.ravel(), borders[column.WEIGHT].repeat(2)) / sums[column.VOLUME]
+    weaker_side = (sums[column.DENSITY] / masses)[ends].min(axis=1)
+    dip = borders[column.WEIGHT] @ weaker_side - borders[column.BORDER_DENSITY].sum()
+
+    centres = (member * part_masses) @ statistics.centres / masses[:, None]
+    offsets = statistics.centres - centres[labels]
+    scatters = statistics.scatters + (offsets * part_masses[:, None])[:, :, None] * offsets[:, None]
+    covariances = (member @ scatters.reshape(len(labels), -1) / masses[:, None]).reshape(
+        count, width, width
+    )
+    blur = 0.05 * np.exp(2 * log_radii)[:, None] / width
+    log_spreads = np.log(np.maximum(np.linalg.eigvalsh(covariances), 0) + blur) / 2
+    log_spread = log_spreads.sum(axis=1) / width
+    hollowness = log_spread - log_radii - np.log(sizes) / width
+    return np.array([
+        np.log(shares @ leaks + 1e-4),
+        np.log(leaks.max() + 1e-4),
+        shares @ np.log(leaks * sizes ** (1 / dimension) + 1e-2),
+        shares @ np.log(shares * count),
+        np.log(shares.min() * count),
+        dip / borders[column.WEIGHT].sum() * (2 / dimension) ** 0.5,
+        shares @ hollowness,
+        np.sqrt(shares @ (hollowness - shares @ hollowness) ** 2),
+        shares @ (log_spreads[:, -1] - log_spread),
+    ])  # fmt: skip
