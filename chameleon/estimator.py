@@ -137,7 +137,9 @@ class Chameleon(ClusterMixin, BaseEstimator):
         self._check_parameters()
         given, is_graph = X, is_networkx(X) or self.metric == "adjacency"
         pipeline = self._pipeline(is_graph)
-        X = X if is_networkx(X) else check_array(X, estimator=self, **_ACCEPTED_ROWS)
+        is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
+        if not (is_ready or is_networkx(X)):
+            X = check_array(X, estimator=self, **_ACCEPTED_ROWS)
         n_rows = len(X) if is_networkx(X) else X.shape[0]
         weights = None if sample_weight is None else checked_weights(sample_weight, n_rows)
         seed = self.random_state

@@ -12,7 +12,6 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, overload, register_model
 
 from chameleon.arrays import Ints
@@ -148,13 +147,18 @@ def position_in_row(table: Ints, row: int, value: int) -> int:
     for first in range(0, width, WIDTH):
         matches = _matching_lanes(table, (row * width + first, width - first), np.int32(value))
         if matches or first + WIDTH >= width:
-            return first + trailing_zeros(matches) if matches else -1
+            return first + _trailing_zeros(matches) if matches else -1
     return -1
+
+
+@_operation(types.uint32, types.uint32)
+def _trailing_zeros(builder: Any, bits: Any) -> Any:
+    return builder.cttz(bits, cgutils.false_bit)
 
 
 @_operation(types.uint32, _INT_ROWS, types.UniTuple(types.int64, 2), types.int32)
 def _matching_lanes(builder: Any, data: Any, span: Any, value: Any) -> Any:
-    """A bit for each of the first `WIDTH` entries of an (offset, length) span that equal `value`."""
+    """A bit for each of the first `WIDTH` entries of an (offset, length) span equal to `value`."""
     offset, length = cgutils.unpack_tuple(builder, span)
     entries = ir.VectorType(value.type, WIDTH)
     wanted = builder.icmp_signed(

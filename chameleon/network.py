@@ -74,8 +74,7 @@ def log_odds(network: Network, inputs: Floats, scratch: Floats) -> float:
     return total
 
 
-@intrinsic
-def _layer(_: Any, weights: Any, inputs: Any, outputs: Any) -> Any:
+def _define_layer(_: Any, weights: Any, inputs: Any, outputs: Any) -> Any:
     """outputs = max(inputs @ weights[:-1] + weights[-1], 0), with the sums held in registers.
 
     Written as a loop, the sums go through memory, and merging takes several times as long.
@@ -101,3 +100,6 @@ def _layer(_: Any, weights: Any, inputs: Any, outputs: Any) -> Any:
         builder.store(rectified, row(results, values.nitems.type(0)), align=4)
 
     return types.void(weights, inputs, outputs), emit
+
+
+_layer: Any = intrinsic(_define_layer)

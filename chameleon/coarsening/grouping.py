@@ -12,6 +12,7 @@ from chameleon.stages import Level
 from chameleon.threads import map_ranges
 
 _ROWS_PER_TASK = 8192
+_LONGEST_CHAIN, _MOST_PARTS_PER_WANTED = 5, 30
 _SMALLEST_ISLAND = 5  # vertices; a smaller group is attached however loosely it hangs
 _LOOSEST_TIE = 0.02  # to its best neighbour, for a larger group to be attached
 
@@ -36,21 +37,28 @@ class Grouping:
         sizes = np.ones(graph.n_vertices, np.float32)
         levels: list[Level] = []
         while True:
-            groups = linked_groups(_closest_neighbors(graph, sizes, min_size))
+            links, ties = _closest_neighbors(graph, sizes, min_size)
+            groups = linked_groups(links)
+            if groups.max() + 1 < fewest < graph.n_vertices / _MOST_PARTS_PER_WANTED:
+                # A hub has drawn in everything. Stopping would leave far too many parts.
+                links[np.argsort(ties, kind="stable")[: 2 * fewest]] = -1
+                groups = linked_groups(links)
             if not fewest <= groups.max() + 1 < graph.n_vertices:
                 return levels
             graph, sizes = contract(graph, groups), np.bincount(groups, sizes).astype(np.float32)
             levels.append(Level(groups, graph))
 
 
-def _closest_neighbors(graph: Graph, sizes: Floats, min_size: int) -> Ints:
+def _closest_neighbors(graph: Graph, sizes: Floats, min_size: int) -> tuple[Ints, Floats]:
     links, appeal = np.full(graph.n_vertices, -1, np.int32), sizes**-0.75
+    ties = np.full(graph.n_vertices, np.inf, np.float32)
     map_ranges(
-        lambda start, stop: _choose(graph.csr, sizes, appeal, min_size, start, stop, links),
+        lambda start, stop: _choose(graph.csr, sizes, appeal, min_size, start, stop, links, ties),
         graph.n_vertices,
         _ROWS_PER_TASK,
     )
-    return links
+    _break_chains(links, np.zeros(len(links), np.int8), np.empty(len(links), np.int32))
+    return links, ties
 
 
 @kernel
@@ -62,6 +70,7 @@ def _choose(
     start: int,
     stop: int,
     links: Ints,
+    ties: Floats,
 ) -> None:
     indptr, indices, weights = csr
     for vertex in range(start, stop):
@@ -73,4 +82,25 @@ def _choose(
             best = indices[edge] if tie > best_tie else best
             best_tie = max(tie, best_tie)
         if sizes[vertex] < _SMALLEST_ISLAND or best_tie > _LOOSEST_TIE * sizes[vertex] ** 0.25:
-            links[vertex] = best
+            links[vertex], ties[vertex] = best, best_tie
+
+
+@kernel
+def _break_chains(links: Ints, depths: Ints, path: Ints) -> None:
+    """Cut every chain of links into short lengths; on a grid, one would run through everything.
+
+    Depths count from 1 at a chain's end; 0 is not yet known, and -1 is on the current path.
+    """
+    for start in range(len(links)):
+        vertex, length = start, 0
+        while depths[vertex] == 0:
+            if links[vertex] < 0 or links[links[vertex]] == vertex:
+                depths[vertex] = 1
+            else:
+                depths[vertex], path[length] = -1, vertex
+                vertex, length = links[vertex], length + 1
+        depth = depths[vertex]
+        for position in range(length - 1, -1, -1):
+            depth = depths[path[position]] = depth + 1 if 0 < depth < _LONGEST_CHAIN else 1
+            if depth == 1:
+                links[path[position]] = -1

@@ -57,6 +57,7 @@ FAMILIES: dict[str, Family] = {
 # The families that vary most, or that real data most resembles, are drawn more often.
 _LOTTERY = [*FAMILIES, *2 * ["scene", "table", "overlapping_gaussians"], "shapes"]
 _LOTTERY += ["one_shape", "one_shape", "one_curve", "crowded_blobs", "moons", "interlocked_shapes"]
+_LOTTERY += ["table", "rings"]
 
 
 def generate(
@@ -100,7 +101,8 @@ def sample_problem(seed: int, n_samples: int | None = None) -> tuple[str, np.nda
 
     The size is log-uniform from 100 to 10,000 rows, raised where the clusters or their gaps would
     not be visible. Giving `n_samples` changes the size and nothing else. About a quarter of the
-    problems have up to 25% of background (half of them with thin streaks in it), and a tenth have a few far outliers.
+    problems have up to 25% of background (half of them with thin streaks in it),
+    and a tenth have a few far outliers.
     """
     choices = np.random.default_rng(seed)
     family = pick(choices, _LOTTERY)

@@ -52,9 +52,12 @@ def table(rng: Generator) -> Mixture:
     """Overlapping classes behind correlated, skewed columns in very different units."""
     dim, n_classes = count(rng, 4, 30), count(rng, 2, 8)
     factors = min(dim, count(rng, 2, 6))
-    apart, weights = log_uniform(rng, 2.4, 5.5), ratios(rng, n_classes, 10)
+    apart, weights = log_uniform(rng, 2.1, 5.5), ratios(rng, n_classes, 10)
     widths = ratios(rng, n_classes, 2.5)
-    latent = blobs.scatter(rng, n_classes, factors, apart, aspect=3, widths=widths, weights=weights)
+    profile = pick(rng, [None, blobs.random_profile(rng, factors)])
+    latent = blobs.scatter(
+        rng, n_classes, factors, apart, aspect=3, widths=widths, weights=weights, profile=profile
+    )
     # The columns in the largest units span the factors, or distances would not show the classes.
     loadings = np.hstack([rotation(rng, factors), rng.normal(0, 0.6, (factors, dim - factors))])
     units = log_uniform(rng, 1, 1000) ** -rng.random(dim)

@@ -9,7 +9,7 @@ from chameleon.kernels import vector_kernel
 from chameleon.threads import map_ranges
 
 MAX_COLUMNS = 8  # of the positions that cluster shapes are measured in
-_DIMENSION_SAMPLE = 20_000
+_DIMENSION_SAMPLE = 5000
 _LARGEST_DIMENSION = 40.0
 _ROWS_PER_TASK = 32_768
 
@@ -42,10 +42,11 @@ def estimate_geometry(
 def intrinsic_dimension(distances: Floats) -> float:
     """Levina and Bickel's maximum-likelihood estimate, pooled over the vertices."""
     sample = distances[:: 1 + len(distances) // _DIMENSION_SAMPLE]
-    if sample.shape[1] < 2 or not np.isfinite(sample[:, -1]).any():
+    k = sample.shape[1]
+    if k < 2 or not (full := np.isfinite(sample[:, -1])).any():
         return 2.0
-    logs = np.log(sample[np.isfinite(sample[:, -1])])
-    growth = logs[:, -1].mean(dtype=np.float64) - logs[:, :-1].mean(dtype=np.float64)
+    logs = np.log(sample.compress(full, axis=0))
+    growth = (k * logs[:, -1].sum() - logs.sum()) / (len(logs) * (k - 1))
     return 1 / float(np.clip(growth, 1 / _LARGEST_DIMENSION, 1))
 
 

@@ -44,7 +44,7 @@ def union_adjacency(neighbors: Neighbors, bridges: Edges) -> Adjacency:
     map_ranges(
         lambda start, stop: _fill(neighbors, ranks_back, start, stop, ends, adjacency),
         n,
-        _ROWS_PER_TASK,
+        4 * _ROWS_PER_TASK,
     )
     for extra in extras:
         _append(extra, ends, adjacency)

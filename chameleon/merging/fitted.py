@@ -10,7 +10,7 @@ from chameleon.kernels import lean_kernel
 from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
 from chameleon.merging.features import Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
-from chameleon.merging.statistics import BRIDGE, EDGES, Statistics, part_statistics
+from chameleon.merging.statistics import BRIDGE, EDGES, SIZE, Statistics, part_statistics
 from chameleon.network import WIDTH, Network, log_odds, shipped_network
 from chameleon.stages import Tree
 
@@ -18,6 +18,8 @@ EVEN_ODDS = float(np.log(2))  # the height of a merge that is as likely wrong as
 APART = 30.0  # no merge across graph edges is higher; separate components merge from here on
 _CLEARLY_DIFFERENT = 2.0
 _NEUTRAL_LOG_SHARE = -3.0
+# While merges are routine, a cluster that has barely grown keeps its other borders' scores.
+_ROUTINE, _GROWTH_BEFORE_RESCORING = -2.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class FittedScore:
         _merge_all(
             new_agenda(statistics), statistics.copy(), new_describer(statistics, geometry),
             self.network or shipped_network("merging"), np.empty(2 * WIDTH, np.float32),
-            float(self.size_weight), order, pairs, costs,
+            float(self.size_weight), np.zeros(len(statistics.ends)), order, pairs, costs,
         )  # fmt: skip
         return order, pairs, costs
 
@@ -65,6 +67,7 @@ def _merge_all(
     network: Network,
     scratch: Floats,
     size_weight: float,
+    scored_at: Floats,
     order: Ints,
     pairs: Ints,
     costs: Floats,
@@ -72,24 +75,38 @@ def _merge_all(
     borders, features = statistics.borders, describer.features
     for cluster in range(len(statistics.clusters)):
         profile(describer, statistics, cluster)
-    n_stale, shortest_bridge = len(borders), np.inf
+    shortest_bridge = np.inf
     for border in range(len(borders)):
         if borders[border, BRIDGE] > 0:
             shortest_bridge = min(shortest_bridge, borders[border, BRIDGE])
-    for step in range(len(order)):
+    step, n_stale, tolerance = 0, len(borders), 1.0
+    while step < len(order):
         for position in range(n_stale):
             border = agenda.stale[position]
+            if _extent(statistics, border) <= tolerance * scored_at[border]:
+                continue
+            scored_at[border] = _extent(statistics, border)
             cost = size_weight * (describe(describer, statistics, border) - _NEUTRAL_LOG_SHARE)
             cost += log_odds(network, features, scratch)
-            if (
-                cost > _CLEARLY_DIFFERENT
-                and borders[border, EDGES] == 1
-                and borders[border, BRIDGE] > 0
-            ):
+            is_bridge = borders[border, EDGES] == 1 and borders[border, BRIDGE] > 0
+            if is_bridge and cost > _CLEARLY_DIFFERENT:
                 cost = APART + np.log(borders[border, BRIDGE] / shortest_bridge)
             elif cost > 0:
                 cost = APART * cost / np.hypot(APART, cost)  # keeps the order, and stays below
             set_cost(agenda.costs, agenda.winners, border, cost)
-        order[step] = take_cheapest(agenda, statistics.ends, step, pairs, costs)
-        n_stale = join(agenda, statistics, order[step])
+        border = order[step] = take_cheapest(agenda, statistics.ends, step, pairs, costs)
+        if _extent(statistics, border) > scored_at[border]:  # no merge rests on an old score
+            agenda.stale[0], n_stale, tolerance = border, 1, 1.0
+            continue
+        n_stale = join(agenda, statistics, border)
+        tolerance = _GROWTH_BEFORE_RESCORING if costs[step] < _ROUTINE else 1.0
         profile(describer, statistics, pairs[step, 0])
+        step += 1
+
+
+@lean_kernel
+def _extent(statistics: Statistics, border: int) -> float:
+    """A number that rises whenever the border or either of its clusters grows."""
+    a, b = statistics.ends[border, 0], statistics.ends[border, 1]
+    sizes = statistics.clusters[a, SIZE] * statistics.clusters[b, SIZE]
+    return sizes * statistics.borders[border, EDGES]

@@ -8,7 +8,7 @@ import numpy as np
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.blas import single_threaded_blas
 
-_SAMPLE = 2048
+_SAMPLE, _MEDIAN_SAMPLE = 2048, 255
 _LANDMARKS = 64
 _SPARE_AXES = 8  # iterated along with the wanted ones, which then converge sooner
 _ITERATIONS = 4
@@ -19,9 +19,16 @@ def evenly_spaced(size: int, most: int) -> Ints:
     return np.linspace(0, size - 1, min(size, most)).astype(np.int64)
 
 
+def median_row(rows: Floats) -> Floats:
+    return np.sort(rows, axis=0)[len(rows) // 2]
+
+
 def centred(points: Floats) -> Floats:
     """Centre on the median: one far outlier would move the mean, and round the rest away."""
-    return points - np.median(points[evenly_spaced(len(points), _SAMPLE)], axis=0)
+    middle = median_row(points[evenly_spaced(len(points), _MEDIAN_SAMPLE)])
+    # NumPy is slow along a short last axis, so the row is repeated, not broadcast.
+    result = np.tile(middle, len(points)).reshape(points.shape)
+    return np.subtract(points, result, out=result)
 
 
 def principal_components(points: Floats, max_columns: int) -> Floats:

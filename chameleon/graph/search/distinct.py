@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from chameleon.arrays import Floats, Ints, Mask
+from chameleon.graph.search.coordinates import median_row
 from chameleon.kernels import kernel
 from chameleon.threads import map_ranges
 
@@ -23,7 +24,7 @@ def distinct_rows(points: Floats) -> tuple[Floats, Ints]:
     n_rows, n_columns = points.shape
     direction = 0.5 + np.random.default_rng(0).random(int(n_columns)) / 2
     # Heights are sorted with fewer bits, of which most are kept near a typical height.
-    typical = float(np.median(np.einsum("ij,j", points[:: n_rows // 64 + 1], direction)))
+    typical = float(median_row(np.einsum("ij,j", points[:: n_rows // 64 + 1], direction)))
     row_mask = (1 << n_rows.bit_length()) - 1
     heights, words = np.empty(n_rows), np.empty(n_rows, np.int64)
     map_ranges(

@@ -18,7 +18,7 @@ class KdTreeSearcher(Searcher):
         self.p = None if p == 2 else p
         self.leaf_of_vertex = np.flatnonzero(self.tree.rights == 0).astype(np.int32).repeat(WIDTH)
         self.n_vertices = len(points)
-        self.grain = WIDTH * max(8, 512 // points.shape[1])
+        self.grain = WIDTH * max(8, min(1024 // points.shape[1], -(-len(points) // (2 * WIDTH))))
 
     def rows(self, vertices: slice | Ints) -> Floats:
         return self.tree.points[vertices]

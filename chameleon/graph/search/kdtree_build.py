@@ -7,10 +7,9 @@ import numpy as np
 from chameleon.arrays import Floats, Ints
 from chameleon.kernels import kernel, vector_kernel
 from chameleon.lanes import WIDTH
-from chameleon.threads import map_ranges
+from chameleon.threads import map_ranges, thread_count
 
-_SHARED_LEVELS = 4  # split level by level; below them, a thread takes a whole subtree
-_THREADED_FROM = 20_000
+_SMALLEST_SHARE = 4000  # points in a subtree that a thread takes whole
 MAX_DEPTH = 64
 
 
@@ -47,7 +46,7 @@ def build_kdtree(points: Floats) -> tuple[KdTree, Ints]:
         map_ranges(task, len(nodes), 1)
 
     nodes = np.zeros(1, np.int64)
-    for _ in range(_SHARED_LEVELS if n_points >= _THREADED_FROM else 0):
+    while len(nodes) < thread_count() and n_points >= 2 * len(nodes) * _SMALLEST_SHARE:
         grow(nodes, whole_subtrees=False)
         nodes = np.r_[nodes + 1, rights[nodes]]
     grow(nodes, whole_subtrees=True)

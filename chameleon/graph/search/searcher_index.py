@@ -9,9 +9,10 @@ from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.bridges import spanning_edges
 from chameleon.graph.search.coordinates import evenly_spaced
 from chameleon.graph.search.index import Edges, Neighbors
-from chameleon.graph.search.keys import MIN_COST, VERTEX_MASK, costs_of, vertices_of
+from chameleon.graph.search.keys import MIN_COST, VERTEX_MASK, costs_of
 from chameleon.graph.search.metrics import Metric, unchanged
 from chameleon.graph.search.searcher import Searcher
+from chameleon.kernels import lean_kernel
 from chameleon.threads import map_ranges
 
 _SHORTEST, _LONGEST = 1e-37, 1e37  # stored distances stay normal float32 numbers
@@ -41,15 +42,9 @@ class SearcherIndex:
 
         def task(start: int, stop: int) -> None:
             keys = self._searcher.nearest_to_vertices(start, stop, k + 1)
-            own = np.arange(start, stop)
-            # Only a cost that underflowed to zero can come before the vertex itself.
-            for row in np.flatnonzero(vertices_of(keys[:, 0]) != own):
-                keys[row, 1:] = keys[row, vertices_of(keys[row]) != own[row]][:k]
-            indices, distances = self._unpack(keys)
-            found.indices[start:stop], found.distances[start:stop] = (
-                indices[:, 1:],
-                distances[:, 1:],
-            )
+            others = np.empty((stop - start, k))
+            _drop_own(keys, start, others)
+            self._unpack(others, Neighbors(found.indices[start:stop], found.distances[start:stop]))
 
         with self._searcher.running():
             map_ranges(task, self.n_vertices, self._searcher.grain)
@@ -101,19 +96,36 @@ class SearcherIndex:
             lengths = self._metric.bend(lengths / self._scale) * self._scale
         return lengths
 
-    def _unpack(self, keys: Floats) -> Neighbors:
-        indices = vertices_of(keys)
-        lengths = self._lengths(keys)
-        with np.errstate(over="ignore", under="ignore"):
-            lengths *= 1 / self._length
-            if self.power != 1:
-                lengths **= self.power
-            distances = lengths.astype(np.float32)
-        np.clip(distances, _SHORTEST, _LONGEST, out=distances)
-        missing = keys == np.inf
-        if missing.any():
-            indices[missing], distances[missing] = -1, np.inf
-        return Neighbors(indices, distances)
+    def _unpack(self, keys: Floats, out: Neighbors | None = None) -> Neighbors:
+        out = out or Neighbors(np.empty(keys.shape, np.int32), np.empty(keys.shape, np.float32))
+        keys, (indices, distances) = keys.ravel(), (array.ravel() for array in out)
+        if self._metric.p == 2 and self._metric.bend is unchanged and self.power == 1:
+            _store(keys.view(np.int64), keys[:0], 1 / self._length, indices, distances)
+        else:
+            with np.errstate(over="ignore", under="ignore"):
+                values = (self._lengths(keys) / self._length) ** self.power
+            _store(keys.view(np.int64), values, 1.0, indices, distances)
+        return out
+
+
+@lean_kernel
+def _drop_own(keys: Floats, first: int, others: Floats) -> None:
+    """Only a cost that underflowed to zero can come before the vertex itself."""
+    for row in range(len(keys)):
+        passed = False
+        for rank in range(others.shape[1]):
+            passed |= np.float64(keys[row, rank]).view(np.int64) & VERTEX_MASK == first + row
+            others[row, rank] = keys[row, rank + 1] if passed else keys[row, rank]
+
+
+@lean_kernel
+def _store(words: Ints, values: Floats, factor: float, indices: Ints, distances: Floats) -> None:
+    """Write the keys' vertices, and `values` or, without any, the square roots of their costs."""
+    for at in range(len(words)):
+        cost = np.int64(words[at] & ~VERTEX_MASK).view(np.float64)
+        value = (values[at] if len(values) else np.sqrt(cost)) * factor
+        indices[at] = words[at] & VERTEX_MASK if cost < np.inf else -1
+        distances[at] = min(max(value, _SHORTEST), _LONGEST) if cost < np.inf else np.inf
 
 
 def _as_records(table: Floats) -> Floats:

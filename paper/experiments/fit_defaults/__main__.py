@@ -21,8 +21,8 @@ from paper.experiments.fit_defaults.training import train
 
 FOLDER = Path(chameleon.__file__).parent / "fitted"
 # Each round adds the pairs that the last round's score meets, and so its own mistakes.
-MERGE_ROUNDS = ((range(0, 400), 8), (range(400, 2400), 8), (range(2400, 8000), 24))
-CUT_SEEDS = range(100_000, 107_000)
+MERGE_ROUNDS = ((range(0, 400), 12), (range(400, 2400), 10), (range(2400, 11_000), 22))
+CUT_SEEDS = range(100_000, 109_000)
 
 
 def collect(examples: Callable[[int, Network], Any], seeds: range, network: Network) -> list[Any]:

@@ -12,12 +12,12 @@ from chameleon.datasets import sample_problem
 from chameleon.graph.search import build_index
 from chameleon.graph.structure import Graph
 from chameleon.pipeline import Pipeline, fewest_parts
-from streaming import DenStream
+from streaming import CluStream, ClusTree, DenStream
 from streaming.macro.chameleon_step import MemberGraph, vertices_for
 
-NEIGHBOR_COUNTS = (6, 8, 10, 10, 12, 12, 12, 15, 15, 20)
+NEIGHBOR_COUNTS = (6, 8, 10, 10, 10, 10, 12, 12, 12, 15, 20)
 LARGE_EVERY = 30  # problems; these have 10,000 to 160,000 rows
-SUMMARISED = 0.15  # the share that is seen through weighted micro-clusters
+SUMMARISED = 0.2  # the share that is seen through weighted micro-clusters
 WITHOUT_POSITIONS = 0.06  # the share that stands for input such as sparse distances
 
 
@@ -35,8 +35,14 @@ def prepared_problem(seed: int) -> Problem:
     stages = Pipeline.of(**Chameleon().get_params())
     builder, rows, weights = stages.graph, np.arange(len(points)), np.ones(len(points))
     if rng.random() < SUMMARISED and len(points) >= 300:
-        stream = DenStream(half_life=len(points) * 10 ** rng.uniform(-0.7, 1)).partial_fit(points)
-        micro = stream.micro_clusters_
+        half_life = len(points) * 10 ** rng.uniform(-0.7, 1)
+        summaries = [
+            DenStream(half_life=half_life),
+            DenStream(half_life=half_life),
+            ClusTree(half_life=half_life),
+            CluStream(max_micro_clusters=int(min(10 ** rng.uniform(2.3, 3.3), len(points) / 2))),
+        ]
+        micro = summaries[rng.integers(len(summaries))].partial_fit(points).micro_clusters_
         rows = KDTree(micro.centers).query(points)[1]
         points, weights, radii = vertices_for(micro.centers, micro.weights, micro.radii)[:3]
         builder = MemberGraph(builder, radii)
