@@ -24,11 +24,14 @@ class Builder(ABC):
         check_choice("weights", self.weights, WEIGHTS)
 
     def build(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
-        neighbors = neighbor_lengths(index, n_neighbors)
+        neighbors = self.find_neighbors(index, n_neighbors)
         adjacency, bridges = self.join(index, neighbors)
         geometry = estimate_geometry(index, neighbors, vertex_weights, bridges)
         weights = WEIGHTS[self.weights](adjacency, geometry, neighbors)
         return Graph(adjacency.indptr, adjacency.indices, weights, vertex_weights, geometry)
+
+    def find_neighbors(self, index: Index, k: int) -> Neighbors:
+        return neighbor_lengths(index, k)
 
     @abstractmethod
     def join(self, index: Index, neighbors: Neighbors) -> tuple[Adjacency, Edges]:

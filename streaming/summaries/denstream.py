@@ -95,7 +95,7 @@ class DenStream(StreamClusterer):
         check_number("potential_weight", self.potential_weight, above=1)
         self._store = new_store(self._capacity(self.max_micro_clusters, n_features), n_features)
         self._locator = new_locator(self._store, self.metric)
-        self._status = np.array([self._fixed_epsilon(), 0.0, 0.0])
+        self._status = np.array([self._fixed_epsilon(), 0.0, 0.0, 0.0, 0.0])
 
     def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
         kernel.learn(self._store, self._locator, self._status, self._rules(), points, times, clocks)

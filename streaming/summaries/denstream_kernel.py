@@ -24,8 +24,9 @@ from streaming.summaries.store import (
 )
 
 POTENTIAL, OUTLIER = range(2)
-EPSILON, NEXT_PRUNING, ADJUSTMENTS = range(3)  # entries of the `status` array
+EPSILON, NEXT_PRUNING, ADJUSTMENTS, FAR_OFF, LEAST_FAR_OFF = range(5)  # entries of the `status` array
 _COARSENING, _KEPT_SHARE = 1.25, 0.8  # at the bound, epsilon grows until this share is left
+_FAR_OFF_RATIO, _FAR_OFF_POINTS = 10.0, 24  # this many in a row, and epsilon jumps
 _SLOWEST_ADJUSTMENT = 0.01  # of log epsilon, by one point
 
 
@@ -111,6 +112,18 @@ def _adjust_epsilon(status: Floats, rules: Rules, opened: bool, squared_radius: 
     if status[EPSILON] == 0:
         status[EPSILON] = np.sqrt(squared_radius) / 10
     status[EPSILON] *= 1 + step * (opened - rules.opening_share)
+
+    # Small steps would take thousands of points to cross orders of magnitude.
+    miss = np.log(squared_radius) / 2 - np.log(status[EPSILON])
+    if abs(miss) < np.log(_FAR_OFF_RATIO) or miss * status[LEAST_FAR_OFF] < 0:
+        status[FAR_OFF] = status[LEAST_FAR_OFF] = 0
+        return
+    if status[FAR_OFF] == 0 or abs(miss) < abs(status[LEAST_FAR_OFF]):
+        status[LEAST_FAR_OFF] = miss
+    status[FAR_OFF] += 1
+    if status[FAR_OFF] == _FAR_OFF_POINTS:
+        status[EPSILON] *= np.exp(status[LEAST_FAR_OFF]) / 2
+        status[FAR_OFF] = status[LEAST_FAR_OFF] = 0
 
 
 @kernel

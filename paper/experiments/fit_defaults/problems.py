@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from chameleon import Chameleon
-from chameleon.arrays import Ints
+from chameleon.arrays import Floats, Ints
 from chameleon.datasets import sample_problem
 from chameleon.graph.search import build_index
 from chameleon.graph.structure import Graph
@@ -17,6 +17,7 @@ from streaming.macro.chameleon_step import MemberGraph, vertices_for
 
 NEIGHBOR_COUNTS = (6, 8, 10, 10, 10, 10, 12, 12, 12, 15, 20)
 LARGE_EVERY = 30  # problems; these have 10,000 to 160,000 rows
+REPEATED, RANDOMLY_WEIGHTED = 0.08, 0.06  # shares of the problems
 SUMMARISED = 0.2  # the share that is seen through weighted micro-clusters
 WITHOUT_POSITIONS = 0.06  # the share that stands for input such as sparse distances
 
@@ -32,9 +33,13 @@ def prepared_problem(seed: int) -> Problem:
     rng = np.random.default_rng(seed)
     n_rows = int(10 ** rng.uniform(4, 5.2)) if seed % LARGE_EVERY == 0 else None
     _, points, truth = sample_problem(seed, n_rows)
+    if n_rows is None and rng.random() < REPEATED:
+        points, truth = _repeated(points, truth, rng)
     stages = Pipeline.of(**Chameleon().get_params())
     builder, rows, weights = stages.graph, np.arange(len(points)), np.ones(len(points))
-    if rng.random() < SUMMARISED and len(points) >= 300:
+    if rng.random() < RANDOMLY_WEIGHTED:
+        weights = rng.lognormal(0, rng.uniform(0.2, 1.3), len(points))
+    elif rng.random() < SUMMARISED and len(points) >= 300:
         half_life = len(points) * 10 ** rng.uniform(-0.7, 1)
         summaries = [
             DenStream(half_life=half_life),
@@ -56,3 +61,11 @@ def prepared_problem(seed: int) -> Problem:
     fewest = fewest_parts(graph, truth.max() + 1)
     parts = stages.partitioning.partition(graph, fewest, stages.coarsening, stages.refinement, rng)
     return Problem(graph, parts, index.vertex_of_row[rows], truth)
+
+
+def _repeated(points: Floats, truth: Ints, rng: np.random.Generator) -> tuple[Floats, Ints]:
+    """The rows drawn again several times over, as exact copies or with a tiny jitter."""
+    again = rng.integers(len(points), size=int(len(points) * rng.uniform(0.5, 3)))
+    draws = np.r_[np.arange(len(points)), again]
+    jitter = rng.choice([0, 10 ** rng.uniform(-6, -2.5)]) * points.std(axis=0)
+    return points[draws] + jitter * rng.standard_normal(points[draws].shape), truth[draws]
