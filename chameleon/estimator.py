@@ -27,6 +27,7 @@ _ACCEPTED_ROWS: dict[str, Any] = {
     "dtype": [np.float64, np.float32],
     "ensure_all_finite": False,
 }
+_HANDFUL = 10
 _NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
 # The default stages were fitted to graphs of points; on a user's own graph these take their place.
 _FOR_GIVEN_GRAPHS = {"grouping": "louvain", "fitted": "modularity", "polished": "modularity"}
@@ -159,13 +160,14 @@ class Chameleon(ClusterMixin, BaseEstimator):
                     vertex_weights /= vertex_weights.mean()
                     n_neighbors = choose_neighbors(self.n_neighbors, index, pipeline.graph)
                     graph = pipeline.build_graph(index, vertex_weights, n_neighbors)
-            tree = pipeline.grow_tree(graph, self.n_clusters, seed)
-            labels = pipeline.cut_tree(graph, tree, self.n_clusters, self.noise)
+            count = self.n_clusters or _count_of_repeated_rows(graph.n_vertices, n_rows)
+            tree = pipeline.grow_tree(graph, count, seed)
+            labels = pipeline.cut_tree(graph, tree, count, self.noise)
 
         # Last, so that a failed fit changes nothing.
         validate_data(self, graph.to_scipy() if is_graph else given, skip_check_array=True)
         self._index, self._columns, self._tree, self._seed = index, columns, tree, seed
-        self._vertex_labels = labels
+        self._vertex_labels, self._has_noise = labels, self.noise
         self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices, n_neighbors
         self.parts_, self.linkage_ = tree.parts[vertices], tree.linkage
         self.labels_, self.n_clusters_ = labels[vertices], int(labels.max()) + 1
@@ -177,6 +179,9 @@ class Chameleon(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "labels_")
         check_count("n_clusters", n_clusters, None)
         _check_enough_rows(n_clusters, self.graph_.n_vertices, len(self.labels_))
+        n_clusters = n_clusters or _count_of_repeated_rows(
+            self.graph_.n_vertices, len(self.labels_)
+        )
         pipeline, tree = self._pipeline(self._index is None), self._tree
         with thread_limit(self.n_jobs):
             if len(tree.linkage) + 1 < fewest_parts(self.graph_, n_clusters):
@@ -196,7 +201,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         with thread_limit(self.n_jobs):
             vertices, distances = _nearest(self._index, X, self._columns)
         labels = self._vertex_labels[vertices]
-        if self.noise and (geometry := self.graph_.geometry):
+        if self._has_noise and (geometry := self.graph_.geometry):
             lengths = distances ** (1 / self._index.power)
             labels[lengths > _NOISE_REACH * geometry.radii[vertices]] = -1
         return labels
@@ -251,6 +256,11 @@ def _nearest(index: Any, X: Any, columns: Ints | None) -> tuple[Ints, Floats]:
     if vertices.min() < 0:
         raise ValueError(f"row {vertices.argmin()} has no stored distance to any fitted row")
     return vertices[:, 0], distances[:, 0]
+
+
+def _count_of_repeated_rows(n_distinct: int, n_rows: int) -> int | None:
+    """A handful of rows, each repeated often, are too few for a graph; each is a cluster."""
+    return n_distinct if n_distinct <= min(_HANDFUL, n_rows // _HANDFUL) else None
 
 
 def _check_enough_rows(n_clusters: int | None, n_distinct: int, n_rows: int) -> None:

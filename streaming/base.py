@@ -9,7 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import NotFittedError
 
+from chameleon import Chameleon
 from chameleon.arrays import Floats, Ints
 from chameleon.inputs import check_count
 from streaming import checkpoint
@@ -63,11 +65,10 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         `timestamps` are numbers or datetimes, one for each row or one for all; without them, time
         is the count of rows. A row older than one already seen counts as arriving with that one.
         """
-        started = self.__sklearn_is_fitted__()
         points = self._checked(X)
         if len(points):
             times, kind = checked_times(timestamps, len(points))
-            self._admit(points.shape[1], kind, None if started else getattr(X, "columns", None))
+            self._admit(points.shape[1], kind, getattr(X, "columns", None))
             self._catch_up()
             self._learn_rows(points, times)
         return self
@@ -99,7 +100,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         """The id of each row's nearest micro-cluster, and of its cluster, as for `predict`."""
         points = self._checked(X)
         if clustering := self._dense_clustering():
-            return clustering.assign(points, metric or self.metric)
+            return clustering.assign(points, metric or self._settings["metric"])
         return np.full(len(points), -1), np.full(len(points), -1)
 
     def predict_one(self, x: Mapping[Any, float]) -> int:
@@ -110,13 +111,13 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         """
         row = dict_row(x, self._names_for(x))
         clustering = self._dense_clustering(lag=min(_STALEST, self.n_seen_ // 20))
-        return clustering.label_of(row, self.metric) if clustering else -1
+        return clustering.label_of(row, self._settings["metric"]) if clustering else -1
 
     def merge(self, *others: Self) -> Self:
         """Return a new model that summarises this shard and the others. None of them changes."""
         shards = [shard for shard in (self, *others) if shard.__sklearn_is_fitted__()] or [self]
         merged = copy.deepcopy(shards[0])
-        merged.macro = self.macro
+        merged.macro = copy.deepcopy(self.macro)
         for shard in shards[1:]:
             if type(shard) is not type(merged) or shard._settings != merged._settings:
                 raise ValueError(f"cannot merge {shard!r} into {merged!r}: their settings differ")
@@ -127,6 +128,12 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
             shard._catch_up()
             merged._take_in(shard, merged._timeline.join(shard._timeline))
         return merged
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters; `macro__n_clusters` and the like reach the default macro step too."""
+        if params.get("macro", self.macro) is None and any(k.startswith("macro__") for k in params):
+            params["macro"] = Chameleon(metric=params.get("metric", self.metric))
+        return super().set_params(**params)
 
     def save(self, path: str | Path, notes: Any = None) -> None:
         """Write a checkpoint, whole or not at all. `notes` is any JSON value to keep with it."""
@@ -245,6 +252,8 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
 
     def _catch_up(self) -> None:
         """Learn the rows that `learn_one` has queued."""
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"this {type(self).__name__} has learned nothing yet")
         if self._queue:
             rows, width = np.array(self._queue), self.n_features_in_
             self._queue = []
@@ -268,7 +277,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
             return last
         micro = self.micro_clusters_
         resolution = self._resolution(micro)
-        found = macro_labels(self.macro, micro, resolution, self.metric)
+        found = macro_labels(self.macro, micro, resolution, self._settings["metric"])
         labels, next_id, events = track(last, micro, found, resolution, self._timeline.time)
         self._clustering = Clustering(micro, labels, resolution, self.n_seen_, next_id, settings)
         self._events.extend(events)

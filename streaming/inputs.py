@@ -32,8 +32,10 @@ def seconds(duration: Any) -> float:
 
 def checked_rows(X: Any, names: Sequence[Hashable] | None, n_features: int | None) -> Floats:
     """Rows as float64. A DataFrame's columns are put in the order of `names`."""
-    if names is not None and hasattr(X, "columns"):
-        _check_keys(list(X.columns), names, "column")
+    if len(set(columns := getattr(X, "columns", ()))) < len(columns):
+        raise ValueError(f"two columns have the same name: {list(columns)}")
+    if names is not None and len(columns):
+        _check_keys(list(columns), names, "column")
         X = X[list(names)]
     if hasattr(X, "toarray") or np.iscomplexobj(X):
         raise ValueError("a stream takes dense, real rows")
@@ -57,7 +59,7 @@ def dict_row(x: Mapping[Any, Any], names: Sequence[Hashable]) -> list[float]:
             return row
     except (KeyError, TypeError, ValueError, OverflowError):
         pass
-    _check_keys(list(x), names, "key")
+    _check_keys(list(x.keys()), names, "key")
     name = next((n for n in names if not _is_usable(x[n], len(names))), names[0])
     raise ValueError(f"key {name!r} has {x[name]!r}, which is not a finite number under {LARGEST}")
 

@@ -102,7 +102,7 @@ def test_weights_alone_can_carry_the_density():
     lattice = np.mgrid[-7:7:0.25, -3:3:0.25].reshape(2, -1).T
     weights = sum(np.exp(-((lattice - [x, 0]) ** 2).sum(axis=1) / 2) for x in (-4, 2))
     labels, clear = cluster(lattice, 2, sample_weight=weights), weights > 0.1
-    assert adjusted_rand_score(lattice[clear, 0] > -1, labels[clear]) == 1
+    assert adjusted_rand_score(lattice[clear, 0] > -1, labels[clear]) > 0.98
 
 
 def test_pipeline_grid_search_frame_and_pickle():

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
-from sklearn.neighbors import kneighbors_graph
+from sklearn.neighbors import kneighbors_graph, radius_neighbors_graph
 
 from chameleon import Chameleon, cluster
 from chameleon.datasets import generate
@@ -129,3 +129,22 @@ def test_a_failed_fit_leaves_a_fitted_model_whole():
     with pytest.raises(ValueError, match="Row 0"):
         model.fit(np.full((5, 3), np.nan))
     assert np.array_equal(model.predict(MOONS), model.labels_)
+
+
+BLOBS, BLOB_LABELS = make_blobs(1500, centers=[(0, 0), (12, 0), (0, 12)], random_state=0)
+
+
+def test_stray_rows_of_a_sparse_matrix_tie_no_clusters_together():
+    distances = radius_neighbors_graph(BLOBS, 0.5, mode="distance")
+    assert adjusted_rand_score(BLOB_LABELS, cluster(distances, 3, metric="precomputed")) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_weights_are_not_taken_for_structure(seed):
+    weights = np.random.default_rng(seed).lognormal(size=len(BLOBS))
+    assert same_partition(BLOB_LABELS, cluster(BLOBS, sample_weight=weights))
+
+
+def test_a_handful_of_repeated_rows_are_a_cluster_each():
+    rows = np.arange(800) % 4
+    assert same_partition(rows, cluster(np.array([[0, 0], [0, 1], [100, 0], [100, 1]])[rows]))

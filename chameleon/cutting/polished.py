@@ -64,6 +64,9 @@ class PolishedCut:
                 labels = other.labels(graph)
                 if np.count_nonzero(np.bincount(labels)) == count:
                     return labels
+        if count > likeliest_count(tree):
+            # Among merges that all looked right, the last are often just crumbs.
+            return MajorCut().cut(graph, tree, count)
         return clusters_at(tree, count)
 
 

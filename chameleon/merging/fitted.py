@@ -54,7 +54,7 @@ class FittedScore:
         _merge_all(
             new_agenda(statistics), statistics.copy(), new_describer(statistics, geometry),
             self.network or shipped_network("merging"), np.empty(2 * WIDTH, np.float32),
-            float(self.size_weight), np.zeros(len(statistics.ends)), order, pairs, costs,
+            float(self.size_weight), np.zeros((len(statistics.ends), 2)), order, pairs, costs,
         )  # fmt: skip
         return order, pairs, costs
 
@@ -83,9 +83,10 @@ def _merge_all(
     while step < len(order):
         for position in range(n_stale):
             border = agenda.stale[position]
-            if _extent(statistics, border) <= tolerance * scored_at[border]:
+            sizes, edges = _size_product(statistics, border), borders[border, EDGES]
+            if sizes <= tolerance * scored_at[border, 0] and edges == scored_at[border, 1]:
                 continue
-            scored_at[border] = _extent(statistics, border)
+            scored_at[border, 0], scored_at[border, 1] = sizes, edges
             cost = size_weight * (describe(describer, statistics, border) - _NEUTRAL_LOG_SHARE)
             cost += log_odds(network, features, scratch)
             is_bridge = borders[border, EDGES] == 1 and borders[border, BRIDGE] > 0
@@ -95,7 +96,7 @@ def _merge_all(
                 cost = APART * cost / np.hypot(APART, cost)  # keeps the order, and stays below
             set_cost(agenda.costs, agenda.winners, border, cost)
         border = order[step] = take_cheapest(agenda, statistics.ends, step, pairs, costs)
-        if _extent(statistics, border) > scored_at[border]:  # no merge rests on an old score
+        if _size_product(statistics, border) > scored_at[border, 0]:  # never merge on an old score
             agenda.stale[0], n_stale, tolerance = border, 1, 1.0
             continue
         n_stale = join(agenda, statistics, border)
@@ -105,8 +106,6 @@ def _merge_all(
 
 
 @lean_kernel
-def _extent(statistics: Statistics, border: int) -> float:
-    """A number that rises whenever the border or either of its clusters grows."""
+def _size_product(statistics: Statistics, border: int) -> float:
     a, b = statistics.ends[border, 0], statistics.ends[border, 1]
-    sizes = statistics.clusters[a, SIZE] * statistics.clusters[b, SIZE]
-    return sizes * statistics.borders[border, EDGES]
+    return statistics.clusters[a, SIZE] * statistics.clusters[b, SIZE]

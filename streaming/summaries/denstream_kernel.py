@@ -24,7 +24,9 @@ from streaming.summaries.store import (
 )
 
 POTENTIAL, OUTLIER = range(2)
-EPSILON, NEXT_PRUNING, ADJUSTMENTS, FAR_OFF, LEAST_FAR_OFF = range(5)  # entries of the `status` array
+EPSILON, NEXT_PRUNING, ADJUSTMENTS, FAR_OFF, LEAST_FAR_OFF = range(
+    5
+)  # entries of the `status` array
 _COARSENING, _KEPT_SHARE = 1.25, 0.8  # at the bound, epsilon grows until this share is left
 _FAR_OFF_RATIO, _FAR_OFF_POINTS = 10.0, 24  # this many in a row, and epsilon jumps
 _SLOWEST_ADJUSTMENT = 0.01  # of log epsilon, by one point

@@ -288,3 +288,21 @@ def test_in_a_river_pipeline(summary):
             score.update(label, model.predict_one({"x": x, "y": y}))
         model.learn_one({"x": x, "y": y})
     assert score.get() > 0.95
+
+
+def test_the_first_frame_names_the_columns(summary):
+    frame = pd.DataFrame(POINTS, columns=["x", "y"])
+    model = summary().partial_fit(POINTS).partial_fit(frame)
+    assert np.array_equal(model.predict(frame[["y", "x"]]), model.predict(POINTS))
+    with pytest.raises(ValueError, match="same name"):
+        model.partial_fit(frame[["x", "x"]])
+
+
+def test_the_default_macro_step_takes_settings_and_is_not_shared(summary):
+    model = summary().partial_fit(POINTS).set_params(macro__n_clusters=4)
+    model.merge(summary().partial_fit(POINTS)).set_params(macro__n_clusters=2)
+    assert model.n_clusters_ == 4
+
+
+def test_two_constant_places_are_two_clusters(summary):
+    assert summary().partial_fit(1000.0 * (np.arange(3000) % 2)[:, None]).n_clusters_ == 2

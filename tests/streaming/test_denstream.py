@@ -100,3 +100,10 @@ def test_automatic_half_life_follows_the_drift():
     steady.partial_fit(noise[:3000] + 50)
     old = steady.micro_clusters_.centers[:, 0] < 25
     assert steady.micro_clusters_.weights[old].sum() < 0.05 * steady.micro_clusters_.weights.sum()
+
+
+@pytest.mark.parametrize("position", [0, 1, 500])
+def test_a_wild_value_does_not_set_the_scale(position):
+    points = np.random.default_rng(0).normal(size=(1500, 2)) + 12 * (np.arange(1500) % 3)[:, None]
+    model = DenStream().partial_fit(np.insert(points, position, 1e36, axis=0))
+    assert model.epsilon_ < 0.5 and model.n_clusters_ == 3

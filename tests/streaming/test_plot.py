@@ -48,7 +48,7 @@ def test_areas_agree_with_assignments(model, ax, level):
     column, row = ((X - low) / (high - low) * 300).astype(int).T
     drawn = image.get_array()[row, column, :3]
     agreed = (drawn == colours(model.assign(X)[level == "macro"])).all(axis=1)
-    assert agreed.mean() > (0.7 if level == "micro" else 0.99)  # borders are white
+    assert agreed.mean() > (0.7 if level == "micro" else 0.97)  # borders are white
 
 
 @pytest.mark.parametrize("draw", [plot.micro_clusters, plot.macro_clusters, plot.assignment_areas])

@@ -32,9 +32,10 @@ class KnownPairSearcher(ScanningSearcher):
         if len(sources):
             return sources, keys[sources]
         # No known distance joins what is left, so any edge longer than them all will do.
-        firsts = np.unique(components, return_index=True)[1]
-        length = 2 * self.graph.data.max() or 1.0
-        return firsts[1:], pack(np.full(len(firsts) - 1, length), firsts[:-1])
+        # All lead to the largest component: in a chain, a stray row would tie two large ones.
+        _, firsts, sizes = np.unique(components, return_index=True, return_counts=True)
+        others, length = np.delete(firsts, sizes.argmax()), 2 * self.graph.data.max() or 1.0
+        return others, pack(np.full(len(others), length), firsts[sizes.argmax()])
 
     def coordinates(self, max_columns: int) -> Floats | None:
         if self.graph.nnz < self.n_vertices**2:
