@@ -11,6 +11,7 @@ from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.major import MajorCut
 from chameleon.cutting.merits import merits
 from chameleon.cutting.mixture import Mixture, fit_mixture
+from chameleon.graph.groups import contract
 from chameleon.graph.structure import Graph
 from chameleon.merging.fitted import APART, EVEN_ODDS
 from chameleon.merging.statistics import MASS, part_statistics
@@ -66,7 +67,8 @@ class PolishedCut:
                     return labels
         if count > likeliest_count(tree):
             # Among merges that all looked right, the last are often just crumbs.
-            return MajorCut().cut(graph, tree, count)
+            over_parts = tree._replace(parts=np.arange(len(tree.linkage) + 1, dtype=np.int32))
+            return MajorCut().cut(contract(graph, tree.parts), over_parts, count)[tree.parts]
         return clusters_at(tree, count)
 
 
