@@ -1,0 +1,103 @@
+"""Settles which columns of a trace hold what, and how times and speeds are written."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from chameleon.tables import Table, TableError
+from chameleon.tables.times import find_time_format
+
+SPEED_UNITS = {"knots": 1852 / 3600, "km/h": 1 / 3.6, "m/s": 1.0, "mph": 0.44704}
+
+_TIANCHI_ID, _TIANCHI_TIME = "渔船id", "%m%d %H:%M:%S"
+_VESSEL_IDS = ("mmsi", _TIANCHI_ID, "vesselid", "vessel", "shipid", "ship", "boatid", "boat")
+_LAND_IDS = ("vehicleid", "vehicle", "taxiid", "taxi", "deviceid", "trackid", "tripid", "userid")
+_UNIT_OF_NAME = {
+    **dict.fromkeys(("sog", "speedknots", "speedkn", "knots"), "knots"),
+    **{"speedkmh": "km/h", "speedkph": "km/h", "speedms": "m/s", "speedmph": "mph"},
+}
+_USUAL_NAMES = {
+    "vehicle": (*_VESSEL_IDS, *_LAND_IDS, "id"),
+    "time": ("basedatetime", "timestamp", "datetime", "time", "gpstime", "t", "date"),
+    "lon": ("lon", "longitude", "lng", "long", "经度"),
+    "lat": ("lat", "latitude", "纬度"),
+    "speed": (*_UNIT_OF_NAME, "speed", "速度"),
+}
+_HOW_TO_NAME = "name the columns, as in --columns vehicle=1,time=2,lon=3,lat=4"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What the user has said about the files; None leaves it to their first rows."""
+
+    columns: Mapping[str, str | int]
+    time_format: str | None
+    year: int | None
+    speed_unit: str | None
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.columns) - set(_USUAL_NAMES):
+            raise ValueError(f"columns are {', '.join(_USUAL_NAMES)}; got {min(unknown)!r}")
+        if self.speed_unit not in (None, *SPEED_UNITS):
+            raise ValueError(f"speed_unit is one of {list(SPEED_UNITS)}; got {self.speed_unit!r}")
+        if self.year is not None and not 1000 <= self.year <= 9999:
+            raise ValueError(f"year must have four digits; got {self.year}")
+
+
+def find_columns(sample: Table, given: Mapping[str, str | int]) -> dict[str, int]:
+    """The position of each role that the table has. Time, lon and lat are always there."""
+    names = [_plain_name(sample, column) for column in range(len(sample.columns))]
+    found = {role: sample.find(str(name))[0] for role, name in given.items()}
+    if len(set(found.values())) < len(found):
+        raise TableError("one column is named for two purposes")
+    if not given and not any(sample.schema.names) and len(names) == 4:
+        # T-Drive's layout, but only where the values prove which coordinate is which.
+        for lon, lat in ((2, 3), (3, 2)):
+            if _is_longitude(sample, lon) and not _is_longitude(sample, lat):
+                return {"vehicle": 0, "time": 1, "lon": lon, "lat": lat}
+    for role, usual in _USUAL_NAMES.items():
+        columns = [names.index(name) for name in usual if name in names]
+        if free := [column for column in columns if column not in found.values()]:
+            found.setdefault(role, free[0])
+    if missing := [role for role in ("time", "lon", "lat") if role not in found]:
+        raise TableError(f"cannot tell which column is {' or '.join(missing)}; {_HOW_TO_NAME}")
+    if _is_longitude(sample, found["lat"]) and not _is_longitude(sample, found["lon"]):
+        raise TableError(
+            f"the latitudes in {sample.name(found['lat'])!r} lie beyond 90°; "
+            f"if they are longitudes, {_HOW_TO_NAME}"
+        )
+    return found
+
+
+def find_speed_unit(sample: Table, columns: Mapping[str, int]) -> str | None:
+    """The unit that the speed column's name gives, or knots for vessels; None if unknown."""
+    is_vessel = "vehicle" in columns and _plain_name(sample, columns["vehicle"]) in _VESSEL_IDS
+    return _UNIT_OF_NAME.get(_plain_name(sample, columns["speed"]), "knots" if is_vessel else None)
+
+
+def find_trace_time_format(sample: Table, columns: Mapping[str, int]) -> str:
+    """As `find_time_format`, but past any bad first rows, and aware of times with no year."""
+    cells = sample.text(columns["time"]).to_pylist()
+    first = next((row for row, cell in enumerate(cells) if re.search(r"\d", cell)), 0)
+    if re.fullmatch(r"\d\d[-/.]?\d\d \d\d:\d\d(:\d\d)?", cells[first]):
+        if "vehicle" in columns and _plain_name(sample, columns["vehicle"]) == _TIANCHI_ID:
+            return _TIANCHI_TIME
+        raise TableError(
+            f"the order of day and month in {cells[first]!r} is unclear; "
+            f"pass a format such as --time-format '{_TIANCHI_TIME}'"
+        )
+    return find_time_format(sample[first:], columns["time"])
+
+
+def _plain_name(sample: Table, column: int) -> str:
+    return re.sub(r"[\W_]", "", sample.schema.names[column].casefold())
+
+
+def _is_longitude(sample: Table, column: int) -> bool:
+    """Whether most values, zeros aside, are too large for latitudes. AIS writes 91 for none."""
+    cells = sample.text(column).to_pandas().str.replace(",", ".")
+    sizes = np.abs(pd.to_numeric(cells, errors="coerce").to_numpy(float))
+    return 2 * np.sum((sizes > 90) & (sizes <= 360) & (sizes != 91)) > np.sum(sizes > 0)
