@@ -63,9 +63,9 @@ class Loader:
             "skip": layout.first_data_line - 1,
             "parallel": False,  # within a file; padding and quoted line breaks rule it out
         }
-        rows = self._db.execute(
+        rows = self._db.sql(
             f"SELECT trim(coalesce(COLUMNS('^c\\d'), '')) FROM {_CSV} LIMIT {_SAMPLE_ROWS}",
-            source | {"files": source["files"][:_SAMPLE_FILES]},
+            params=source | {"files": source["files"][:_SAMPLE_FILES]},
         ).to_arrow_table()
         sample = Table(
             layout.schema, rows.columns[:width], source["skip"] + 1 + np.arange(len(rows))
@@ -82,7 +82,7 @@ class Loader:
             cells = {f"c{column}": chunk.text(column) for column in range(len(chunk.columns))}
             self._db.register("chunk", pa.table(cells))
             self._db.execute(
-                f"INSERT INTO raw SELECT {select}, false FROM (SELECT *, $file filename FROM chunk)",
+                f"INSERT INTO raw SELECT {select}, false FROM chunk, (SELECT $file AS filename)",
                 values | {"file": str(file.absolute())},
             )
 

@@ -106,10 +106,10 @@ class Traces:
         speedometer = Speedometer(len(self.vehicle_names))
         with self._db.cursor() as cursor:
             # The table is stored in time order, and DuckDB keeps that order in a plain scan.
-            cursor.execute(
+            rows = cursor.sql(
                 "SELECT vehicle::BIGINT, time, lon, lat, speed::DOUBLE FROM fixes WHERE fault = 0"
             )
-            for batch in cursor.to_arrow_reader(_BATCH_ROWS):
+            for batch in rows.to_arrow_reader(_BATCH_ROWS):
                 vehicles, times, lon, lat, reported = (
                     column.to_numpy(zero_copy_only=False) for column in batch.columns
                 )
