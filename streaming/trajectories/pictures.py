@@ -1,0 +1,77 @@
+"""A stored run as pictures: a plot of each window, the scores over time, and a film."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+from PIL import Image
+
+from chameleon.files import written_whole
+from chameleon.inputs import check_count
+from chameleon.plot import INK, canvas
+from streaming.plot import _rows, scores
+from streaming.trajectories.stored import StoredRun
+
+MOST_FRAMES = 200  # a GIF's frames are all held in memory
+_MOST_NAMED = 20
+_FRAME_MILLISECONDS = 250
+
+
+def write_plots(run: StoredRun, folder: str | Path) -> None:
+    """Write scores.png, and window_00000.png onwards: micro-clusters beside assigned fixes."""
+    Path(folder).mkdir(exist_ok=True)
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    scores(run.windows.rename(columns={"start_time": "time"}), ax=figure.add_subplot())
+    with written_whole(Path(folder, "scores.png")) as file:
+        figure.savefig(file, format="png")
+    images = _images(run, ["micro_clusters", "assignments"], step=1)
+    for window_id, image in zip(run.windows.window_id, images, strict=True):
+        with written_whole(Path(folder, f"window_{window_id:05d}.png")) as file:
+            image.save(file, "PNG")
+
+
+def write_animation(run: StoredRun, path: str | Path, most_frames: int = MOST_FRAMES) -> None:
+    """Write a GIF of the fixes. Over `most_frames`, it takes evenly spaced windows, and warns."""
+    check_count("most_frames", most_frames)
+    step = math.ceil(len(run.windows) / most_frames)
+    if step > 1:
+        warnings.warn(
+            f"the animation shows one window in {step}, to stay within {most_frames} frames; "
+            "draw a shorter time to see them all",
+            stacklevel=2,
+        )
+    images = _images(run, ["assignments"], step)
+    first, *rest = (image.quantize(method=Image.Quantize.FASTOCTREE) for image in images)
+    with written_whole(path) as file:
+        first.save(
+            file, "GIF", save_all=True, append_images=rest, duration=_FRAME_MILLISECONDS, loop=0
+        )
+
+
+def _images(run: StoredRun, tables: list[str], step: int) -> Iterator[Image.Image]:
+    """Every `step`-th window, with a panel for each table, all over the same ground."""
+    west, south, east, north = run.extent()
+    figure = Figure(figsize=(6.5 * len(tables), 6))
+    surface, axes = FigureCanvasAgg(figure), figure.subplots(1, len(tables), squeeze=False)[0]
+    for ax, table in zip(axes, tables, strict=True):
+        canvas(ax, "Fixes by cluster" if table == "assignments" else "Micro-clusters")
+        ax.set(xlim=(west, east), ylim=(south, north), xlabel="longitude", ylabel="latitude")
+        ax.set_aspect(1 / math.cos(math.radians((south + north) / 2)))
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{(x + 180) % 360 - 180:g}"))
+    for window_id, caption in list(zip(run.windows.window_id, run.captions(), strict=True))[::step]:
+        figure.suptitle(caption)
+        named = run.rows("clusters", window_id).order("n_points DESC").limit(_MOST_NAMED).df()
+        for ax, table in zip(axes, tables, strict=True):
+            for mark in (*ax.lines, *ax.texts):
+                mark.remove()
+            rows = run.rows(table, window_id).select("east, lat, cluster_id").df()
+            _rows(ax, rows[["east", "lat"]].to_numpy(), rows.cluster_id.to_numpy())
+            for row in named.itertuples():
+                ax.text(row.east, row.lat, str(row.cluster_id), color=INK, size=8, clip_on=True)
+        surface.draw()
+        yield Image.fromarray(np.asarray(surface.buffer_rgba())).convert("RGB")
