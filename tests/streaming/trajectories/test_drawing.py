@@ -1,0 +1,104 @@
+"""The map, GeoJSON and pictures, drawn from a small database on the 180th meridian."""
+
+import argparse
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import duckdb
+import pytest
+from PIL import Image
+
+from streaming.cli.trace_outputs import add_output_options, check_outputs, write_outputs
+from streaming.trajectories.pictures import write_animation
+from streaming.trajectories.sample_taxis import sample_taxis
+from streaming.trajectories.stored import StoredRun, read_run
+
+ROWS = """
+INSERT INTO meta VALUES ('schema_version', '1');
+INSERT INTO windows BY NAME SELECT range AS window_id, 600 AS n_points, 0.5 AS purity,
+    TIMESTAMP '2024-01-01' + to_hours(range) AS start_time,
+    start_time + to_hours(1) AS end_time FROM range(3);
+INSERT INTO micro_clusters SELECT w, i, i % 2, if(i % 2, 179.99, -179.99), -17 + i / 1e4, 50, i
+    FROM range(1, 3) a(w), range(600) b(i);
+INSERT INTO clusters SELECT w, 0, -179.99, -17, 90, 300, 1, NULL FROM range(1, 3) a(w);
+INSERT INTO assignments SELECT w, '<b>', '2024-01-01', lon, lat, NULL, micro_id, cluster_id
+    FROM micro_clusters, range(3) a(w) WHERE window_id = 1;
+"""
+
+
+@pytest.fixture(autouse=True)
+def database(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with duckdb.connect("run.duckdb") as db:
+        db.execute(files("streaming.trajectories").joinpath("schema.sql").read_text() + ROWS)
+
+
+def draw(*options):
+    parser = argparse.ArgumentParser()
+    add_output_options(parser)
+    arguments = parser.parse_args(options)
+    check_outputs(arguments)
+    write_outputs("run.duckdb", arguments, print)
+
+
+def map_data(*options):
+    draw("--map", "map.html", *options)
+    call = Path("map.html").read_text().rpartition("showWindows(")[2]
+    return json.JSONDecoder().raw_decode(call[call.index("{") :])[0]
+
+
+def test_map_keeps_every_circle_and_joins_the_sides_of_the_meridian():
+    circles = map_data()["micro_clusters"]["circles"]
+    assert [len(window) for window in circles] == [0, 600, 600]
+    east = [circle[1] for circle in circles[1]]
+    assert max(east) - min(east) == 2000
+
+
+def test_map_over_budget_says_so():
+    with pytest.warns(UserWarning, match="heaviest 50 of up to 600"):
+        layer = map_data("--map-circles", "100")["micro_clusters"]
+    assert [len(window) for window in layer["circles"]] == [0, 50, 50]
+    assert layer["totals"] == [0, 600, 600]
+
+
+def test_map_escapes_text(monkeypatch):
+    monkeypatch.setattr(StoredRun, "captions", lambda _: ["</script><b>"] * 3)
+    assert map_data()["captions"][0] == "</script><b>"
+    assert "</script><b>" not in Path("map.html").read_text()
+
+
+def test_geojson_holds_the_chosen_time():
+    draw("--geojson", "out.json", "--draw-from", "2024-01-01 02:00")
+    [feature] = json.loads(Path("out.json").read_text())["features"]
+    assert feature["geometry"]["coordinates"] == [-179.99, -17]
+    assert feature["properties"]["start_time"] == "2024-01-01T02:00:00Z"
+    assert feature["properties"]["mean_speed_kmh"] is None
+
+
+def test_pictures():
+    draw("--plots", "plots", "--draw-until", "2024-01-01 02:00")
+    assert len(list(Path("plots").iterdir())) == 3
+    with read_run("run.duckdb") as run, pytest.warns(UserWarning, match="one window in 2"):
+        write_animation(run, "film.gif", most_frames=2)
+    with Image.open("film.gif") as film:
+        assert film.n_frames == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--map", "run.duckdb"], "is the input"),
+        (["--map", "a", "--geojson", "a"], "two outputs"),
+        (["--plots", "run.duckdb"], "needs a folder"),
+        (["--map", "a", "--draw-from", "2030-01-01"], "no windows"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(ValueError, match=message):
+        draw(*options)
+
+
+def test_sample_is_the_generators():
+    stored = Path(__file__).parents[3] / "datasets" / "taxis.csv"
+    assert stored.read_text() == sample_taxis().to_csv(index=False, lineterminator="\n")
