@@ -34,7 +34,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     option("--epsilon", type=positive_number, metavar="R", help="largest micro-cluster radius")
     option(
         "--half-life",
-        type=_half_life,
+        type=duration_or_number,
         metavar="AGE",
         help="in points, in the unit of numeric times, or a duration such as 90s, 15min, 2h or 7d "
         "(default: follows the drift)",
@@ -68,7 +68,7 @@ def positive_number(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
 
 
-def _half_life(text: str) -> float | timedelta:
+def duration_or_number(text: str) -> float | timedelta:
     duration = re.fullmatch(rf"(.*[\d.]) ?({'|'.join(_SECONDS)})", text)
     try:
         if duration:

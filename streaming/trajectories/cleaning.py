@@ -14,6 +14,8 @@ _FAULTS = {
     "no vehicle": "vehicle IS NULL",
     "unreadable time": f"time IS NULL OR time NOT BETWEEN {_FIRST_SECOND} AND {_LAST_SECOND}",
     "unreadable position": "lon IS NULL OR lat IS NULL",
+    "repeat": """time = lag(time) OVER () AND vehicle = lag(vehicle) OVER ()
+        AND lon = lag(lon) OVER () AND lat = lag(lat) OVER ()""",
     "zero coordinate": "lon = 0 OR lat = 0",
     "impossible position": "abs(lon) > 180 OR abs(lat) > 90",
     "out of bounds": """lat NOT BETWEEN $south AND $north OR CASE WHEN $west <= $east
@@ -32,26 +34,19 @@ def clean(db: DuckDBPyConnection, bounds: Bounds) -> dict[str, int]:
     """Make the tables `vehicles` and `fixes`, whose good rows have `fault` 0; return the counts."""
     db.execute(
         """CREATE TABLE vehicles AS
-        SELECT name, (row_number() OVER (ORDER BY name) - 1)::INTEGER AS vehicle
-        FROM (SELECT DISTINCT name FROM raw WHERE name IS NOT NULL)"""
+        SELECT name, (dense_rank() OVER (ORDER BY trim(name)) - 1)::INTEGER AS vehicle
+        FROM (SELECT DISTINCT name FROM raw) WHERE trim(name) <> ''"""
     )
     cases = " ".join(f"WHEN {test} THEN {n}" for n, test in enumerate(_FAULTS.values(), 1))
+    # One sort serves twice: it puts the rows in time order, and each repeat after its original.
     db.execute(
         f"""CREATE TABLE fixes AS
-        SELECT vehicle, time, lon, lat, min(speed) AS speed, count(*)::INTEGER AS copies,
-            (CASE {cases} ELSE 0 END)::TINYINT AS fault
-        FROM raw LEFT JOIN vehicles USING (name)
-        GROUP BY vehicle, time, lon, lat, ragged ORDER BY time, vehicle, lon, lat""",
+        SELECT vehicle, time, lon, lat, speed, (CASE {cases} ELSE 0 END)::TINYINT AS fault
+        FROM (FROM raw LEFT JOIN vehicles USING (name) SELECT * EXCLUDE name
+            ORDER BY time, vehicle, lon, lat, ragged, speed)""",
         dict(zip(("west", "south", "east", "north"), map(float, bounds), strict=True)),
     )
     db.execute("DROP TABLE raw")
-
-    counts = dict.fromkeys(("read", "kept", "repeat", *_FAULTS), 0)
-    tally = db.execute("SELECT fault, count(*), sum(copies) FROM fixes GROUP BY fault").fetchall()
-    for fault, distinct, rows in tally:
-        reason = ("kept", *_FAULTS)[fault]
-        # Rows with unreadable cells look alike without being repeats.
-        counts[reason] = rows if 1 <= fault <= list(_FAULTS).index("zero coordinate") else distinct
-        counts["repeat"] += rows - counts[reason]
-        counts["read"] += rows
-    return counts
+    tally = dict(db.execute("SELECT fault, count(*) FROM fixes GROUP BY fault").fetchall())
+    by_reason = {reason: tally.get(n, 0) for n, reason in enumerate(("kept", *_FAULTS))}
+    return {"read": sum(tally.values()), **by_reason}

@@ -97,7 +97,7 @@ class Loader:
             return f"TRY_CAST({cell} AS DOUBLE)"
 
         if "vehicle" in columns:
-            name = f"nullif(trim(c{columns['vehicle']}), '')"
+            name = f"c{columns['vehicle']}"
         else:
             name = "filename"
             self._note("no vehicle column was found, so each file counts as one vehicle")
@@ -120,8 +120,13 @@ class Loader:
             self._note("times are read as seconds since 1970")
             return as_number, {}
         if pattern == ISO:
-            # DuckDB would read 01/02/03 as a date in the year 1, which cleaning then drops.
-            return f"epoch(TRY_CAST({cell} AS TIMESTAMPTZ))", {}
+            # Minding zones is slow, so it is skipped for the usual spelling that has none.
+            return (
+                f"""CASE WHEN strlen({cell}) = 19 AND {cell} LIKE '%:__:__'
+                THEN epoch(TRY_CAST({cell} AS TIMESTAMP))
+                ELSE epoch(TRY_CAST({cell} AS TIMESTAMPTZ)) END""",
+                {},
+            )
         year = ""
         if not re.search("%[Yy]", pattern):
             year, pattern = f"{self._spelling.year or _LEAP_YEAR} ", f"%Y {pattern}"

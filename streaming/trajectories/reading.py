@@ -57,8 +57,10 @@ class Traces:
         self._db, self.counts, self.notes = db, counts, notes
         if not counts["kept"]:
             raise ValueError(f"no usable rows: {self.describe_counts()}")
-        names = db.execute("SELECT name FROM vehicles ORDER BY vehicle").fetchall()
-        self.vehicle_names: list[str] = [name for (name,) in names]
+        names = db.execute(
+            "SELECT DISTINCT trim(name), vehicle FROM vehicles ORDER BY vehicle"
+        ).fetchall()
+        self.vehicle_names: list[str] = [name for name, _ in names]
         some = db.execute(
             "SELECT lon, lat FROM fixes WHERE fault = 0 AND hash(time, lon) % ? = 0",
             [1 + counts["kept"] // _CENTRING_ROWS],

@@ -1,0 +1,120 @@
+"""Turns clustered windows into the rows of the database's tables."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from chameleon.arrays import Floats, Ints
+from streaming.base import StreamClusterer
+from streaming.macro.tracking import Event
+from streaming.scores import sampled_rows, score_window
+from streaming.trajectories.reading import Traces, Window
+
+SQUARE_METRES = 5000.0  # the side of the map squares that stand in for true labels
+_SCORES = ("purity", "rand", "ari", "ssq", "silhouette")
+_SILHOUETTE_ROWS = 200
+_KMH = 3.6
+
+
+class Results:
+    """Gathers windows, because one insert of many is far cheaper than an insert of each."""
+
+    def __init__(self, traces: Traces) -> None:
+        self._projection = traces.projection
+        self._names = pa.array(traces.vehicle_names, pa.string())
+        self._pieces = defaultdict[str, list[dict[str, Any]]](list)
+        self._events: list[dict[str, Any]] = []
+        self.n_points = 0
+
+    def add(
+        self, window_id: int, window: Window, model: StreamClusterer, events: list[Event]
+    ) -> None:
+        """Record a window that `model` has just learned."""
+        micro_ids, labels = model.assign(window.xy)
+        micro, micro_labels = model.micro_clusters_, model.micro_labels_
+        rows: dict[str, dict[str, Any]] = {
+            "windows": {
+                "start_time": as_datetimes([window.start]),
+                "end_time": as_datetimes([window.end]),
+                "n_points": [len(labels)],
+                "n_clusters": [model.n_clusters_],
+                **{name: [score] for name, score in _scores(window.xy, labels).items()},
+            },
+            "micro_clusters": {
+                "micro_id": micro.ids,
+                "cluster_id": micro_labels,
+                **self._place(micro.centers),
+                "radius_m": micro.radii,
+                "weight": micro.weights,
+            },
+            "clusters": self._clusters(window, labels),
+            "assignments": {
+                "vehicle": window.vehicles,
+                "time": as_datetimes(window.times),
+                "lon": window.lon,
+                "lat": window.lat,
+                "speed_kmh": window.speeds * _KMH,
+                "micro_id": micro_ids,
+                "cluster_id": labels,
+            },
+        }
+        for table, columns in rows.items():
+            ids = np.full(len(next(iter(columns.values()))), window_id, np.int32)
+            self._pieces[table].append({"window_id": ids, **columns})
+        self._events += [
+            {"window_id": window_id, "kind": kind, "before": before, "after": after}
+            for _, kind, before, after in events
+        ]
+        self.n_points += len(labels)
+
+    def tables(self) -> dict[str, pa.Table]:
+        """All that was added, by table name. NaN becomes NULL."""
+        tables = {}
+        for table, pieces in self._pieces.items():
+            columns = {
+                name: pa.array(np.concatenate([piece[name] for piece in pieces]), from_pandas=True)
+                for name in pieces[0]
+            }
+            if "vehicle" in columns:
+                columns["vehicle"] = self._names.take(columns["vehicle"])
+            tables[table] = pa.table(columns)
+        return tables | ({"events": pa.Table.from_pylist(self._events)} if self._events else {})
+
+    def _place(self, xy: Floats) -> dict[str, Floats]:
+        return dict(zip(("lon", "lat"), self._projection.to_degrees(xy), strict=True))
+
+    def _clusters(self, window: Window, labels: Ints) -> dict[str, Any]:
+        """One row for each cluster that has fixes in this window."""
+        placed = labels >= 0
+        ids, groups, sizes = np.unique(labels[placed], return_inverse=True, return_counts=True)
+        xy, speeds = window.xy[placed], window.speeds[placed]
+
+        def total(values: Any) -> Any:
+            return np.bincount(groups, values, len(ids))
+
+        centres = np.column_stack([total(axis) / sizes for axis in xy.T])
+        visits = np.unique(window.vehicles[placed] * len(ids) + groups)
+        n_speeds = total(np.isfinite(speeds))
+        return {
+            "cluster_id": ids,
+            **self._place(centres),
+            "radius_m": np.sqrt(total(np.hypot(*(xy - centres[groups]).T) ** 2) / sizes),
+            "n_points": sizes,
+            "n_vehicles": np.bincount(visits % len(ids), minlength=len(ids)),
+            "mean_speed_kmh": _KMH
+            * total(np.nan_to_num(speeds))
+            / np.where(n_speeds, n_speeds, np.nan),
+        }
+
+
+def _scores(xy: Floats, labels: Ints) -> dict[str, float]:
+    east, north = (xy // SQUARE_METRES).T
+    squares = np.unique(east * 2**20 + north, return_inverse=True)[1]
+    return score_window(_SCORES, xy, squares, labels, sampled_rows(len(xy), _SILHOUETTE_ROWS, 0))
+
+
+def as_datetimes(seconds: Any) -> Any:
+    """Seconds since 1970, as datetime64."""
+    return np.rint(np.multiply(seconds, 1e6)).astype(np.int64).view("datetime64[us]")

@@ -1,0 +1,81 @@
+"""Feeds a trace's windows to a stream clusterer, and stores what it finds."""
+
+import json
+import re
+import time
+import warnings
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+
+from sklearn.base import clone
+
+from streaming.base import NothingDenseWarning, StreamClusterer
+from streaming.inputs import check_number
+from streaming.settings import UnstorableError, to_json
+from streaming.trajectories.database import check_database, open_database
+from streaming.trajectories.defaults import default_model
+from streaming.trajectories.reading import Traces
+from streaming.trajectories.results import SQUARE_METRES, Results, as_datetimes
+
+_COMMIT_POINTS, _COMMIT_SECONDS = 500_000, 10.0  # the most work that a kill can cost
+
+
+def run_traces(
+    traces: Traces,
+    path: str | Path,
+    model: StreamClusterer | None = None,
+    *,
+    window: float = 300.0,
+    resume: bool = False,
+    overwrite: bool = False,
+    progress: Callable[[int], object] = lambda _: None,
+) -> int:
+    """Cluster `traces` every `window` seconds into the DuckDB file `path`; return the window count.
+
+    `model` is any summary with any macro step. It works in metres and seconds, and is copied
+    afresh, not changed. `resume` continues a file made from the same rows and settings.
+    `progress` is told the number of fixes in each window, once that is done or skipped.
+    """
+    check_database(path, resume, overwrite)
+    check_number("window", window, above=0)
+    learner = default_model(window) if model is None else clone(model)
+    # A setting that the model refuses must not cost the user an earlier database.
+    first = next(traces.windows(window))
+    clone(learner).partial_fit(first.xy[:1], timestamps=as_datetimes(first.times[:1]))
+    meta = {
+        "window_seconds": repr(float(window)),
+        "model": _settings(learner),
+        "fingerprint": traces.fingerprint(),
+        "counts": json.dumps(traces.counts),
+        "centre": json.dumps(traces.projection.centre),
+        "reference_labels": f"squares of {SQUARE_METRES:g} m",
+    }
+    with open_database(path, meta, overwrite) as database, warnings.catch_warnings():
+        warnings.simplefilter("ignore", NothingDenseWarning)  # usual in a stream's first windows
+        windows = enumerate(traces.windows(window))
+        if stored := database.count_windows():
+            learner = database.saved_model(learner)
+        for _, skipped in islice(windows, stored):
+            progress(len(skipped.times))
+
+        results, committed = Results(traces), time.monotonic()
+        for window_id, fixes in windows:
+            learner.partial_fit(fixes.xy, timestamps=as_datetimes(fixes.times))
+            events = [event for event in learner.events_ if event.time >= fixes.start]
+            results.add(window_id, fixes, learner, events)
+            if results.n_points > _COMMIT_POINTS or time.monotonic() > committed + _COMMIT_SECONDS:
+                database.append(results.tables(), learner)
+                results, committed = Results(traces), time.monotonic()
+            progress(len(fixes.times))
+        if results.n_points:
+            database.append(results.tables(), learner)
+        return database.count_windows()
+
+
+def _settings(model: StreamClusterer) -> str:
+    """Text that is the same for the same settings, in any process."""
+    try:
+        return f"{type(model).__name__} {json.dumps(to_json(model.get_params(deep=False)))}"
+    except UnstorableError:
+        return re.sub(r" at 0x\w+", "", repr(model))

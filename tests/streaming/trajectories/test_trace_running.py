@@ -1,0 +1,66 @@
+import re
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+from streaming.cli import main
+from streaming.trajectories import read_traces, run_traces, running
+
+TABLES = ("windows", "micro_clusters", "clusters", "assignments", "events")
+
+
+@pytest.fixture
+def taxis(tmp_path):
+    rng, rows = np.random.default_rng(0), np.arange(1800)
+    columns = {
+        "taxi": rows % 60,
+        "time": pd.to_datetime(rows + 1_200_000_000, unit="s"),
+        "lon": 116.2 + rows % 3 * 0.2 + rng.normal(0, 0.004, len(rows)),
+        "lat": 40 + rng.normal(0, 0.004, len(rows)),
+    }
+    pd.DataFrame(columns).to_csv(tmp_path / "taxis.csv", index=False)
+    return tmp_path / "taxis.csv"
+
+
+def contents(path):
+    with duckdb.connect(path, read_only=True) as db:
+        return [db.execute(f"FROM {table} ORDER BY ALL").fetchall() for table in TABLES]
+
+
+def test_a_resumed_run_equals_an_unbroken_one(taxis, tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "_COMMIT_POINTS", 500)
+    whole, broken, done = tmp_path / "whole.duckdb", tmp_path / "broken.duckdb", []
+
+    def interrupt(count):
+        done.append(count)
+        if len(done) == 3:
+            raise KeyboardInterrupt
+
+    with read_traces(taxis) as traces:
+        assert run_traces(traces, whole) == 6
+        with pytest.raises(KeyboardInterrupt):
+            run_traces(traces, broken, progress=interrupt)
+        assert 0 < len(contents(broken)[0]) < 6
+        with pytest.raises(ValueError, match="exists"):
+            run_traces(traces, broken)
+        with pytest.raises(ValueError, match="window_seconds"):
+            run_traces(traces, broken, window=60, resume=True)
+        run_traces(traces, broken, resume=True)
+    assert contents(broken) == contents(whole)
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--clusters 3", "--summary clustream --macro kmeans", "--macro dbscan --epsilon 300"],
+)
+def test_the_command_and_the_documented_queries(taxis, tmp_path, options):
+    path = tmp_path / "out.duckdb"
+    assert main(["traces", str(taxis), "--db", str(path), *options.split()]) == 0
+    assert len(contents(path)[3]) == 1800
+    manual = (Path(__file__).parents[3] / "docs" / "traces.md").read_text(encoding="utf-8")
+    with duckdb.connect(path, read_only=True) as db:
+        for query in re.findall(r"```sql\n(.*?)```", manual, re.DOTALL):
+            assert db.execute(query).fetchall()
