@@ -1,0 +1,80 @@
+"""`chameleon-stream hotspots`: ranked fishing grounds, period after period."""
+
+import argparse
+import json
+import warnings
+from pathlib import Path
+
+from chameleon.command import Say, check_outputs, compile_notice
+from chameleon.files import written_whole
+from streaming.cli.trace_options import add_trace_options, traces_from
+
+SUMMARY = "Find the areas that vessels come back to, and write them as GeoJSON."
+
+_NUMBERS = {
+    "period": ("HOURS", "search afresh this often (default: 24)"),
+    "block": ("HOURS", "a return in a later block is a revisit (default: 1)"),
+    "cell": ("METRES", "the side of a square that is one place (default: 1000)"),
+    "confidence": ("SHARE", "of positions that must lie near a revisit (default: 0.8)"),
+    "min_speed": ("KNOTS", "slower is moored (default: 0.5; 0 keeps all)"),
+    "max_speed": ("KNOTS", "faster is steaming (default: 6; inf keeps all)"),
+}
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add this subcommand's options."""
+    add_trace_options(parser)
+    option = parser.add_argument
+    option("-o", "--output", required=True, metavar="OUT.geojson", help="areas and curves")
+    option("--plot", metavar="PICTURE", help="draw the busiest period: .png, .svg or .pdf")
+    option(
+        "--method",
+        choices=["chameleon", "kmeans"],
+        default="chameleon",
+        help="how to group the revisits; kmeans is the published way (default: chameleon)",
+    )
+    for name, (unit, meaning) in _NUMBERS.items():
+        option(f"--{name.replace('_', '-')}", type=float, metavar=unit, help=meaning)
+
+
+def run(arguments: argparse.Namespace, say: Say) -> None:
+    """Search, then write."""
+    from streaming.trajectories.hotspots import Settings, hotspots_by_period
+    from streaming.trajectories.hotspots.geojson import feature_collection
+    from streaming.trajectories.hotspots.settings import KNOT
+    from streaming.trajectories.sources import find_files
+
+    factors = {"HOURS": 3600, "KNOTS": KNOT}
+    given = {
+        name: value * factors.get(unit, 1)
+        for name, (unit, _) in _NUMBERS.items()
+        if (value := getattr(arguments, name)) is not None
+    }
+    settings = Settings(arguments.method, **given)
+    picture_format = Path(arguments.plot or "").suffix[1:].lower()
+    if arguments.plot and picture_format not in ("png", "svg", "pdf"):
+        raise ValueError(f"{arguments.plot}: a picture's name must end in .png, .svg or .pdf")
+    for source in find_files(arguments.path):
+        check_outputs(str(source), [arguments.output, arguments.plot])
+    with traces_from(arguments, say) as traces, compile_notice(say):
+        periods = list(hotspots_by_period(traces, settings))
+    if not periods:
+        raise ValueError("no position has a working speed; see --min-speed and --max-speed")
+    collection = feature_collection(periods, traces.projection, settings)
+    working = sum(int(period.heat.sum()) for period in periods)
+    unstopped = sum(period.selection.stop is None for period in periods)
+    say(f"positions at a working speed: {working:,}; hotspots: {len(collection['features']):,}")
+    say(f"periods: {len(periods):,}; used whole, as the stopping rule never held: {unstopped:,}")
+    if not collection["features"]:
+        warnings.warn("no hotspots; try a shorter --block or a larger --cell", stacklevel=1)
+    if arguments.output == "-":
+        print(json.dumps(collection))
+    else:
+        with written_whole(arguments.output) as file:
+            file.write(json.dumps(collection).encode())
+    if arguments.plot:
+        from streaming.trajectories.hotspots.picture import draw
+
+        busiest = max(periods, key=lambda period: period.heat.sum())
+        with written_whole(arguments.plot) as file:
+            draw(busiest, settings).savefig(file, format=picture_format)
