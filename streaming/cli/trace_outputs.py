@@ -34,8 +34,8 @@ def check_outputs(arguments: argparse.Namespace) -> None:
     files = [arguments.map, arguments.geojson, arguments.animation]
     if "-" in files:
         raise ValueError("--map, --geojson and --animation need a file name, not -")
-    source = getattr(arguments, "path", ".")
-    command.check_outputs(source if Path(source).is_file() else ".", files)
+    source, database = getattr(arguments, "path", "."), getattr(arguments, "db", None)
+    command.check_outputs(source if Path(source).is_file() else ".", [*files, database])
     if arguments.plots:
         folder = Path(arguments.plots)
         if folder.exists() and not folder.is_dir():
