@@ -20,6 +20,7 @@ from streaming.trajectories.hotspots import Period, Settings, hotspots_by_period
 from streaming.trajectories.reading import read_traces
 
 _RESULT = Path(__file__).parents[1] / "results" / "vessels.csv"
+_TUNING_PAIRS = 18  # the default block length was chosen on these, so they are left out
 
 
 def areas(published: Period, shaped: Period) -> Iterator[tuple[str, Ints]]:
@@ -34,7 +35,7 @@ def areas(published: Period, shaped: Period) -> Iterator[tuple[str, Ints]]:
 
 
 def main() -> None:
-    """Pool all pairs of consecutive periods."""
+    """Pool the later pairs of consecutive periods."""
     settings = Settings()
     [archive] = Path(os.environ["CHAMELEON_DATA"], "vessels").glob("tianchi*.tar.xz")
     with TemporaryDirectory() as folder, tarfile.open(archive) as packed:
@@ -42,10 +43,14 @@ def main() -> None:
         with read_traces(f"{folder}/*/*.csv") as traces:
             published = list(hotspots_by_period(traces, replace(settings, method="kmeans")))
             shaped = list(hotspots_by_period(traces, settings))
-    rows = [
-        (name, 1, len(cells), after.heat[np.isin(after.cells, cells)].sum(), after.heat.sum())
+    pairs = [
+        (now, other, after)
         for (now, after), other in zip(pairwise(published), shaped, strict=False)
         if after.start == now.start + settings.period
+    ]
+    rows = [
+        (name, 1, len(cells), after.heat[np.isin(after.cells, cells)].sum(), after.heat.sum())
+        for now, other, after in pairs[_TUNING_PAIRS:]
         for name, cells in areas(now, other)
     ]
     columns = ["method", "pairs", "cells", "held", "next_positions"]

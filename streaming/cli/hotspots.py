@@ -13,7 +13,7 @@ SUMMARY = "Find the areas that vessels come back to, and write them as GeoJSON."
 
 _NUMBERS = {
     "period": ("HOURS", "search afresh this often (default: 24)"),
-    "block": ("HOURS", "a return in a later block is a revisit (default: 1)"),
+    "block": ("HOURS", "a return in a later block is a revisit (default: 3)"),
     "cell": ("METRES", "the side of a square that is one place (default: 1000)"),
     "confidence": ("SHARE", "of positions that must lie near a revisit (default: 0.8)"),
     "min_speed": ("KNOTS", "slower is moored (default: 0.5; 0 keeps all)"),

@@ -16,7 +16,7 @@ class Settings:
 
     method: str = "chameleon"
     period: float = 86_400.0
-    block: float = 3_600.0
+    block: float = 10_800.0
     cell: float = 1_000.0
     confidence: float = 0.8
     min_speed: float = 0.5 * KNOT

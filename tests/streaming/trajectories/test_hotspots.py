@@ -37,7 +37,7 @@ def test_stops_at_the_first_confident_minimum():
 
 @pytest.mark.parametrize("method", ["kmeans", "chameleon"])
 def test_one_place(method):
-    settings = Settings(method)
+    settings = Settings(method, block=3600)
     assert not find_hotspots([(0, 0)], [0], ["a"], settings).hotspots
     [hotspot] = find_hotspots([(0, 0)] * 3, [0, 1, 4000], ["a", "a", "b"], settings).hotspots
     assert (hotspot.positions, hotspot.visits, hotspot.vessels) == (3, 2, 2)
