@@ -98,7 +98,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         graph: str | GraphBuilder = "union",
         coarsening: str | Coarsener = "grouping",
         partitioning: str | Partitioner = "coarsest",
-        refinement: str | Refiner = "none",
+        refinement: str | Refiner = "greedy",
         merging: str | Merger = "fitted",
         cutting: str | Cutter = "polished",
         random_state: int | np.random.RandomState | None = 0,

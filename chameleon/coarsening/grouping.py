@@ -39,9 +39,10 @@ class Grouping:
         while True:
             links, ties = _closest_neighbors(graph, sizes, min_size)
             groups = linked_groups(links)
-            if groups.max() + 1 < fewest < graph.n_vertices / _MOST_PARTS_PER_WANTED:
-                # A hub has drawn in everything. Stopping would leave far too many parts.
-                links[np.argsort(ties, kind="stable")[: 2 * fewest]] = -1
+            missing = fewest - groups.max() - 1
+            if missing > 0 and (not levels or graph.n_vertices > _MOST_PARTS_PER_WANTED * fewest):
+                # Stopping would leave single vertices or, around a hub, far too many parts.
+                links[np.argsort(ties, kind="stable")[: 2 * missing]] = -1
                 groups = linked_groups(links)
             if not fewest <= groups.max() + 1 < graph.n_vertices:
                 return levels

@@ -38,7 +38,7 @@ class FittedScore:
         In place of the one that ships with the package.
     """
 
-    size_weight: float = 0.7
+    size_weight: float = 0.35
     network: Network | None = None
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:

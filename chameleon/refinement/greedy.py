@@ -1,4 +1,4 @@
-"""Greedy refinement: border vertices move to the part they are most tied to."""
+"""The default refinement: border vertices move to the part they are most tied to."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The default refinement, which does nothing: moves between small parts do not help merging."""
+"""The refinement that does nothing, for ablations."""
 
 from dataclasses import dataclass
 

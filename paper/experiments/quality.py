@@ -47,7 +47,7 @@ METHODS: dict[str, tuple[Method, tuple[str, ...]]] = {
     "no mixture": (partial(cluster, cutting=PolishedCut(mixture=False)), EVERY_MODE),
     "no size weight": (partial(cluster, merging=FittedScore(size_weight=0)), EVERY_MODE),
     "unweighted edges": (partial(cluster, graph=UnionGraph(weights="unweighted")), EVERY_MODE),
-    "with refinement": (partial(cluster, refinement="greedy"), EVERY_MODE),
+    "no refinement": (partial(cluster, refinement="none"), EVERY_MODE),
     "Lumbermark": (peer(Lumbermark), ("given",)),
     "Genie": (peer(Genie), ("given",)),
     "HDBSCAN": (hdbscan, ("auto", "noise")),

@@ -11,7 +11,7 @@ from chameleon.graph.neighbor_count.stored import Stored
 from chameleon.graph.search.index import Index
 
 COUNTS = (6, 8, 10, 12, 15, 20)  # those that the default merge score is trained on
-NEIGHBOR_COST = 0.003  # the ARI that one more neighbour must gain on large data, to repay its time
+NEIGHBOR_COST = 0.002  # the ARI that one more neighbour must gain on large data, to repay its time
 _LARGE = 10_000  # vertices; the cost shrinks in proportion below this
 _PROBE = 6
 

@@ -10,14 +10,14 @@ from chameleon.merging.fitted import FittedScore
 from chameleon.metrics import ari
 from chameleon.network import Network
 from chameleon.noise import noise_features
-from paper.experiments.fit_defaults.problems import prepared_problem
+from paper.experiments.fit_defaults.problems import SIZE_WEIGHT, prepared_problem
 
 NOISE_ROWS, CLEAN_ROWS = 400, 60  # sampled from a problem with noise, and from one without
 
 
 def cut_examples(seed: int, network: Network) -> tuple[list[Floats], Floats]:
     graph, parts, vertices, truth = prepared_problem(seed)
-    tree = FittedScore(network=network).merge(graph, parts)
+    tree = FittedScore(SIZE_WEIGHT, network).merge(graph, parts)
     true_count, found_count = min(truth.max() + 1, parts.max() + 1), likeliest_count(tree)
     choices = []
     for count in sorted({true_count, found_count}):

@@ -9,7 +9,7 @@ from chameleon.merging.features import N_FEATURES, Describer, describe, new_desc
 from chameleon.merging.fitted import FittedScore
 from chameleon.merging.statistics import Statistics, part_statistics
 from chameleon.network import WIDTH, Network
-from paper.experiments.fit_defaults.problems import prepared_problem
+from paper.experiments.fit_defaults.problems import SIZE_WEIGHT, prepared_problem
 
 SAMPLING_RATE, MOST_EXAMPLES = 8.0, 3000
 # How different a pair with background on one side counts as being. Above zero, so that clusters
@@ -29,7 +29,7 @@ def first_guess() -> Network:
 def merge_examples(seed: int, network: Network) -> Floats:
     graph, parts, vertices, truth = prepared_problem(seed)
     statistics, geometry = part_statistics(graph, parts), graph.known_geometry()
-    order = FittedScore(network=network).merge_order(statistics, geometry)[0]
+    order = FittedScore(SIZE_WEIGHT, network).merge_order(statistics, geometry)[0]
     members = np.zeros((len(statistics.clusters), truth.max() + 2))
     np.add.at(members, (parts[vertices], truth + 1), 1)
     agenda, examples = new_agenda(statistics), np.empty((MOST_EXAMPLES, N_FEATURES + 2), np.float32)

@@ -16,6 +16,7 @@ from streaming import CluStream, ClusTree, DenStream
 from streaming.macro.chameleon_step import MemberGraph, vertices_for
 
 NEIGHBOR_COUNTS = (6, 8, 10, 10, 10, 10, 12, 12, 12, 15, 20)
+SIZE_WEIGHT = 0.7  # of the merge score, while examples are collected
 LARGE_EVERY = 30  # problems; these have 10,000 to 160,000 rows
 REPEATED, RANDOMLY_WEIGHTED = 0.08, 0.06  # shares of the problems
 SUMMARISED = 0.2  # the share that is seen through weighted micro-clusters
@@ -31,11 +32,12 @@ class Problem(NamedTuple):
 
 def prepared_problem(seed: int) -> Problem:
     rng = np.random.default_rng(seed)
-    n_rows = int(10 ** rng.uniform(4, 5.2)) if seed % LARGE_EVERY == 0 else None
+    n_rows = int(10 ** rng.uniform(4, 5.2)) if seed % SIZE_WEIGHT = 0.7  # of the merge score, while examples are collected
+LARGE_EVERY == 0 else None
     _, points, truth = sample_problem(seed, n_rows)
     if n_rows is None and rng.random() < REPEATED:
         points, truth = _repeated(points, truth, rng)
-    stages = Pipeline.of(**Chameleon().get_params())
+    stages = Pipeline.of(**Chameleon(refinement="none").get_params())
     builder, rows, weights = stages.graph, np.arange(len(points)), np.ones(len(points))
     if rng.random() < RANDOMLY_WEIGHTED:
         weights = rng.lognormal(0, rng.uniform(0.2, 1.3), len(points))
