@@ -12,7 +12,8 @@ from streaming.trajectories.hotspots.grid import corners_of
 from streaming.trajectories.hotspots.settings import Settings
 
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-_NUMBERED = 15
+_NUMBERED = 10
+_TAG = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
 
 
 def draw(period: Period, settings: Settings) -> Figure:
@@ -29,7 +30,11 @@ def draw(period: Period, settings: Settings) -> Figure:
         area, colour = outline(hotspot.cells, km), f"C{index % 7}"  # C7 is grey, like the heat
         chart.add_patch(patch_from_polygon(area, facecolor=(colour, 0.15), edgecolor=colour))
         if index < _NUMBERED:
-            chart.annotate(str(index + 1), area.bounds[2:], color=colour, weight="bold")
+            chart.annotate(str(index + 1), area.representative_point().coords[0], bbox=_TAG)
+    if leading := [hotspot.cells for hotspot in period.hotspots[:_NUMBERED]]:
+        # Frame the numbered hotspots: a few far strays would shrink them to specks.
+        corners = corners_of(np.concatenate(leading))
+        chart.dataLim.set_points(np.array([corners.min(0) - 2, corners.max(0) + 3]) * km)
     chart.autoscale_view()
     chart.set(aspect="equal", adjustable="datalim", xlabel="km east", ylabel="km north")
     chart.set_title(f"Hotspots from {timestamp(period.start)} ({settings.method})")
