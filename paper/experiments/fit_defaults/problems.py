@@ -32,8 +32,7 @@ class Problem(NamedTuple):
 
 def prepared_problem(seed: int) -> Problem:
     rng = np.random.default_rng(seed)
-    n_rows = int(10 ** rng.uniform(4, 5.2)) if seed % SIZE_WEIGHT = 0.7  # of the merge score, while examples are collected
-LARGE_EVERY == 0 else None
+    n_rows = int(10 ** rng.uniform(4, 5.2)) if seed % LARGE_EVERY == 0 else None
     _, points, truth = sample_problem(seed, n_rows)
     if n_rows is None and rng.random() < REPEATED:
         points, truth = _repeated(points, truth, rng)
