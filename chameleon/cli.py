@@ -8,20 +8,18 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any
 
-from chameleon import command
+from chameleon import cli_series, command
+from chameleon.cli_series import Rows
 from chameleon.files import written_whole
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from chameleon.arrays import Floats, Ints
     from chameleon.estimator import Chameleon
-    from chameleon.tables import Features, Table
+    from chameleon.tables import Table
 
-_METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "haversine")
+_METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "dtw", "haversine")
 _SCALERS = {"standard": "scale", "minmax": "minmax_scale", "robust": "robust_scale"}
 _PICTURES = {
     "plot": "draw the clusters",
@@ -29,7 +27,6 @@ _PICTURES = {
     "stages": "draw the stages side by side",
 }
 _STAGES = ("graph", "coarsening", "partitioning", "refinement", "merging", "cutting")
-_PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -81,7 +78,8 @@ def _parser() -> command.Parser:
     option = cluster.add_argument_group("output").add_argument
     option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
     for name, meaning in _PICTURES.items():
-        option(f"--{name}", type=_picture_path, metavar="OUT.png", help=meaning)
+        option(f"--{name}", type=command.picture_path, metavar="OUT.png", help=meaning)
+    cli_series.add_options(cluster)
     command.add_table_options(cluster)
 
     summary = "List the presets, the rules for --neighbors, and the methods of each stage."
@@ -111,27 +109,21 @@ def _list_methods(arguments: argparse.Namespace, say: command.Say) -> None:
         print(f"--{option:<14}{', '.join(names)}")
 
 
-def _picture_format(path: str) -> str:
-    return Path(path).suffix[1:].lower()
-
-
-def _picture_path(path: str) -> str:
-    if _picture_format(path) not in _PICTURE_FORMATS:
-        raise argparse.ArgumentTypeError(f"{path!r} must end in .{', .'.join(_PICTURE_FORMATS)}")
-    return path
-
-
 def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
     pictures = {name: path for name in _PICTURES if (path := getattr(arguments, name))}
     command.check_outputs(arguments.file, [arguments.output, *pictures.values()])
     if arguments.metric == "haversine" and arguments.scale != "none":
         raise ValueError("--scale would distort the coordinates that --metric haversine needs")
+    is_series = arguments.metric == "dtw" or arguments.series or arguments.time or arguments.value
+    if is_series and arguments.scale != "none":
+        raise ValueError("--scale would distort series; under --metric dtw, see --normalize")
+    metric_params = cli_series.metric_params(arguments)
 
     from chameleon.tables import read_table
 
     table = read_table(arguments.file, command.text_options(arguments))
-    features = command.announce_features(table, arguments, say)
-    points = _points(table, features.used, arguments)
+    rows = cli_series.long_rows(table, arguments, say) or _wide_rows(table, arguments, say)
+    points = rows.values if hasattr(rows.values, "flat") else rows.values.to_numpy()
 
     from chameleon import Chameleon
 
@@ -142,6 +134,7 @@ def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
         **{name: choice for name, choice in choices.items() if choice},
         n_clusters=arguments.clusters,
         metric=arguments.metric,
+        metric_params=metric_params,
         noise=arguments.noise,
         random_state=arguments.seed,
         n_jobs=arguments.jobs,
@@ -155,11 +148,22 @@ def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
 
     # Files come first: whoever reads standard output may close it early.
     if arguments.output != "-":
-        _write_labels(arguments.output, table, features, labels)
+        _write_labels(arguments.output, rows, labels)
     for name, path in pictures.items():
-        _draw(name, path, model, points)
+        with command.drawing():
+            command.save_picture(_figure(name, model, rows.values), path)
     if arguments.output == "-":
-        _write_labels("-", table, features, labels)
+        _write_labels("-", rows, labels)
+
+
+def _wide_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> Rows:
+    features = command.announce_features(table, arguments, say)
+    beside = list(features.left_out)
+    if arguments.metric == "dtw":
+        values = cli_series.wide_series(table, features.used, beside)
+    else:
+        values = _points(table, features.used, arguments)
+    return Rows(values, [*map(table.name, beside)], [*map(table.text, beside)])
 
 
 def _points(table: Table, columns: list[int], arguments: argparse.Namespace) -> Floats:
@@ -193,30 +197,28 @@ def _radians(table: Table, columns: list[int]) -> Floats:
     return np.radians(degrees)
 
 
-def _write_labels(path: str, table: Table, features: Features, labels: Ints) -> None:
+def _write_labels(path: str, rows: Rows, labels: Ints) -> None:
     from chameleon.tables import names_beside, write_csv
 
-    names = names_beside([table.name(column) for column in features.left_out], ["cluster"])
     with nullcontext(sys.stdout.buffer) if path == "-" else written_whole(path) as file:
-        write_csv(file, names, [*map(table.text, features.left_out), labels])
+        write_csv(file, names_beside(rows.names, ["cluster"]), [*rows.texts, labels])
 
 
-def _draw(name: str, path: str, model: Chameleon, points: Floats) -> None:
-    import matplotlib
+def _figure(name: str, model: Chameleon, values: Any) -> Any:
     import numpy as np
 
-    matplotlib.use("agg")  # pictures only go to files, so no display is needed
-    from matplotlib import pyplot
+    from chameleon import plot, plot_series
 
-    from chameleon import plot
-
-    if model.metric == "haversine":
-        points = np.degrees(points[:, ::-1])  # as on a map
+    if not isinstance(values, np.ndarray):
+        if name == "plot":
+            return plot_series.series(values, model.labels_)
+        if name == "dendrogram":
+            return plot_series.named_dendrogram(model, values.index).figure
+        values = model.graph_.known_geometry().points[model.vertices_]
+    elif model.metric == "haversine":
+        values = np.degrees(values[:, ::-1])  # as on a map
     if name == "stages":
-        figure = plot.stages(model, points)
-    else:
-        axes = plot.clusters(points, model.labels_) if name == "plot" else plot.dendrogram(model)
-        figure = cast("Figure", axes.figure)
-    with written_whole(path) as file:
-        figure.savefig(file, format=_picture_format(path), dpi=150)
-    pyplot.close(figure)
+        return plot.stages(model, values)
+    return (
+        plot.clusters(values, model.labels_) if name == "plot" else plot.dendrogram(model)
+    ).figure

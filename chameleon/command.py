@@ -12,13 +12,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from chameleon.files import check_writable
+from chameleon.files import check_writable, written_whole
 
 if TYPE_CHECKING:
     from chameleon.tables import Features, Table, TextOptions
 
 Say = Callable[[str], None]
 
+_PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 
 
@@ -146,6 +147,39 @@ def announce_features(
     for line in (*table.schema.notes, *features.describe(table)):
         say(line)
     return features
+
+
+def add_long_table_options(option: Callable[..., Any]) -> None:
+    """The columns of a table with a row for each series and time."""
+    for role in ("series", "time", "value"):
+        option(f"--{role}", metavar="COLUMN", help=f"a long table's {role} column, if not found")
+    option("--time-format", metavar="FORMAT", help="a strptime pattern, if the times are unclear")
+
+
+def picture_path(path: str) -> str:
+    """An argument type for the name of a picture."""
+    if Path(path).suffix[1:].lower() not in _PICTURE_FORMATS:
+        raise argparse.ArgumentTypeError(f"{path!r} must end in .{', .'.join(_PICTURE_FORMATS)}")
+    return path
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Draw without a display, and close the figures afterwards."""
+    import matplotlib
+
+    matplotlib.use("agg")
+    from matplotlib import pyplot
+
+    try:
+        yield
+    finally:
+        pyplot.close("all")
+
+
+def save_picture(figure: Any, path: str) -> None:
+    with written_whole(path) as file:
+        figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=150)
 
 
 def check_outputs(source: str, outputs: Sequence[str | None]) -> None:

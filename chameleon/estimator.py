@@ -31,6 +31,8 @@ _HANDFUL = 10
 _NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
 # The default stages were fitted to graphs of points; on a user's own graph these take their place.
 _FOR_GIVEN_GRAPHS = {"grouping": "louvain", "fitted": "modularity", "polished": "modularity"}
+# Odd series form many tiny groups, and no mixture fits warped ones.
+_FOR_SERIES, _SERIES_NEIGHBORS = {"polished": "major"}, 10
 
 
 class Chameleon(ClusterMixin, BaseEstimator):
@@ -44,7 +46,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
         How many neighbours each row lists. It is lowered if there are too few distinct rows.
     metric : str or callable
         "euclidean", "sqeuclidean", "manhattan", "minkowski", "chebyshev", "cosine", "haversine",
-        "precomputed" (dense or sparse distances), or a function of two rows.
+        "dtw" (rows are series), "precomputed" (dense or sparse), or a function of two rows.
         With "adjacency", `X` is a graph's square matrix of similarities, dense or sparse.
     metric_params : dict, optional
         Settings of the metric, such as ``{"p": 3}`` for "minkowski".
@@ -158,7 +160,10 @@ class Chameleon(ClusterMixin, BaseEstimator):
                     _check_enough_rows(self.n_clusters, index.n_vertices, n_rows)
                     vertex_weights = np.bincount(vertices, weights).astype(np.float64)
                     vertex_weights /= vertex_weights.mean()
-                    n_neighbors = choose_neighbors(self.n_neighbors, index, pipeline.graph)
+                    rule = self.n_neighbors
+                    if self.metric == "dtw" and rule == "auto":
+                        rule = _SERIES_NEIGHBORS
+                    n_neighbors = choose_neighbors(rule, index, pipeline.graph)
                     graph = pipeline.build_graph(index, vertex_weights, n_neighbors)
             count = self.n_clusters or _count_of_repeated_rows(graph.n_vertices, n_rows)
             tree = pipeline.grow_tree(graph, count, seed)
@@ -209,6 +214,7 @@ class Chameleon(ClusterMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = self.metric == "dtw"
         is_square = self.metric in ("precomputed", "adjacency")
         tags.input_tags.pairwise = tags.input_tags.positive_only = is_square
         return tags
@@ -223,9 +229,10 @@ class Chameleon(ClusterMixin, BaseEstimator):
 
     def _pipeline(self, is_graph: bool = False) -> Pipeline:
         choices = {stage: getattr(self, stage) for stage in STAGES}
+        stand_ins = _FOR_GIVEN_GRAPHS if is_graph else _FOR_SERIES if self.metric == "dtw" else {}
         for stage, choice in choices.items():
-            if is_graph and isinstance(choice, str):
-                choices[stage] = _FOR_GIVEN_GRAPHS.get(choice, choice)
+            if isinstance(choice, str):
+                choices[stage] = stand_ins.get(choice, choice)
         return Pipeline.of(**choices)
 
     def _index_rows(self, X: Any, weights: Floats | None) -> tuple[Any, Ints | None, Ints]:

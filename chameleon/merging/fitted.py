@@ -87,11 +87,13 @@ def _merge_all(
             if sizes <= tolerance * scored_at[border, 0] and edges == scored_at[border, 1]:
                 continue
             scored_at[border, 0], scored_at[border, 1] = sizes, edges
-            cost = size_weight * (describe(describer, statistics, border) - _NEUTRAL_LOG_SHARE)
+            log_share = describe(describer, statistics, border)
+            cost = size_weight * (log_share - _NEUTRAL_LOG_SHARE)
             cost += log_odds(network, features, scratch)
             is_bridge = borders[border, EDGES] == 1 and borders[border, BRIDGE] > 0
             if is_bridge and cost > _CLEARLY_DIFFERENT:
                 cost = APART + np.log(borders[border, BRIDGE] / shortest_bridge)
+                cost += 1e-9 * np.exp(log_share)  # of equally near ones, the smaller first
             elif cost > 0:
                 cost = APART * cost / np.hypot(APART, cost)  # keeps the order, and stays below
             set_cost(agenda.costs, agenda.winners, border, cost)

@@ -114,20 +114,27 @@ class Table:
         parsed = self._parsed(_present(values) if pa.types.is_string(values.type) else values)
         return None if parsed is None else parsed[~np.isnan(parsed)]
 
-    def numbers(self, columns: Sequence[int]) -> Floats:
-        """The columns as a C-ordered float64 matrix; anything but a finite number is an error."""
-        matrix = np.empty((len(self), len(columns)))
+    def numbers(self, columns: Sequence[int], gaps: bool = False) -> Floats:
+        """The columns as a C-ordered float64 matrix; anything but a finite number is an error.
+
+        With `gaps`, missing values are allowed, and become NaN.
+        """
+        matrix = np.full((len(self), len(columns)), np.nan)
         for position, column in enumerate(columns):
-            values = self.columns[column]
+            values, rows = self.columns[column], np.arange(len(self))
+            if gaps:
+                rows = np.flatnonzero(~_is_missing(values).to_numpy())
+                values = values.take(rows)
             if not _all_finite(parsed := self._parsed(values)):
                 # Arrow does not say which cell it refused, so find the shortest bad prefix.
-                row = bisect_left(
-                    range(len(self)),
+                at = bisect_left(
+                    range(len(values)),
                     True,
                     key=lambda last: not _all_finite(self._parsed(values[: last + 1])),
                 )
+                row = int(rows[at])
                 raise TableError(f"{self.where(row, column)}: {self._fault(row, column)}")
-            matrix[:, position] = parsed
+            matrix[rows if gaps else slice(None), position] = parsed
         return matrix
 
     def _parsed(self, values: pa.ChunkedArray) -> Floats | None:
@@ -170,8 +177,13 @@ def _holds_numbers(kind: pa.DataType) -> bool:
 
 
 def _present(text: pa.ChunkedArray) -> pa.ChunkedArray:
-    missing = pc.is_in(pc.ascii_lower(text), pa.array(sorted(cells.MISSING)))
-    return text.filter(pc.invert(missing))
+    return text.filter(pc.invert(_is_missing(text)))
+
+
+def _is_missing(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pa.types.is_string(values.type):
+        return values.is_null(nan_is_null=True)
+    return pc.is_in(pc.ascii_lower(values), pa.array(sorted(cells.MISSING)))
 
 
 def _all_finite(values: Floats | None) -> bool:

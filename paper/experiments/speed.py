@@ -9,8 +9,9 @@ rewrites paper/results/speed.csv.
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from sklearn.datasets import make_blobs
 from chameleon import Chameleon
 from chameleon.arrays import Floats
 from chameleon.datasets import generate, load_public
+from paper.experiments.taxis import unpacked
 
 RESULTS = Path(__file__).parents[1] / "results" / "speed.csv"
 N = 200_000
@@ -45,6 +47,20 @@ def public(name: str) -> Floats:
     return load_public(name)[0]
 
 
+@cache
+def taxis() -> Floats:
+    """Latitudes and longitudes from T-Drive (Microsoft Research), in radians."""
+    with TemporaryDirectory() as scratch:
+        files = sorted(unpacked(Path(scratch)).rglob("*.txt"))[:200]
+        lines = [line for file in files for line in file.read_text("ascii").splitlines()]
+    return np.radians(np.loadtxt(lines[:N], delimiter=",", usecols=(3, 2)))
+
+
+def on_sphere(angles: Floats) -> Floats:
+    (cos_lat, cos_lon), (sin_lat, sin_lon) = np.cos(angles.T), np.sin(angles.T)
+    return np.column_stack([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
+
+
 SIZES = [(10_000, 2), (100_000, 2), (1_000_000, 2), (300_000, 3), (100_000, 10), (20_000, 64)]
 CASES = {
     **{f"blobs {n} x {d}": Case(partial(blobs, n, d)) for n, d in SIZES},
@@ -59,6 +75,8 @@ CASES = {
     "birch1": Case(partial(public, "sipu/birch1"), 100),
     "birch2": Case(partial(public, "sipu/birch2"), 100),
     "worms_2": Case(partial(public, "sipu/worms_2"), 35),
+    "taxi GPS": Case(taxis),
+    "haversine": Case(taxis, metric="haversine"),
     "float32": Case(lambda: blobs(N, 3).astype(np.float32)),
     "manhattan": Case(partial(blobs, 20_000, 3), metric="manhattan"),
     "cosine": Case(partial(blobs, 20_000, 16), metric="cosine"),
@@ -74,10 +92,24 @@ def seconds(call: Callable[[], Any]) -> float:
 def measure(name: str, case: Case) -> dict[str, Any]:
     points, methods = case.make(), (Chameleon, Lumbermark, Genie)
     best = np.full(len(methods), np.inf)
+    # The peers have no haversine; chords of the sphere give them the same neighbours.
+    for_peers = (
+        (on_sphere(points), "euclidean") if case.metric == "haversine" else (points, case.metric)
+    )
+    inputs = [(points, case.metric), for_peers, for_peers]
     for _ in range(3):
         # New models each time: the peers keep their spanning tree when refitted to the same rows.
-        models = [method(n_clusters=case.n_clusters, metric=case.metric) for method in methods]
-        best = np.minimum(best, [seconds(partial(model.fit, points)) for model in models])
+        models = [
+            method(n_clusters=case.n_clusters, metric=metric)
+            for method, (_, metric) in zip(methods, inputs, strict=True)
+        ]
+        best = np.minimum(
+            best,
+            [
+                seconds(partial(model.fit, rows))
+                for model, (rows, _) in zip(models, inputs, strict=True)
+            ],
+        )
     row = {"case": name, "rows": len(points), "columns": points.shape[1]}
     row |= {method.__name__: round(value, 4) for method, value in zip(methods, best, strict=True)}
     row["ratio"] = round(best[1:].min() / best[0], 2)

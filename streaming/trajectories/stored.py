@@ -47,23 +47,30 @@ class StoredRun:
 
 
 @contextmanager
-def read_run(
-    path: str | Path, start: datetime | None = None, end: datetime | None = None
-) -> Iterator[StoredRun]:
-    """Open a database read-only, at the windows that overlap the time from `start` to `end`."""
+def read_database(path: str | Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Open a database of traces read-only."""
     try:
         with duckdb.connect(path, read_only=True) as db:
             db.execute("SET memory_limit = '900MB'; SET enable_progress_bar = false")
             meta = dict(db.execute("SELECT key, value FROM meta").fetchall())
             if meta.get("schema_version") != SCHEMA_VERSION:
                 raise ValueError(f"{path} does not have schema version {SCHEMA_VERSION}")
-            windows = db.execute(
-                "FROM windows WHERE end_time > ? AND start_time < ? ORDER BY window_id",
-                [start or datetime.min, end or datetime.max],
-            ).df()
-            if windows.empty:
-                [span] = db.sql("SELECT min(start_time), max(end_time) FROM windows").fetchall()
-                raise ValueError(f"no windows to draw: {path} runs from {span[0]} to {span[1]}")
-            yield StoredRun(db, windows)
+            yield db
     except (duckdb.OperationalError, duckdb.CatalogException) as error:
         raise ValueError(f"{path}: {error}") from error
+
+
+@contextmanager
+def read_run(
+    path: str | Path, start: datetime | None = None, end: datetime | None = None
+) -> Iterator[StoredRun]:
+    """Open a database read-only, at the windows that overlap the time from `start` to `end`."""
+    with read_database(path) as db:
+        windows = db.execute(
+            "FROM windows WHERE end_time > ? AND start_time < ? ORDER BY window_id",
+            [start or datetime.min, end or datetime.max],
+        ).df()
+        if windows.empty:
+            [span] = db.sql("SELECT min(start_time), max(end_time) FROM windows").fetchall()
+            raise ValueError(f"no windows to draw: {path} runs from {span[0]} to {span[1]}")
+        yield StoredRun(db, windows)

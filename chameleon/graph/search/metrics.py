@@ -74,13 +74,14 @@ NAMED = {
     "cosine": Metric(2, power=2.0, embed=_directions, factor=0.5),
     "haversine": Metric(2, embed=_globe_positions, bend=_arcs),
 }
-METRICS = (*NAMED, "precomputed")
+METRICS = (*NAMED, "dtw", "precomputed")
+_PARAMETERS = {"minkowski": {"p"}, "dtw": {"band", "normalize"}}
 
 
 def check_name(name: Any, params: Mapping[str, Any]) -> None:
     if name not in METRICS:
         raise ValueError(f"Unknown metric {name!r}: use a callable or one of {', '.join(METRICS)}.")
-    unknown = set(params) - ({"p"} if name == "minkowski" else set())
+    unknown = set(params) - _PARAMETERS.get(name, set())
     if unknown:
         raise ValueError(f"The metric {name!r} takes no parameter {min(unknown)!r}.")
 

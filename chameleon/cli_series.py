@@ -1,0 +1,90 @@
+"""How `chameleon cluster` takes a table of series, wide or long."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from chameleon import command
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from chameleon.tables import Table
+
+
+class Rows(NamedTuple):
+    """What is clustered, and the text that goes beside each label in the output."""
+
+    values: Any  # an array of points, or a DataFrame of named series
+    names: list[str]
+    texts: list[Any]
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument_group("time series").add_argument
+    option("--band", type=_band, metavar="B", help="DTW's band: steps, or a share (default: 10%%)")
+    option("--normalize", action="store_true", help="z-normalise each series, under DTW")
+    command.add_long_table_options(option)
+
+
+def _band(text: str) -> float:
+    return int(text) if text.isdecimal() else float(text.rstrip("%")) / (100 if "%" in text else 1)
+
+
+def metric_params(arguments: argparse.Namespace) -> dict[str, Any] | None:
+    params = {"band": arguments.band, "normalize": arguments.normalize or None}
+    params = {name: value for name, value in params.items() if value is not None}
+    if params and arguments.metric != "dtw":
+        raise ValueError(f"--{next(iter(params))} needs --metric dtw")
+    return params or None
+
+
+def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> Rows | None:
+    """The series of a long table: one that the options describe or, under DTW, that looks so."""
+    asked = arguments.series or arguments.time or arguments.value
+    if not asked and (arguments.metric != "dtw" or arguments.columns):
+        return None
+    import pyarrow as pa
+
+    from chameleon.tables.series import long_series, named_column, series_column
+
+    time, value = (
+        named_column(table, getattr(arguments, role), role) for role in ("time", "value")
+    )
+    if time is None or value is None:
+        if asked:
+            raise ValueError("a long table needs --time COLUMN and --value COLUMN")
+        return None
+    if (series := series_column(table, arguments.series, time, value)) is None:
+        raise ValueError("every time occurs once, so this is a single series; see --series")
+    frame = long_series(table, series, time, value, arguments.time_format)
+    name, measure, clock = map(table.name, (series, value, time))
+    say(f"{len(frame):,} series by {name}, of {measure} over {clock}")
+    if (empty := frame.isna().all(axis=1)).any():
+        raise ValueError(f"the series {empty.idxmax()!r} has no values; delete its rows")
+    if arguments.metric != "dtw":
+        frame = _shared_span(frame, say)
+    return Rows(frame, [table.name(series)], [pa.array(frame.index.tolist())])
+
+
+def _shared_span(frame: pd.DataFrame, say: command.Say) -> pd.DataFrame:
+    frame = (
+        frame.T.reset_index(drop=True)
+        .interpolate(limit_area="inside")
+        .set_axis(frame.columns)
+        .dropna()
+        .T
+    )
+    if frame.empty:
+        raise ValueError("no time lies within every series; use --metric dtw")
+    say(f"using {frame.columns[0]} to {frame.columns[-1]}, the span that every series covers")
+    return frame
+
+
+def wide_series(table: Table, used: list[int], beside: list[int]) -> pd.DataFrame:
+    """A series for each row, named by the first column that is not part of it."""
+    import pandas as pd
+
+    names = table.text(beside[0]).to_pylist() if beside else range(1, len(table) + 1)
+    return pd.DataFrame(table.numbers(used, gaps=True), names)

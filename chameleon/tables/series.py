@@ -1,0 +1,84 @@
+"""Reads long tables, with a row for each series and time, as Eurostat gives them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from chameleon.tables.table import Table, TableError
+from chameleon.tables.times import find_time_format, read_times
+
+MOST_CELLS = 200_000_000
+_TIME_NAMES = ("time", "time_period", "period", "date", "datetime", "timestamp", "month", "year")
+_VALUE_NAMES = ("value", "obs_value", "values")
+_PERIODS = {"M": r"(\d{4})[- ]?M?(0[1-9]|1[0-2]|(?<=M)[1-9])", "Q": r"(\d{4})[- ]?Q([1-4])"}
+
+
+def named_column(table: Table, given: str | None, role: str) -> int | None:
+    """The column that the user named, or else the one with a usual name for "time" or "value"."""
+    if given is not None:
+        if len(found := table.find(given)) != 1:
+            raise TableError(f"--{role} needs one column, and {given!r} is {len(found)}")
+        return found[0]
+    names = [name.lower() for name in table.schema.names]
+    usual = _TIME_NAMES if role == "time" else _VALUE_NAMES
+    return next((names.index(name) for name in usual if name in names), None)
+
+
+def series_column(table: Table, given: str | None, time: int, value: int) -> int | None:
+    """The column that tells the series apart; None if there is only one series."""
+    if given is not None:
+        return named_column(table, given, "series")
+    times = table.text(time).to_pandas()
+    if times.is_unique:
+        return None
+    others = (column for column in range(len(table.columns)) if column not in (time, value))
+    keys = [
+        c for c in others if pd.MultiIndex.from_arrays([times, table.text(c).to_pandas()]).is_unique
+    ]
+    # A row number or another measurement tells rows apart too, but with far more values.
+    counts = {column: len(table.text(column).unique()) for column in keys}
+    if not keys or (fewest := min(counts.values())) == len(table):
+        raise TableError(
+            f"{table.where(int(times.duplicated().argmax()), time)}: this time occurs again, and "
+            "no one column tells the series apart; keep one row for each series and time"
+        )
+    return next(column for column in keys if counts[column] == fewest)
+
+
+def long_series(
+    table: Table, series: int | None, time: int, value: int, time_format: str | None = None
+) -> pd.DataFrame:
+    """A row for each series, in order of appearance, and a column for each time; NaN in gaps."""
+    names = [table.name(value)] * len(table) if series is None else table.text(series).to_pandas()
+    rows, row_names = pd.factorize(pd.Index(names))
+    steps, times = pd.factorize(time_index(table, time, time_format), sort=True)
+    if len(row_names) * len(times) > MOST_CELLS:
+        raise TableError(
+            f"{len(row_names):,} series at {len(times):,} times are over {MOST_CELLS:,} cells"
+        )
+    if (repeated := pd.Index(rows * len(times) + steps).duplicated()).any():
+        row = int(repeated.argmax())
+        raise TableError(f"{table.where(row, time)}: a second value for {row_names[rows[row]]!r}")
+    values = np.full((len(row_names), len(times)), np.nan)
+    values[rows, steps] = table.numbers([value], gaps=True)[:, 0]
+    return pd.DataFrame(values, row_names, times)
+
+
+def time_index(table: Table, column: int, time_format: str | None = None) -> pd.Index:
+    """Months such as 1998M04, quarters such as 2001Q1, dates or numbers."""
+    text = table.text(column).to_pandas()
+    for unit, pattern in _PERIODS.items() if not (time_format or table.is_numeric(column)) else ():
+        if not re.fullmatch(pattern, text.iloc[0], re.IGNORECASE):
+            continue
+        parts = text.astype(object).str.upper().str.extract(f"^{pattern}$")
+        if (unread := parts[0].isna()).any():
+            row = int(unread.argmax())
+            raise TableError(
+                f"{table.where(row, column)}: {text.iloc[row]!r} is not like {text.iloc[0]!r}"
+            )
+        years, within = parts.to_numpy(int).T
+        return pd.PeriodIndex.from_ordinals(
+            (years - 1970) * (12 if unit == "M" else 4) + within - 1, freq=unit
+        )
+    return pd.Index(read_times(table, column, time_format or find_time_format(table, column)))

@@ -1,0 +1,119 @@
+"""`chameleon-stream forecast`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from chameleon import command
+from chameleon.files import written_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SUMMARY = "Forecast a table's column, or a cluster's activity in a `traces` database."
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    positive = command.whole_number(1)
+    option = parser.add_argument_group("the series").add_argument
+    command.add_long_table_options(option)
+    option("--select", metavar="NAME", help="which series of a long table")
+    option(
+        "--cluster",
+        type=command.whole_number(0),
+        metavar="ID",
+        help="of a database (default: the busiest)",
+    )
+    option = parser.add_argument_group("forecasting").add_argument
+    option("--horizon", type=positive, metavar="STEPS", help="default: a season, from 3 to 24")
+    option("--season", type=positive, metavar="STEPS", help="default: from the times; 1 is none")
+    option("--folds", type=positive, default=3, metavar="N", help="held-out periods (default: 3)")
+    option("--level", type=float, default=0.95, help="of the intervals (default: 0.95)")
+    option("--seed", type=command.whole_number(0), default=0, metavar="N", help="default: 0")
+    option = parser.add_argument_group("output").add_argument
+    option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
+    option("--scores", metavar="OUT.csv", help="write the held-out scores too")
+    option("--plot", type=command.picture_path, metavar="OUT.png")
+    command.add_table_options(parser)
+
+
+def run(arguments: argparse.Namespace, say: command.Say) -> None:
+    command.check_outputs(arguments.file, [arguments.output, arguments.scores, arguments.plot])
+    from streaming.forecast import cluster_activity, forecast
+
+    if _is_database(arguments.file):
+        series = cluster_activity(arguments.file, arguments.cluster)
+    else:
+        series = _table_series(arguments, say)
+    options = {
+        name: getattr(arguments, name) for name in ("horizon", "season", "folds", "level", "seed")
+    }
+    result = forecast(series, **options)
+    say(f"{series.name}: {len(result.components):,} values, with a season of {result.season}")
+    for method, (mase, rmse, coverage) in result.scores.iterrows():
+        say(f"{method:<15} MASE {mase:.3f}  RMSE {rmse:.4g}  interval coverage {coverage:.0%}")
+    if arguments.plot:
+        with command.drawing():
+            from streaming.forecast.plot import forecast_figure
+
+            command.save_picture(forecast_figure(result, str(series.name)), arguments.plot)
+    for path, frame in (
+        (arguments.scores, result.scores.reset_index()),
+        (arguments.output, result.forecasts),
+    ):
+        if path:
+            with nullcontext(sys.stdout.buffer) if path == "-" else written_whole(path) as file:
+                file.write(frame.to_csv(index=False, lineterminator="\n").encode())
+
+
+def _is_database(path: str) -> bool:
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(12)[8:] == b"DUCK"
+
+
+def _table_series(arguments: argparse.Namespace, say: command.Say) -> pd.Series:
+    import pandas as pd
+
+    from chameleon.tables import choose_features, read_table
+    from chameleon.tables.series import long_series, named_column, series_column
+
+    if arguments.cluster is not None:
+        raise ValueError(f"--cluster needs a database of traces, and {arguments.file} is not one")
+    table = read_table(arguments.file, command.text_options(arguments))
+    for note in table.schema.notes:
+        say(note)
+    time, value = (
+        named_column(table, getattr(arguments, role), role) for role in ("time", "value")
+    )
+    if value is None:
+        numeric = [
+            c
+            for c in choose_features(table, arguments.columns, arguments.exclude).used
+            if c != time
+        ]
+        if len(numeric) != 1:
+            raise ValueError(f"pass --value COLUMN; the numbers are in: {table.listing(numeric)}")
+        value = numeric[0]
+    if time is None:
+        if len(table.columns) > 1:
+            raise ValueError("no column is named like a time; pass --time COLUMN")
+        return pd.Series(table.numbers([value], gaps=True)[:, 0], name=table.name(value))
+    say(f"using {table.name(value)} over {table.name(time)}")
+    series = series_column(table, arguments.series, time, value)
+    frame = long_series(table, series, time, value, arguments.time_format)
+    wanted = (arguments.select or "").casefold()
+    chosen = [
+        name
+        for name in frame.index
+        if name.casefold() == wanted or (not wanted and len(frame) == 1)
+    ]
+    if len(chosen) != 1:
+        names = ", ".join(frame.index[:5]) + ", ..." * (len(frame) > 5)
+        raise ValueError(f"pass --select NAME for one of the {len(frame)} series: {names}")
+    return frame.loc[chosen[0]].dropna()

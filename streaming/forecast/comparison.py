@@ -1,0 +1,114 @@
+"""Runs every method on rolling held-out periods, and then on the future."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from statsmodels.tsa.seasonal import STL
+from threadpoolctl import threadpool_limits
+
+from chameleon.inputs import check_count
+from streaming.forecast.calendar import following, regular, usual_season
+from streaming.forecast.methods import METHODS, Task, predict
+
+MOST_STEPS, LONGEST_SEASON, MOST_FOLDS = 1_000_000, 2016, 100
+_HISTORY = 1000  # the latest steps that a method sees, or three seasons if that is more
+_FEWEST_STEPS = 12
+
+
+class Forecast(NamedTuple):
+    components: pd.DataFrame  # by time: observed, trend, season, residual
+    forecasts: pd.DataFrame  # method, time, mean, lower, upper
+    held_out: pd.DataFrame  # the same for the periods scored, with fold, observed and scale
+    scores: pd.DataFrame  # by method: MASE, RMSE, coverage
+    season: int
+
+
+def forecast(
+    series: Any,
+    horizon: int | None = None,
+    *,
+    season: int | None = None,
+    folds: int = 3,
+    level: float = 0.95,
+    seed: int = 0,
+) -> Forecast:
+    """Forecast `horizon` steps of an evenly spaced series, by default a season up to 24 steps.
+
+    `season` is in steps, and is taken from the series' index unless given; 1 means none. The last
+    `folds` stretches of `horizon` steps are each forecast from what precedes them, and scored.
+    """
+    series = regular(series)
+    for name, value in {"horizon": horizon, "season": season}.items():
+        check_count(name, value, None)
+    check_count("folds", folds)
+    if not 0 < level < 1:
+        raise ValueError(f"level must lie between 0 and 1; got {level!r}")
+    season = season or usual_season(series.index)
+    task = Task(horizon or min(max(season, 3), 24), season, level, seed)
+    for name, value, most in (
+        ("length", len(series), MOST_STEPS),
+        ("season", season, LONGEST_SEASON),
+        ("horizon", task.horizon, LONGEST_SEASON),
+        ("folds", folds, MOST_FOLDS),
+    ):
+        if value > most:
+            raise ValueError(f"the {name} is {value:,}, over the limit of {most:,}")
+    if len(series) < (needed := 2 * season + _FEWEST_STEPS + folds * task.horizon):
+        raise ValueError(
+            f"the series is too short: it has {len(series)} values, and a season of {season} with "
+            f"{folds} held-out periods of {task.horizon} needs {needed}; lower one of those"
+        )
+
+    origins = [len(series) - task.horizon * back for back in range(folds, 0, -1)]
+    with threadpool_limits(1):  # the matrices are tiny
+        held_out = pd.concat(
+            [
+                _held_out(series, origin, task).assign(fold=fold)
+                for fold, origin in enumerate(origins)
+            ],
+            ignore_index=True,
+        )
+        future = _forecasts(series, task)
+    return Forecast(_components(series, season), future, held_out, _scores(held_out), season)
+
+
+def _forecasts(past: pd.Series, task: Task) -> pd.DataFrame:
+    times = following(past.index, task.horizon)
+    recent = past.to_numpy()[-max(_HISTORY, 3 * task.season) :]
+    frames = [
+        pd.DataFrame({"method": method, "time": times}).join(
+            pd.DataFrame(predict(method, recent, task), columns=["mean", "lower", "upper"])
+        )
+        for method in METHODS
+    ]
+    return pd.concat(frames, ignore_index=True)
+
+
+def _held_out(series: pd.Series, origin: int, task: Task) -> pd.DataFrame:
+    past, observed = series.iloc[:origin], series.to_numpy()[origin : origin + task.horizon]
+    scale = past.diff(task.season).abs().mean() or np.nan
+    return _forecasts(past, task).assign(observed=np.tile(observed, len(METHODS)), scale=scale)
+
+
+def _scores(held_out: pd.DataFrame) -> pd.DataFrame:
+    errors = held_out["mean"] - held_out["observed"]
+    each = {
+        "MASE": errors.abs() / held_out["scale"],
+        "RMSE": errors**2,
+        "coverage": held_out["observed"].between(held_out["lower"], held_out["upper"]),
+    }
+    scores = pd.DataFrame(each).groupby(held_out["method"], sort=False).mean()
+    return scores.assign(RMSE=scores["RMSE"] ** 0.5)
+
+
+def _components(series: pd.Series, season: int) -> pd.DataFrame:
+    if season > 1:
+        jump = -(-season // 10)  # interpolating between fits keeps long seasons fast
+        parts = STL(series.to_numpy(), season, trend_jump=jump, low_pass_jump=jump).fit()
+        trend, seasonal = parts.trend, parts.seasonal
+    else:
+        window = len(series) // 20 * 2 + 3
+        trend, seasonal = series.rolling(window, center=True, min_periods=1).mean(), 0.0
+    frame = pd.DataFrame({"observed": series, "trend": trend, "season": seasonal})
+    return frame.assign(residual=series - frame["trend"] - frame["season"])

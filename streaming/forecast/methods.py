@@ -1,0 +1,139 @@
+"""Forecasting methods. Each sees only `past`, and returns rows of (mean, lower, upper)."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.stats import norm
+from sklearn.neural_network import MLPRegressor
+from statsmodels.tsa.seasonal import STL
+from statsmodels.tsa.statespace.sarimax import SARIMAX
+from statsmodels.tsa.stattools import kpss
+
+from chameleon.arrays import Floats
+
+LONGEST_STATE_SEASON = 24  # a longer season is fitted by sines, as its state would be huge
+_HARMONICS, _STRONG_SEASON, _HIGHEST_ORDERS = 4, 0.64, (3, 3, 1, 1)
+_LAGS, _NETWORKS, _PATHS = 6, 5, 400
+
+
+class Task(NamedTuple):
+    horizon: int
+    season: int
+    level: float  # of the intervals
+    seed: int
+
+
+def seasonal_naive(past: Floats, task: Task) -> Floats:
+    """Repeats the last season."""
+    ahead, season = np.arange(task.horizon), task.season
+    spread = np.sqrt(np.mean((past[season:] - past[:-season]) ** 2) * (ahead // season + 1))
+    return past[-season:][ahead % season, None] + np.outer(
+        spread * norm.isf((1 - task.level) / 2), [0, -1, 1]
+    )
+
+
+def sarima(past: Floats, task: Task) -> Floats:
+    """Differencing is chosen by tests, and the other orders by a downhill search on AICc."""
+    period = task.season if 1 < task.season <= LONGEST_STATE_SEASON else 0
+    waves = None
+    if task.season > LONGEST_STATE_SEASON:
+        angles = (
+            2
+            * np.pi
+            / task.season
+            * np.outer(np.arange(len(past) + task.horizon), np.arange(1, _HARMONICS + 1))
+        )
+        waves = np.hstack([np.sin(angles), np.cos(angles)])
+    seasonal_d = int(period > 0 and _seasonal_strength(past, period) > _STRONG_SEASON)
+    rest, d = past[period:] - past[:-period] if seasonal_d else past, 0
+    while d + seasonal_d < 2 and rest.std() > 1e-9 and kpss(rest, nlags="auto")[1] < 0.05:
+        rest, d = np.diff(rest), d + 1
+
+    def model(orders: tuple[int, ...], **options: Any) -> Any:
+        p, q, seasonal_p, seasonal_q = orders
+        return SARIMAX(
+            past, None if waves is None else waves[: len(past)], (p, d, q),
+            (seasonal_p, seasonal_d, seasonal_q, period),
+            trend="c" if d + seasonal_d == 0 else "n", **options,
+        )  # fmt: skip
+
+    fits: dict[tuple[int, ...], tuple[float, Any]] = {}
+
+    def cost(orders: tuple[int, ...]) -> float:
+        if orders not in fits:
+            try:
+                fit = model(orders, simple_differencing=True).fit(disp=False, cov_type="none")
+                fits[orders] = (fit.aicc if np.isfinite(fit.aicc) else np.inf, fit.params)
+            except (np.linalg.LinAlgError, ValueError, IndexError):
+                fits[orders] = (np.inf, None)
+        return fits[orders][0]
+
+    highest = np.array(_HIGHEST_ORDERS) * [1, 1, period > 0, period > 0]
+    orders = min([(0, 0, 0, 0), (1, 1, 0, int(period > 0))], key=cost)
+    while True:
+        near = np.clip(orders + np.vstack([np.eye(4), -np.eye(4)]), 0, highest).astype(int)
+        if (best := min([orders, *map(tuple, near.tolist())], key=cost)) == orders:
+            break
+        orders = best
+    if fits[orders][1] is None:
+        raise ValueError("no SARIMA model could be fitted to this series")
+    future = None if waves is None else waves[len(past) :]
+    result = (
+        model(orders)
+        .filter(fits[orders][1], cov_type="none")
+        .get_forecast(task.horizon, exog=future)
+    )
+    return np.column_stack([result.predicted_mean, result.conf_int(alpha=1 - task.level)])
+
+
+def _seasonal_strength(values: Floats, period: int) -> float:
+    parts = STL(values, period).fit()
+    return 1 - parts.resid.var() / max((parts.resid + parts.seasonal).var(), 1e-300)
+
+
+def network(past: Floats, task: Task) -> Floats:
+    """The mean of five small networks over recent and seasonal lags; intervals by simulation."""
+    lags = np.unique(np.r_[1 : min(_LAGS, len(past) // 4) + 1, task.season])
+    targets = np.arange(lags[-1], len(past))
+    inputs = past[targets[:, None] - lags]
+    # They learn the change from the last value, so that an unseen level does not pull them back.
+    changes = past[targets] - past[targets - 1]
+    unit = changes.std() or 1.0
+    models = [
+        MLPRegressor(
+            hidden_layer_sizes=(len(lags),), activation="tanh", solver="lbfgs", alpha=3.0,
+            max_iter=100, random_state=task.seed + offset,
+        ).fit(inputs, changes / unit)
+        for offset in range(_NETWORKS)
+    ]  # fmt: skip
+
+    def change(rows: Floats) -> Floats:
+        return unit * np.mean([each.predict(rows) for each in models], axis=0)
+
+    shocks = np.random.default_rng(task.seed).choice(
+        changes - change(inputs), (task.horizon, _PATHS)
+    )
+    paths = np.tile(np.r_[past[-lags[-1] :], np.zeros(task.horizon)], (_PATHS, 1))
+    for now, shock in enumerate(shocks, lags[-1]):
+        paths[:, now] = paths[:, now - 1] + change(paths[:, now - lags]) + shock
+    future, tail = paths[:, lags[-1] :], (1 - task.level) / 2
+    return np.vstack([future.mean(axis=0), np.quantile(future, [tail, 1 - tail], axis=0)]).T
+
+
+METHODS: dict[str, Callable[[Floats, Task], Floats]] = {
+    "seasonal naive": seasonal_naive,
+    "SARIMA": sarima,
+    "network": network,
+}
+
+
+def predict(method: str, past: Floats, task: Task) -> Floats:
+    """Run a method on the standardised past, so that the series' unit is of no account."""
+    middle, spread = past.mean(), past.std()
+    if not np.ptp(past):
+        return np.full((task.horizon, 3), past[0])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # poor candidates fail to converge, and lose on their score
+        return middle + spread * METHODS[method]((past - middle) / spread, task)

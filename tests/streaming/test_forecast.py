@@ -1,0 +1,117 @@
+import io
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+from streaming.cli import main
+from streaming.forecast import cluster_activity, forecast
+from streaming.forecast.calendar import regular, usual_season
+from streaming.forecast.methods import Task, predict
+
+STEPS = np.arange(60)
+CLEAN = 50 + 0.5 * STEPS + np.array([6, -2, -7, 3])[STEPS % 4]
+QUARTERS = pd.period_range("2001Q1", periods=60, freq="Q")
+SERIES = pd.Series(CLEAN + np.random.default_rng(0).normal(0, 0.3, 60), QUARTERS)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return forecast(SERIES, folds=2)
+
+
+def test_components_add_up_and_hold_the_season(result):
+    parts = result.components
+    np.testing.assert_allclose(parts["trend"] + parts["season"] + parts["residual"], SERIES)
+    np.testing.assert_allclose(parts["season"].iloc[28:32], [6, -2, -7, 3], atol=0.5)
+
+
+def test_both_models_beat_the_naive_forecast_of_a_trend(result):
+    mase = result.scores["MASE"]
+    assert mase["SARIMA"] < 0.3 and mase["network"] < mase["seasonal naive"]
+    future = result.forecasts.query("method == 'SARIMA'")
+    assert future["time"].astype(str).tolist() == ["2016Q1", "2016Q2", "2016Q3", "2016Q4"]
+    np.testing.assert_allclose(future["mean"], CLEAN[-4:] + 2, atol=0.6)
+
+
+def test_scores_of_the_naive_forecast_by_hand(result):
+    values = SERIES.to_numpy()
+    errors = np.abs(values[4:] - values[:-4])
+    mase = np.mean(
+        [errors[-8:-4].mean() / errors[:-8].mean(), errors[-4:].mean() / errors[:-4].mean()]
+    )
+    expected = [mase, np.sqrt(np.mean(errors[-8:] ** 2)), 1]
+    np.testing.assert_allclose(result.scores.loc["seasonal naive"], expected)
+
+
+def test_no_forecast_sees_the_period_that_it_is_scored_on(result):
+    for fold, origin in enumerate((52, 56)):
+        changed = SERIES.copy()
+        changed.iloc[origin:] += 1000
+        runs = (forecast(changed, folds=2), result)
+        found, expected = (run.held_out.query(f"fold == {fold}") for run in runs)
+        pd.testing.assert_frame_equal(
+            *(frame.drop(columns="observed") for frame in (found, expected))
+        )
+        assert (found["observed"] > expected["observed"] + 999).all()
+
+
+@pytest.mark.parametrize("method", ["seasonal naive", "SARIMA", "network"])
+def test_long_seasons_and_constant_series(method):
+    wave = 10 * np.sin(np.arange(150) * 2 * np.pi / 48)
+    past = wave[:144] + np.random.default_rng(0).normal(0, 0.1, 144)
+    np.testing.assert_allclose(
+        predict(method, past, Task(6, 48, 0.95, 0))[:, 0], wave[144:], atol=1.5
+    )
+    assert (predict(method, np.full(30, 0.1), Task(2, 4, 0.95, 0)) == 0.1).all()
+
+
+@pytest.mark.parametrize(
+    ("frequency", "season"),
+    [("MS", 12), ("ME", 12), ("QS", 4), ("YS", 1), ("W", 52), ("D", 7), ("5min", 288)],
+)
+def test_the_season_follows_the_dates(frequency, season):
+    series = pd.Series(STEPS, pd.date_range("2020-01-01", periods=60, freq=frequency))
+    assert usual_season(regular(series).index) == season
+
+
+@pytest.mark.parametrize(
+    ("series", "message"),
+    [
+        (SERIES[:20], "too short: it has 20 values.* needs 32"),
+        (SERIES.drop(QUARTERS[9]), "irregular: the step from 2003Q1 to 2003Q3"),
+        (SERIES.mask(STEPS == 9), "no finite value at 2003Q2"),
+        (pd.Series(CLEAN, STEPS**2), "irregular"),
+    ],
+)
+def test_unfit_series_are_explained(series, message):
+    with pytest.raises(ValueError, match=message):
+        forecast(series)
+
+
+def test_command_on_a_long_table(tmp_path, capsys, result):
+    frame = pd.DataFrame({"TIME": QUARTERS, "GEO": "Ruritania", "Value": SERIES.to_numpy()})
+    pd.concat([frame, frame.assign(GEO="Elbonia", Value=1)]).to_csv(
+        path := tmp_path / "in.csv", index=False
+    )
+    assert main(["forecast", str(path)]) == 1 and "--select NAME" in capsys.readouterr().err
+    options = ["--select", "ruritania", "--folds", "1", "--plot", str(tmp_path / "out.png")]
+    assert main(["forecast", str(path), *options]) == 0
+    written = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    np.testing.assert_allclose(written["mean"], result.forecasts["mean"])
+    assert (tmp_path / "out.png").stat().st_size
+
+
+def test_activity_of_a_tracked_cluster(tmp_path, capsys):
+    db = str(tmp_path / "taxis.duckdb")
+    assert main(["traces", "datasets/taxis.csv", "--window", "2min", "--db", db]) == 0
+    with duckdb.connect(db, read_only=True) as stored:
+        query = "SELECT sum(n_vehicles) FROM clusters WHERE cluster_id >= 0"
+        query += " GROUP BY cluster_id ORDER BY 1 DESC"
+        assert cluster_activity(db).sum() == stored.execute(query).fetchone()[0]
+    capsys.readouterr()
+    assert main(["forecast", db, "--season", "1", "--horizon", "2", "--folds", "1"]) == 0
+    assert len(pd.read_csv(io.StringIO(capsys.readouterr().out))) == 6
+    assert main(["forecast", db, "--cluster", "9999"]) == 1
+    assert "has no cluster 9999" in capsys.readouterr().err
