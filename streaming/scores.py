@@ -43,9 +43,10 @@ def _agreement(score: Callable[[Ints, Ints], float]) -> Callable[[_Rows], float]
 
 
 def _ssq(rows: _Rows) -> float:
-    clusters = np.unique(rows.predicted[rows.predicted >= 0])
-    members = (rows.points[rows.predicted == cluster] for cluster in clusters)
-    return sum(((m - m.mean(axis=0)) ** 2).sum() for m in members) if len(clusters) else np.nan
+    placed = rows.predicted >= 0
+    _, groups, sizes = np.unique(rows.predicted[placed], return_inverse=True, return_counts=True)
+    offsets = (x - (np.bincount(groups, x) / sizes)[groups] for x in rows.points[placed].T)
+    return sum(x @ x for x in offsets) if len(sizes) else np.nan
 
 
 def silhouette_widths(points: Floats, labels: Ints) -> tuple[Floats, Ints]:

@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from chameleon.arrays import Floats, Ints
-from chameleon.graph.search import build_index
 from streaming.macro.clustering import Clustering
 from streaming.summaries.store import MicroClusters
 
@@ -96,13 +96,12 @@ def _flows(source: _Side, target: _Side, resolution: float) -> sparse.csr_array:
     shape = (len(source.names), len(target.names))
     if 0 in shape:
         return sparse.csr_array(shape)
-    index = build_index(target.centres)
-    group_of_vertex = np.empty(index.n_vertices, np.int64)
-    group_of_vertex[index.vertex_of_row] = target.groups
-    vertices, distances = (column[:, 0] for column in index.query(source.centres, 1))
-    reached = group_of_vertex[vertices]
+    # Roughly nearest is enough here, and keeps the search quick in many columns.
+    tree = KDTree(target.centres, balanced_tree=False, compact_nodes=False)
+    distances, nearest = tree.query(source.centres, eps=0.5)
+    reached = target.groups[nearest]
     reach = np.minimum(source.spreads[source.groups], target.spreads[reached]) + 2 * resolution
-    close = distances * np.float64(index.unit) <= reach
+    close = distances <= reach
     return sparse.csr_array((source.weights[close], (source.groups[close], reached[close])), shape)
 
 
