@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from chameleon.arrays import Floats, Ints
 from chameleon.cutting.count import clusters_at, part_clusters_at
@@ -11,10 +12,9 @@ from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.major import MajorCut
 from chameleon.cutting.merits import merits
 from chameleon.cutting.mixture import Mixture, fit_mixture
-from chameleon.graph.groups import contract
 from chameleon.graph.structure import Graph
 from chameleon.merging.fitted import APART, EVEN_ODDS
-from chameleon.merging.statistics import MASS, part_statistics
+from chameleon.merging.statistics import MASS, WEIGHT, part_statistics
 from chameleon.merging.ward import ward_tree
 from chameleon.network import Network, log_odds_of_rows, shipped_network
 from chameleon.stages import Tree
@@ -68,8 +68,17 @@ class PolishedCut:
         if count > likeliest_count(tree):
             # Among merges that all looked right, the last are often just crumbs.
             over_parts = tree._replace(parts=np.arange(len(tree.linkage) + 1, dtype=np.int32))
-            return MajorCut().cut(contract(graph, tree.parts), over_parts, count)[tree.parts]
+            return MajorCut().cut(_graph_of_parts(graph, tree), over_parts, count)[tree.parts]
         return clusters_at(tree, count)
+
+
+def _graph_of_parts(graph: Graph, tree: Tree) -> Graph:
+    """What contracting the parts would give, without another pass over the edges."""
+    clusters, _, _, ends, borders = tree.statistics or part_statistics(graph, tree.parts)
+    pairs = (ends.ravel(), ends[:, ::-1].ravel())
+    ties = sparse.csr_array((borders[:, WEIGHT].repeat(2).astype(np.float32), pairs))
+    indptr, indices = ties.indptr.astype(np.int64), ties.indices.astype(np.int32)
+    return Graph(indptr, indices, ties.data, clusters[:, MASS].copy())
 
 
 def mixture_alternative(graph: Graph, tree: Tree, count: int) -> Alternative | None:

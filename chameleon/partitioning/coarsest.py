@@ -12,7 +12,16 @@ from chameleon.stages import Coarsener, Refiner
 
 @dataclass(frozen=True)
 class CoarsestGroups:
-    """Makes each vertex of the coarsest graph a part, and refines the parts while uncoarsening."""
+    """Makes each vertex of the coarsest graph a part, and refines the parts while uncoarsening.
+
+    Parameters
+    ----------
+    refine_up_to : float
+        Levels at which the parts average more vertices than this are not refined: they cost the
+        most, and moving single vertices no longer changes such parts.
+    """
+
+    refine_up_to: float = 30
 
     def partition(
         self,
@@ -23,7 +32,14 @@ class CoarsestGroups:
         rng: np.random.Generator,
     ) -> Ints:
         levels = coarsener.coarsen(graph, fewest, rng)
-        return multilevel(graph, levels, _one_part_each, refiner, heaviest=np.inf)
+        graphs = [graph, *(level.graph for level in levels)]
+        skipped = sum(
+            each.n_vertices > self.refine_up_to * graphs[-1].n_vertices for each in graphs[:-1]
+        )
+        parts = multilevel(graphs[skipped], levels[skipped:], _one_part_each, refiner, np.inf)
+        for level in reversed(levels[:skipped]):
+            parts = parts[level.groups]
+        return parts
 
 
 def _one_part_each(graph: Graph) -> Ints:
