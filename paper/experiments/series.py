@@ -107,10 +107,10 @@ def greece() -> pd.DataFrame:
 
 
 def taxis(db: str) -> pd.DataFrame:
-    """The next two hours, from half-hourly means."""
+    """The next two hours, from quarter-hourly means. No cluster lasts enough days for a season."""
     tables: list[pd.DataFrame] = []
     for cluster_id in busiest_clusters(db, 3):
-        result = forecast(cluster_activity(db, cluster_id).resample("30min").mean(), 4, folds=6)
+        result = forecast(cluster_activity(db, cluster_id).resample("15min").mean(), 8, season=1)
         if not tables:
             save(forecast_figure(result, "Taxis in the busiest cluster (T-Drive)"), "taxis")
         tables.append(result.scores.reset_index().assign(cluster=cluster_id))
