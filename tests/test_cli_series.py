@@ -63,6 +63,11 @@ def test_pictures(tmp_path, capsys):
             ["--metric", "dtw"],
             "'high'",
         ),
+        (
+            long().assign(GEO=lambda t: t["GEO"].mask(t.index == 32, "LAND 0")),
+            ["--metric", "dtw"],
+            "line 34: 'LAND 0'",
+        ),
         (wide().reset_index(), ["--band", "3"], "needs --metric dtw"),
     ],
 )

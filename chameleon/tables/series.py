@@ -1,10 +1,12 @@
 """Reads long tables, with a row for each series and time, as Eurostat gives them."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
+from chameleon.arrays import Floats, Ints
 from chameleon.tables.table import Table, TableError
 from chameleon.tables.times import find_time_format, read_times
 
@@ -62,7 +64,20 @@ def long_series(
         raise TableError(f"{table.where(row, time)}: a second value for {row_names[rows[row]]!r}")
     values = np.full((len(row_names), len(times)), np.nan)
     values[rows, steps] = table.numbers([value], gaps=True)[:, 0]
+    _refuse_two_spellings(table, rows, row_names, values)
     return pd.DataFrame(values, row_names, times)
+
+
+def _refuse_two_spellings(table: Table, rows: Ints, names: pd.Index, values: Floats) -> None:
+    """Names that differ only in case or the like, and never share a time, may be one series."""
+    first_spelling: dict[str, int] = {}
+    for number, name in enumerate(names):
+        first = first_spelling.setdefault(normalize("NFKC", name).casefold().strip(" ."), number)
+        if first != number and np.isnan(values[first] + values[number]).all():
+            raise TableError(
+                f"{table.schema.place} {table.lines[(rows == number).argmax()]}: {name!r} may be "
+                f"the same series as {names[first]!r}; spell them alike, or more differently"
+            )
 
 
 def time_index(table: Table, column: int, time_format: str | None = None) -> pd.Index:

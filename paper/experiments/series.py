@@ -107,7 +107,7 @@ def greece() -> pd.DataFrame:
 
 
 def taxis(db: str) -> pd.DataFrame:
-    """The next two hours, from quarter-hourly means. No cluster lasts enough days for a season."""
+    """The next two hours, from quarter-hourly means. Few clusters last enough days for a season."""
     tables: list[pd.DataFrame] = []
     for cluster_id in busiest_clusters(db, 3):
         result = forecast(cluster_activity(db, cluster_id).resample("15min").mean(), 8, season=1)
