@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import argparse
 import re
-import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from chameleon import cli_series, command
 from chameleon.cli_series import Rows
-from chameleon.files import written_whole
 
 if TYPE_CHECKING:
     from chameleon.arrays import Floats, Ints
@@ -200,7 +197,7 @@ def _radians(table: Table, columns: list[int]) -> Floats:
 def _write_labels(path: str, rows: Rows, labels: Ints) -> None:
     from chameleon.tables import names_beside, write_csv
 
-    with nullcontext(sys.stdout.buffer) if path == "-" else written_whole(path) as file:
+    with command.output_file(path) as file:
         write_csv(file, names_beside(rows.names, ["cluster"]), [*rows.texts, labels])
 
 

@@ -8,9 +8,9 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from chameleon.files import check_writable, written_whole
 
@@ -175,6 +175,11 @@ def drawing() -> Iterator[None]:
         yield
     finally:
         pyplot.close("all")
+
+
+def output_file(path: str) -> AbstractContextManager[IO[bytes]]:
+    """Standard output for -, and otherwise a file that is written whole or not at all."""
+    return nullcontext(sys.stdout.buffer) if path == "-" else written_whole(path)
 
 
 def save_picture(figure: Any, path: str) -> None:

@@ -29,14 +29,8 @@ from chameleon.merging.statistics import (
     Statistics,
 )
 
-FEATURE_GROUPS = {
-    "size": [*range(0, 6), 32],
-    "connectivity": range(6, 11),
-    "closeness": range(11, 13),
-    "density": range(13, 21),
-    "shape": range(21, 32),
-    "seams": range(33, 37),
-}
+# By position: size 0-5 and 32, connectivity 6-10, closeness 11-12, density 13-20, shape 21-31,
+# seams 33-36.
 N_FEATURES = 37
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chameleon import command
-from chameleon.files import written_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,7 +63,7 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         (arguments.output, result.forecasts),
     ):
         if path:
-            with nullcontext(sys.stdout.buffer) if path == "-" else written_whole(path) as file:
+            with command.output_file(path) as file:
                 file.write(frame.to_csv(index=False, lineterminator="\n").encode())
 
 
