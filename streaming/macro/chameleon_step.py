@@ -13,6 +13,9 @@ from chameleon.pipeline import resolve
 from chameleon.stages import GraphBuilder
 
 FEWEST_VERTICES = 150  # a neighbour graph of fewer says too little
+# Of the distance to the last neighbour. Where micro-clusters overlap, as merged shards' do, their
+# full radii would make all neighbours equally far, and the data seem to have many dimensions.
+_WIDEST_REACH = 0.1
 
 
 def chameleon_labels(model: Chameleon, centres: Floats, weights: Floats, radii: Floats) -> Ints:
@@ -72,7 +75,8 @@ class _MemberIndex:
 
     def neighbors(self, k: int) -> Neighbors:
         indices, distances = self._index.neighbors(k)
-        distances = np.hypot(distances, np.hypot(self._reach[:, None], self._reach[indices]))
+        reach = np.minimum(self._reach, _WIDEST_REACH * distances[:, -1])
+        distances = np.hypot(distances, np.hypot(reach[:, None], reach[indices]))
         order = np.argsort(distances, axis=1, kind="stable")
         return Neighbors(*(np.take_along_axis(a, order, axis=1) for a in (indices, distances)))
 

@@ -1,0 +1,44 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_moons
+
+from chameleon.metrics import ari
+from streaming import CluStream, ClusTree, DenStream
+from streaming.shards import summarise_shards
+
+
+def batches(seed):
+    return (make_moons(2000, noise=0.07, random_state=10 * seed + i)[0] for i in range(5))
+
+
+@pytest.mark.parametrize("summary", [DenStream, CluStream, ClusTree])
+def test_shards_on_dask_score_as_one_summary_does(summary, dask_client):
+    shards = [list(batches(seed)) for seed in range(4)]
+    X, y = make_moons(3000, noise=0.07, random_state=99)
+    whole = summary().partial_fit(np.vstack([batch for shard in shards for batch in shard]))
+    merged = summarise_shards(summary(), [partial(iter, s) for s in shards], dask=dask_client)
+    assert merged.n_seen_ == whole.n_seen_ == 40_000
+    assert ari(y, whole.predict(X)) > 0.95
+    assert ari(y, merged.predict(X)) == pytest.approx(ari(y, whole.predict(X)), abs=0.02)
+
+
+def test_tables_batches_and_functions_give_the_same_in_any_process():
+    tables, model = [np.vstack(list(batches(seed))) for seed in range(2)], DenStream()
+    here = summarise_shards(model, tables, n_jobs=1)
+    there = summarise_shards(model, [np.split(tables[0], 4), lambda: tables[1]], n_jobs=2)
+    assert np.array_equal(here.micro_clusters_.centers, there.micro_clusters_.centers)
+    assert model.n_seen_ == 0
+
+
+def test_a_bad_shard_or_none_is_an_error():
+    with pytest.raises(ValueError, match="no shard"):
+        summarise_shards(DenStream(), [])
+    with pytest.raises(ValueError, match="shard 0: row 0 is missing"):
+        summarise_shards(DenStream(), [np.full((5, 2), np.nan)], n_jobs=1)
+
+
+def test_many_overlapping_shards_do_not_break_a_cluster_up():
+    X, _ = make_moons(80_000, noise=0.07, random_state=0)
+    assert summarise_shards(DenStream(), np.split(X, 8), n_jobs=1).n_clusters_ == 2
