@@ -1,0 +1,183 @@
+"""Runs an experiment's cells, and writes the table of results and its record."""
+
+import json
+import traceback
+import warnings
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from chameleon.experiments.design import Experiment
+from chameleon.experiments.fingerprint import Fingerprint, fingerprint, identity
+from chameleon.experiments.journal import Outcome, open_journal
+from chameleon.experiments.machine import this_machine
+from chameleon.files import check_writable, written_whole
+from chameleon.tables.writing import write_csv
+from chameleon.threads import thread_limit
+from chameleon.workers import WorkerDiedError, completed
+
+FORMAT_VERSION = 1
+
+
+class FailedCellsWarning(UserWarning):
+    """Some cells raised an error, or killed their worker."""
+
+
+def run(
+    experiment: Experiment,
+    path: str | Path,
+    *,
+    n_jobs: int | None = None,
+    dask: Any = None,
+    fresh: bool = False,
+    progress: bool = True,
+    digits: int | None = None,
+) -> pd.DataFrame:
+    """Run the cells that have no valid result yet, and return and store all the results.
+
+    Parameters
+    ----------
+    experiment : Experiment
+    path : path
+        The CSV file to write. Its record of versions, hardware and failures goes beside it as
+        ``NAME.json``, and finished cells are kept in ``.NAME.journal``.
+    n_jobs : int, optional
+        How many cells run at once; by default one for each core or Dask worker thread.
+    dask : distributed.Client or str, optional
+        An existing cluster, or its scheduler's address. Its workers need the same code and data.
+    fresh : bool
+        Whether to discard the kept cells first.
+    progress : bool
+        Whether to show a progress bar, if standard error is a terminal.
+    digits : int, optional
+        The significant digits of floats in the file; by default all.
+
+    Returns
+    -------
+    DataFrame
+        A row for each that a cell returned, its settings first, in the order of the cells. A failed
+        cell has one row, with its message under "error", and is tried again by the next run.
+    """
+    path, cells = Path(path), list(experiment.cells)
+    if path.suffix != ".csv":
+        raise ValueError(f"the results' path must end in .csv; got {str(path)!r}")
+    if not cells:
+        raise ValueError("the experiment has no cells")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    check_writable(path)
+    code, keys = fingerprint(experiment), [identity(cell) for cell in cells]
+    with open_journal(path.with_name(f".{path.stem}.journal"), code.digest, fresh) as journal:
+        done = {key: outcome for key, outcome in journal.outcomes().items() if not outcome.error}
+        due = list({k: cell for k, cell in zip(keys, cells, strict=True) if k not in done}.items())
+        threads = None if experiment.timed else 1
+        tasks = [partial(_run_cell, experiment.measure, cell, threads) for _, cell in due]
+        bar = {"desc": path.stem, "unit": "cell", "disable": None if progress else True}
+        with tqdm(total=len(cells), initial=len(cells) - len(due), **bar) as counter:
+            for index, outcome in completed(tasks, 1 if experiment.timed else n_jobs, dask):
+                if isinstance(outcome, WorkerDiedError):
+                    outcome = Outcome(
+                        [], f"WorkerDiedError: {' '.join(str(outcome).split())}", 0, None
+                    )
+                journal.add(due[index][0], outcome)
+                done[due[index][0]] = outcome
+                counter.update()
+        outcomes = [done[key] for key in keys]
+        table, record = _table(cells, outcomes), _record(code, cells, outcomes)
+        with written_whole(path) as csv, written_whole(path.with_suffix(".json")) as notes:
+            write_csv(csv, list(table), [_column(table[name], digits) for name in table])
+            notes.write(json.dumps(record, indent=1).encode() + b"\n")
+    if failures := record["failures"]:
+        warnings.warn(
+            f"{len(failures)} of {len(cells)} cells failed, the first with "
+            f"{table['error'].dropna().iloc[0]}; see {path.with_suffix('.json')}",
+            FailedCellsWarning,
+            stacklevel=2,
+        )
+    return table
+
+
+def _run_cell(measure: Callable[..., Any], cell: Mapping[str, Any], threads: int | None) -> Outcome:
+    start, rows, error = perf_counter(), [], None
+    try:
+        with thread_limit(threads), threadpool_limits(threads):
+            rows = _rows(measure(**cell), cell)
+    except Exception:
+        error = traceback.format_exc()
+    return Outcome(rows, error, perf_counter() - start, this_machine())
+
+
+def _rows(result: Any, cell: Mapping[str, Any]) -> list[dict[str, Any]]:
+    if isinstance(result, pd.DataFrame):
+        result = result.to_dict("records")
+    rows = [result] if isinstance(result, Mapping) or not np.iterable(result) else list(result)
+    if not all(isinstance(row, Mapping) for row in rows):
+        raise TypeError(f"a measure returns a dict, dicts or a DataFrame; got {result!r}")
+    if taken := {name for row in rows for name in row} & {*cell, "error"}:
+        raise ValueError(f"a figure cannot be named like a setting or 'error': {sorted(taken)}")
+    return [_plain(row) for row in rows]
+
+
+def _plain(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The row as JSON can hold it; objects become their text."""
+
+    def plain(value: Any) -> Any:
+        value = value.item() if isinstance(value, np.number | np.bool_) else value
+        if value is None or isinstance(value, str | int | float):
+            return value
+        return str(value.tolist() if isinstance(value, np.ndarray) else value)
+
+    return {str(name): plain(value) for name, value in row.items()}
+
+
+def _table(cells: list[Mapping[str, Any]], outcomes: list[Outcome]) -> pd.DataFrame:
+    rows = []
+    for cell, outcome in zip(cells, outcomes, strict=True):
+        figures = [{"error": _message(outcome.error)}] if outcome.error else outcome.rows
+        rows += [_plain(cell) | each for each in figures]
+    table = pd.DataFrame(rows)
+    settings = {name: None for cell in cells for name in cell}
+    return table[sorted(table, key=lambda name: (name not in settings, name == "error"))]
+
+
+def _column(values: pd.Series, digits: int | None) -> Any:
+    if not pd.api.types.is_numeric_dtype(values):
+        return pa.array([None if pd.isna(each) else str(each) for each in values], pa.string())
+    if digits and values.dtype.kind == "f":
+        values = values.map(lambda each: each if each % 1 == 0 else float(f"{each:.{digits}g}"))
+    return pa.array(values)
+
+
+def _message(trace: str) -> str:
+    """The exception's own lines: those after the last indented frame."""
+    lines = trace.strip().splitlines()
+    last_frame = max((i for i, line in enumerate(lines) if line.startswith("  File")), default=-1)
+    return " ".join(line for line in lines[last_frame + 1 :] if not line.startswith("    "))
+
+
+def _record(
+    code: Fingerprint, cells: list[Mapping[str, Any]], outcomes: list[Outcome]
+) -> dict[str, Any]:
+    machines = {json.dumps(outcome.machine) for outcome in outcomes if outcome.machine}
+    return {
+        "format_version": FORMAT_VERSION,
+        "settings": list({name: None for cell in cells for name in cell}),
+        "cells": len(cells),
+        "seconds": round(sum(outcome.seconds for outcome in outcomes), 1),
+        "fingerprint": code.digest,
+        "versions": {"chameleon-clustering": version("chameleon-clustering"), **code.libraries},
+        "machines": [json.loads(machine) for machine in sorted(machines)],
+        "failures": [
+            {"settings": _plain(cell), "traceback": outcome.error}
+            for cell, outcome in zip(cells, outcomes, strict=True)
+            if outcome.error
+        ],
+    }
