@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint paper experiments
 
 demo: $(VENV)/.installed
 	mkdir -p demo
@@ -17,6 +17,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+paper: $(VENV)/.installed-paper
+	$(BIN)/python -m paper.report
+
+# For example: make experiments ARGS="peers --fresh", or ARGS=--quick
+experiments: $(VENV)/.installed-benchmark
+	$(BIN)/python -m paper.experiments $(ARGS)
+
 # Keyed on pip, the last thing that venv makes, so that an interrupted attempt is taken up again.
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=/path/to/python")'
@@ -27,7 +34,7 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	touch $@
 
 # Dependency groups need pip 25.1.
-$(VENV)/.installed-dev: $(VENV)/.installed
+$(VENV)/.installed-%: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
-	$(BIN)/python -m pip install --quiet --group dev
+	$(BIN)/python -m pip install --quiet --group $*
 	touch $@

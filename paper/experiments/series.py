@@ -1,143 +1,148 @@
-"""Time series: countries by unemployment, the UCR sets, forecasts, and the DTW search's speed.
+"""Time series: the UCR sets, countries by unemployment (Eurostat), forecasts and the DTW search."""
 
-usage: python -m paper.experiments.series [countries] [ucr] [greece] [search] [TRACES.duckdb]
-
-CHAMELEON_DATA must hold eurostat/une_rt_m_1_Data.csv, ucr/ and ucr_results/. A database that
-`chameleon-stream traces` wrote adds the forecasts of its busiest clusters.
-"""
-
-import os
-import sys
-from functools import partial
-from pathlib import Path
-from time import perf_counter
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from dtaidistance import dtw
-from matplotlib import pyplot
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist, squareform
 from scipy.stats import zscore
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from chameleon import Chameleon, plot_series
+from chameleon import Chameleon
+from chameleon.arrays import Floats
 from chameleon.cutting.count import clusters_at
+from chameleon.experiments import Experiment, grid
 from chameleon.graph.search import build_index
 from chameleon.stages import Tree
 from chameleon.tables import read_table
 from chameleon.tables.series import long_series
-from streaming.forecast import cluster_activity, forecast
-from streaming.forecast.plot import forecast_figure
-from streaming.forecast.sources import busiest_clusters
+from paper.experiments.sources import located
+from paper.experiments.timing import seconds
+from streaming.forecast import forecast
 
-PAPER = Path(__file__).parents[1]
-N_CLUSTERS = 4
-
-
-def data(name: str) -> Path:
-    if not (path := Path(os.environ.get("CHAMELEON_DATA", "."), name)).exists():
-        sys.exit(f"{path} is missing; point CHAMELEON_DATA at a folder that holds {name}")
-    return path
+_published = partial(located, "ucr_results", "kshape_compare_ari.csv")
+_rates = partial(located, "eurostat", "une_rt_m_1_Data.csv")
+DISTANCES = ("euclidean", "manhattan", "dtw")
 
 
-def save(figure: pyplot.Figure, name: str) -> None:
-    (PAPER / "figures").mkdir(exist_ok=True)
-    figure.savefig(PAPER / "figures" / f"series_{name}.pdf", metadata={"CreationDate": None})
+def ucr(quick: bool) -> Experiment:
+    """k-Shape's and KASBA's figures are Holder and Bagnall's, for the pooled splits."""
+    if quick:
+        return Experiment(score_set, grid(name="generated"))
+    scored = pd.read_csv(_published(), index_col=0).index
+    names = [folder.name for folder in sorted(located("ucr").iterdir()) if folder.name in scored]
+    return Experiment(score_set, grid(name=names), [located("ucr"), _published()])
 
 
-def unemployment() -> pd.DataFrame:
-    table = read_table(str(data("eurostat/une_rt_m_1_Data.csv")))
+def score_set(name: str) -> dict[str, float]:
+    if name == "generated":
+        series, labels, others = unemployment(name).to_numpy(), np.arange(16) % 4, {}
+    else:
+        table = np.vstack(
+            [np.loadtxt(path) for path in sorted(located("ucr").glob(f"{name}/*.tsv"))]
+        )
+        series, labels = table[:, 1:], table[:, 0]
+        others = dict(pd.read_csv(_published(), index_col=0).loc[name, ["k-Shape", "KASBA"]])
+    model = Chameleon(len(set(labels)), metric="dtw", metric_params={"normalize": True})
+    return {"Chameleon": adjusted_rand_score(labels, model.fit_predict(series)), **others}
+
+
+@cache
+def unemployment(data: str) -> pd.DataFrame:
+    """A row for each European country, and a column for each month."""
+    if data == "generated":
+        months, rng = pd.period_range("2005-01", "2019-06", freq="M"), np.random.default_rng(0)
+        walks = rng.normal(0, 0.3, (4, len(months))).cumsum(axis=1)[np.arange(16) % 4]
+        names = ["Greece", *(f"country {number}" for number in range(1, 16))]
+        return pd.DataFrame(rng.normal(10 + walks, 0.2), names, months)
+    table = read_table(str(_rates()))
     series, time, value = (table.find(name)[0] for name in ("GEO", "TIME", "Value"))
     return long_series(table, series, time, value).drop(["Japan", "United States"])
 
 
-def countries() -> pd.DataFrame:
-    frame = unemployment().loc[:, "2005-01":"2019-06"].dropna()
-    X, rows = frame.to_numpy().copy(), []
-    matrices = {
-        "euclidean": cdist(X, X),
-        "manhattan": cdist(X, X, "cityblock"),
-        "dtw": dtw.distance_matrix(X, window=int(np.ceil(0.1 * X.shape[1])) + 1, use_c=True),
+def _on_rates(measure: Any, quick: bool, **levels: Any) -> Experiment:
+    data, inputs = ("generated", []) if quick else ("Eurostat", [_rates()])
+    return Experiment(measure, grid(data=data, **levels), inputs)
+
+
+def countries(quick: bool) -> Experiment:
+    return _on_rates(score_linkages, quick, distance=DISTANCES, n_clusters=4)
+
+
+def score_linkages(data: str, distance: str, n_clusters: int) -> Iterator[dict[str, Any]]:
+    X = _common_span(data).to_numpy().copy()
+    distances = _distances(X, distance)
+    # Means, and so centroid linkage, Ward's and k-means, are defined for Euclidean distance.
+    methods = ["single", "complete", "average"] + ["centroid", "ward"] * (distance == "euclidean")
+    labels = {
+        name: clusters_at(Tree(np.arange(len(X)), linkage(squareform(distances), name)), n_clusters)
+        for name in methods
     }
-    figure, grid = pyplot.subplots(3, 2, figsize=(13, 14), layout="constrained")
-    for (metric, distances), (left, right) in zip(matrices.items(), grid, strict=True):
-        # Means, and so centroid linkage, Ward's and k-means, are defined for Euclidean distance.
-        methods = ["single", "complete", "average"] + ["centroid", "ward"] * (metric == "euclidean")
-        trees = {method: linkage(squareform(distances), method) for method in methods}
-        model = Chameleon(N_CLUSTERS, metric=metric).fit(X)
-        labels = {
-            name: clusters_at(Tree(np.arange(len(X)), tree), N_CLUSTERS)
-            for name, tree in trees.items()
-        }
-        labels["Chameleon"] = model.labels_
-        if metric == "euclidean":
-            labels["k-means"] = KMeans(N_CLUSTERS, n_init=20, random_state=0).fit_predict(X)
-        for name, found in labels.items():
-            score = silhouette_score(distances, found, metric="precomputed")
-            sizes = " ".join(map(str, sorted(np.bincount(found), reverse=True)))
-            rows.append({"distance": metric, "method": name, "silhouette": score, "sizes": sizes})
-        names = [name.partition(" (")[0] for name in frame.index]
-        plot_series.labelled_tree(trees["average"], names, left, f"Average linkage, {metric}")
-        plot_series.named_dendrogram(model, names, right).set_title(f"Chameleon, {metric}")
-    save(figure, "dendrograms")
-    save(plot_series.series(frame, model.labels_), "countries")
-    return pd.DataFrame(rows)
+    labels["Chameleon"] = Chameleon(n_clusters, metric=distance).fit_predict(X)
+    if distance == "euclidean":
+        labels["k-means"] = KMeans(n_clusters, n_init=20, random_state=0).fit_predict(X)
+    for name, found in labels.items():
+        width = silhouette_score(distances, found, metric="precomputed")
+        yield {"method": name, "silhouette": width, "smallest_cluster": np.bincount(found).min()}
 
 
-def ucr() -> pd.DataFrame:
-    published, rows = pd.read_csv(data("ucr_results/kshape_compare_ari.csv"), index_col=0), []
-    for folder in sorted(data("ucr").iterdir()):
-        if folder.name in published.index:
-            table = np.vstack([np.loadtxt(path) for path in sorted(folder.glob("*.tsv"))])
-            model = Chameleon(
-                len(set(table[:, 0])), metric="dtw", metric_params={"normalize": True}
-            )
-            score = adjusted_rand_score(table[:, 0], model.fit_predict(table[:, 1:]))
-            others = published.loc[folder.name, ["k-Shape", "KASBA"]]
-            rows.append({"set": folder.name, "Chameleon": score, **others})
-    return pd.DataFrame(rows)
+def country_tree(quick: bool) -> Experiment:
+    return _on_rates(merge_countries, quick, distance="dtw", n_clusters=4)
 
 
-def greece() -> pd.DataFrame:
-    result = forecast(unemployment().loc["Greece"], folds=5)
-    save(forecast_figure(result, "Unemployment in Greece, % (Eurostat)"), "greece")
-    return result.scores.reset_index()
+def merge_countries(data: str, distance: str, n_clusters: int) -> pd.DataFrame:
+    """Each country's cluster by Chameleon, beside the merges of average linkage."""
+    frame = _common_span(data)
+    X = frame.to_numpy().copy()
+    merges = linkage(squareform(_distances(X, distance)), "average")
+    names = [name.partition(" (")[0] for name in frame.index]
+    labels = Chameleon(n_clusters, metric=distance).fit_predict(X)
+    tree = pd.DataFrame(merges, columns=["left", "right", "height", "size"])
+    return pd.DataFrame({"country": names, "cluster": labels}).join(tree)
 
 
-def taxis(db: str) -> pd.DataFrame:
-    """The next two hours, from quarter-hourly means. Few clusters last enough days for a season."""
-    tables: list[pd.DataFrame] = []
-    for cluster_id in busiest_clusters(db, 3):
-        result = forecast(cluster_activity(db, cluster_id).resample("15min").mean(), 8, season=1)
-        if not tables:
-            save(forecast_figure(result, "Taxis in the busiest cluster (T-Drive)"), "taxis")
-        tables.append(result.scores.reset_index().assign(cluster=cluster_id))
-    return pd.concat(tables)
+def _common_span(data: str) -> pd.DataFrame:
+    return unemployment(data).loc[:, "2005-01":"2019-06"].dropna()
 
 
-def search() -> pd.DataFrame:
-    steps, rows = np.random.default_rng(0).normal(size=(5000, 128)), []
-    build_index(steps[:50], "dtw").neighbors(10)  # compiles
-    X = zscore(steps.cumsum(axis=1), axis=1)
-    start = perf_counter()
-    index = build_index(X, "dtw")
-    found = index.neighbors(10).distances[index.vertex_of_row] * index.unit
-    middle = perf_counter()
-    full = dtw.distance_matrix(X, window=14, use_c=True, parallel=True)
-    times = {"pruned": middle - start, "full matrix": perf_counter() - middle}
-    equal = np.allclose(found, np.sort(full)[:, 1:11], rtol=1e-5)
-    rows.append({"series": "random walks", **times, "equal": equal})
-    return pd.DataFrame(rows)
+def _distances(X: Floats, distance: str) -> Floats:
+    if distance == "dtw":
+        return dtw.distance_matrix(X, window=int(np.ceil(0.1 * X.shape[1])) + 1, use_c=True)
+    return cdist(X, X, "cityblock" if distance == "manhattan" else distance)
 
 
-if __name__ == "__main__":
-    experiments = {each.__name__: each for each in (countries, ucr, greece, search)}
-    for word in sys.argv[1:] or experiments:
-        name, run = (
-            (word, experiments[word]) if word in experiments else ("taxis", partial(taxis, word))
-        )
-        result = run().round(3)
-        result.to_csv(PAPER / "results" / f"series_{name}.csv", index=False)
-        print(result.to_string(index=False), flush=True)
+def greece(quick: bool) -> Experiment:
+    return _on_rates(forecast_errors, quick, country="Greece", folds=1 if quick else 5)
+
+
+def forecast_errors(data: str, country: str, folds: int) -> pd.DataFrame:
+    """Held-out years, a row for each method and month. The rates themselves are not stored."""
+    rows = forecast(unemployment(data).loc[country], folds=folds).held_out
+    errors = rows[["mean", "lower", "upper"]].sub(rows["observed"], axis=0).add_suffix("_error")
+    return rows[["method", "fold", "time", "scale"]].join(errors)
+
+
+def dtw_search(quick: bool) -> Experiment:
+    return Experiment(time_search, grid(series=100 if quick else 2000, steps=128), timed=True)
+
+
+def time_search(series: int, steps: int) -> dict[str, Any]:
+    """The ten nearest of each random walk, against dtaidistance's full matrix on all cores."""
+    X = zscore(np.random.default_rng(0).normal(size=(series, steps)).cumsum(axis=1), axis=1)
+    build_index(X[:50], "dtw").neighbors(10)  # loads the kernels
+    index, found = build_index(X, "dtw"), []
+    window = int(np.ceil(0.1 * steps)) + 1
+    pruned = seconds(lambda: found.append(index.neighbors(10).distances[index.vertex_of_row]))
+    full = seconds(
+        lambda: found.append(dtw.distance_matrix(X, window=window, use_c=True, parallel=True))
+    )
+    is_equal = np.allclose(found[0] * index.unit, np.sort(found[1])[:, 1:11], rtol=1e-5)
+    return {"pruned_seconds": pruned, "full_seconds": full, "equal": is_equal}
+
+
+EXPERIMENTS = (ucr, countries, country_tree, greece, dtw_search)

@@ -1,10 +1,11 @@
-"""usage: python -m paper.experiments.fit_defaults [merging] [cut]
+"""usage: python -m paper.experiments.fit_defaults [merging] [cut] [connecting] [quality]
 
 Rewrites the files in chameleon/fitted. Seeds from 1,000,000 up are never trained on.
 """
 
 import sys
 from collections.abc import Callable
+from itertools import product, starmap
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 import chameleon
+from chameleon.graph.neighbor_count.refit import fit_connecting_model, fit_quality_model
 from chameleon.network import Network
 from chameleon.threads import thread_limit
+from paper.experiments.fit_defaults import neighbors
 from paper.experiments.fit_defaults.cut_examples import cut_examples
 from paper.experiments.fit_defaults.merge_examples import first_guess, merge_examples
 from paper.experiments.fit_defaults.training import train
@@ -50,8 +53,20 @@ def fit_cut() -> None:
     train(np.concatenate(noise), epochs=10).save(FOLDER / "noise.npz")
 
 
+def fit_connecting() -> None:
+    sets = product(neighbors.CONNECTING_SEEDS, neighbors.NOISE_LEVELS)
+    model = fit_connecting_model(starmap(neighbors.study_points, sets))
+    model.save(model.shipped_path())
+
+
+def fit_quality() -> None:
+    model = fit_quality_model(map(neighbors.quality_problem, neighbors.QUALITY_SEEDS))
+    model.save(model.shipped_path())
+
+
 if __name__ == "__main__":
     steps = {"merging": fit_merging, "cut": fit_cut}
+    steps |= {"connecting": fit_connecting, "quality": fit_quality}
     with threadpool_limits(1):
         for name in sys.argv[1:] or steps:
             steps[name]()

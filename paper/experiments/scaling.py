@@ -1,0 +1,136 @@
+"""Time and memory against rows, columns and threads, beside the fastest peers in the same run."""
+
+import resource
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from typing import Any
+
+import numpy as np
+import quitefastmst
+from genieclust import Genie
+from joblib import cpu_count
+from lumbermark import Lumbermark
+from river import cluster as river
+from threadpoolctl import threadpool_limits
+
+from chameleon import Chameleon
+from chameleon.arrays import Floats
+from chameleon.experiments import Experiment, grid
+from chameleon.metrics import ari
+from chameleon.threads import thread_limit
+from paper.experiments import sources
+from paper.experiments.speed_inputs import CASES, blobs, lattice_stream, topics
+from paper.experiments.timing import fastest, seconds
+from streaming import DenStream
+
+METHODS = {"Chameleon": Chameleon, "Lumbermark": Lumbermark, "Genie": Genie}
+_PEAK_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
+
+
+def scaling(quick: bool) -> Experiment:
+    cores = cpu_count()
+    sweep = partial(grid, method=METHODS)
+    if quick:
+        return Experiment(
+            fit_apart, sweep(axis="rows", rows=2000, columns=2, threads=cores), timed=True
+        )
+    sizes = (1000, 10_000, 100_000, 1_000_000, 10_000_000)
+    cells = sweep(axis="rows", rows=sizes, columns=2, threads=cores)
+    cells += sweep(axis="columns", rows=20_000, columns=(2, 4, 8, 16, 32, 64, 128), threads=cores)
+    threads = sorted({2**power for power in range(cores.bit_length())} | {cores})
+    cells += sweep(axis="threads", rows=500_000, columns=3, threads=threads)
+    return Experiment(fit_apart, cells, timed=True)
+
+
+def fit_apart(axis: str, **settings: Any) -> dict[str, float]:
+    """In a process of its own, whose peak memory no earlier cell has raised."""
+    context = get_context("forkserver")
+    context.set_forkserver_preload([__name__])
+    with ProcessPoolExecutor(1, context) as pool:
+        return pool.submit(_time_and_memory, **settings).result()
+
+
+def _time_and_memory(method: str, rows: int, columns: int, threads: int) -> dict[str, float]:
+    points = blobs(rows, columns)
+    quitefastmst.omp_set_num_threads(threads)
+    with thread_limit(threads), threadpool_limits(threads):
+        _fit(method, points[:1000])  # loads the kernels
+        before = _peak()
+        first = seconds(partial(_fit, method, points))
+        grown = _peak() - before
+        again = fastest(partial(_fit, method, points), 10, patience=0.7) if first < 8 else first
+    return {"seconds": min(first, again), "megabytes": grown / 1e6}
+
+
+def _peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _PEAK_UNIT
+
+
+def _fit(method: str, points: Floats, n_clusters: int = 10, metric: str = "euclidean") -> Any:
+    # A new model each time: the peers keep their spanning tree when refitted to the same rows.
+    return METHODS[method](n_clusters=n_clusters, metric=metric).fit(points)
+
+
+def input_kinds(quick: bool) -> Experiment:
+    sources.problem_names(quick)
+    return Experiment(time_input, grid(input=list(CASES)[:1] if quick else CASES), timed=True)
+
+
+def time_input(input: str) -> Iterator[dict[str, Any]]:
+    make, *settings = CASES[input]
+    points: Floats = make()  # type: ignore[operator]
+    for method in METHODS:
+        taken = fastest(partial(_fit, method, points, *settings), repeats=5, patience=1.5)
+        yield {"rows": len(points), "columns": points.shape[1], "method": method, "seconds": taken}
+
+
+def embeddings(quick: bool) -> Experiment:
+    methods = ("exact", "approximate") if quick else ("exact", "approximate", "evoc")
+    return Experiment(
+        fit_embeddings, grid(method=methods, rows=1000 if quick else 60_000), timed=True
+    )
+
+
+def fit_embeddings(method: str, rows: int) -> dict[str, float]:
+    vectors, truth = topics(rows)
+    if method == "evoc":
+        from evoc import EVoC  # compiles on import
+
+        model = EVoC(random_state=0)
+    else:
+        model = Chameleon(metric="cosine", graph="union" if method == "exact" else method)
+    model.fit(vectors[:6000])  # compiles
+    return {"seconds": seconds(partial(model.fit, vectors)), "ari": ari(truth, model.labels_)}
+
+
+def stream_speed(quick: bool) -> Experiment:
+    shapes = [(100, 2)] if quick else [(100, 2), (1000, 2), (5000, 2), (500, 10)]
+    cells = [{"sites": sites, "columns": columns} for sites, columns in shapes]
+    return Experiment(time_learning, cells, timed=True)
+
+
+def time_learning(sites: int, columns: int) -> dict[str, float]:
+    """Points a second with one micro-cluster a site, and the seconds to recluster them."""
+    first, rest = np.split(lattice_stream(sites, columns, 500_000), [4 * sites])
+    ours = DenStream(epsilon=0.2, half_life=20 * sites).partial_fit(first)
+    theirs = river.DenStream(5 / sites, beta=0.75, mu=2, epsilon=0.2, n_samples_init=10)
+    _learn_rows(theirs, first)
+    figures = {
+        "partial_fit": len(rest) / fastest(partial(ours.partial_fit, rest)),
+        "learn_one": 50_000 / _learn_rows(ours, rest[:50_000]),
+        "river": 2000 / _learn_rows(theirs, rest[:2000]),
+    }
+    recluster = fastest(lambda: ours.partial_fit(rest[:1]).n_clusters_)
+    kept = {"kept": len(ours.micro_clusters_.ids), "river_kept": len(theirs.p_micro_clusters)}
+    return figures | kept | {"recluster_seconds": recluster}
+
+
+def _learn_rows(model: Any, points: Floats) -> float:
+    rows = [dict(enumerate(row)) for row in points.tolist()]
+    return seconds(lambda: [model.learn_one(row) for row in rows])
+
+
+EXPERIMENTS = (scaling, input_kinds, embeddings, stream_speed)

@@ -1,0 +1,103 @@
+"""Chameleon beside its peers on the public suite."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.stats import friedmanchisquare
+
+from chameleon.plot import N_COLOURS, PALETTE
+from chameleon.presets import PRESETS
+from paper.report import statistics, style
+from paper.report.ablations import by_problem
+from paper.report.content import Content
+
+OURS = "Chameleon"
+MODES = {"auto": "Automatic cut", "given": "Count given", "best": "Best cut"}
+_GALLERY = {
+    "truth": "Truth",
+    OURS: "Chameleon, no count",
+    "HDBSCAN": "HDBSCAN, no count",
+    "Lumbermark": "Lumbermark, count given",
+    "k-means": "k-means, count given",
+}
+
+
+def report(content: Content) -> None:
+    results = content.results("peers")
+    scores = {mode: by_problem(results, "method", mode) for mode in (*MODES, "noise")}
+    columns, headline = {}, {}
+    for mode, table in scores.items():
+        rivals = table.drop(columns=OURS)
+        p_values = statistics.paired_p_values(rivals.rsub(table[OURS], axis=0))
+        best = rivals.drop(columns=list(PRESETS), errors="ignore").mean().idxmax()
+        content.note(".3f", **{f"{mode}_ari": table[OURS].mean(), f"{mode}_peer": best})
+        content.note(".3f", **{f"{mode}_peer_ari": table[best].mean()})
+        content.note(statistics.p_text, **{f"{mode}_peer_p": p_values[best]})
+        lead = (table[OURS] - table[best]).round(2)
+        content.note(",", **{f"{mode}_wins": (lead > 0).sum(), f"{mode}_losses": (lead < 0).sum()})
+        title = f"{MODES.get(mode, 'Noise labelled too')}, {len(table)} sets"
+        headline[title] = {
+            OURS: table[OURS].mean(),
+            "Best peer": f"{table[best].mean():.3f}, {best}",
+        }
+        if mode in MODES:
+            columns[MODES[mode], ""] = statistics.interval_text(statistics.mean_intervals(table))
+            columns[MODES[mode], "p"] = p_values
+    order = scores["best"].mean().sort_values(ascending=False).index
+    table = pd.DataFrame({f"p, {m.lower()}" if p else m: c for (m, p), c in columns.items()})
+    content.tabulate("peers", table.reindex(order).rename_axis("Method"), statistics.p_text)
+    content.tabulate("headline_quality", pd.DataFrame(headline).T.rename_axis("Mean ARI"))
+    content.note(",", public_sets=len(scores["given"]), noisy_sets=len(scores["noise"]))
+    ranked = {mode: scores[mode].drop(columns=list(PRESETS)) for mode in MODES}
+    friedman = max(friedmanchisquare(*t.round(3).to_numpy().T).pvalue for t in ranked.values())
+    content.note(statistics.p_text, friedman_p=friedman)
+    content.figures["critical_difference"] = partial(_draw_ranks, ranked)
+    content.figures["gallery"] = partial(_draw_gallery, content.results("gallery"))
+
+
+def _draw_ranks(scores: dict[str, pd.DataFrame], figure: Figure) -> None:
+    for ax, (mode, table) in zip(style.panels(figure, 3.9, 3), scores.items(), strict=True):
+        difference = statistics.critical_difference(table.shape[1], len(table))
+        _rank_diagram(ax, statistics.mean_ranks(table), difference)
+        ax.set_title(f"{MODES[mode]}: critical difference {difference:.2f}", pad=2)
+
+
+def _rank_diagram(ax: Axes, ranks: pd.Series, difference: float) -> None:
+    """Each method hangs from its mean rank, and bars join those that cannot be told apart."""
+    first, last = np.floor(ranks.min()), np.ceil(ranks.max())
+    groups = statistics.tied_groups(ranks, difference)
+    for depth, ends in enumerate(groups, 1):
+        ax.plot(ends, [0.45 * depth] * 2, color=style.INK, linewidth=2.2, solid_capstyle="round")
+    for place, (name, rank) in enumerate(ranks.items()):
+        is_left = place < len(ranks) / 2
+        depth = 0.45 * len(groups) + 0.9 + min(place, len(ranks) - 1 - place)
+        edge, colour = first if is_left else last, style.OURS if name == OURS else style.INK
+        ax.plot([rank, rank, edge], [0, depth, depth], color=colour, linewidth=0.7)
+        label = {"ha": "right" if is_left else "left", "va": "center", "color": colour}
+        ax.text(edge, depth, f" {name} ({rank:.2f}) ", **label)
+    ax.set(
+        xlim=(first, last), ylim=(ax.get_ylim()[1], 0), yticks=[], xticks=np.arange(first, last + 1)
+    )
+    ax.xaxis.tick_top()
+    ax.spines[["left", "bottom"]].set_visible(False)
+    ax.spines["top"].set_visible(True)
+
+
+def _draw_gallery(points: pd.DataFrame, figure: Figure) -> None:
+    problems = [rows for _, rows in points.groupby("family", sort=False)]
+    axes = style.panels(figure, 1.15 * len(problems), len(problems), len(_GALLERY))
+    for rows, row in zip(problems, axes, strict=True):
+        x, y = rows["x"], rows["y"]
+        x, y = (x, y) if np.ptp(x) >= np.ptp(y) else (y, x)
+        for ax, (method, title) in zip(row, _GALLERY.items(), strict=True):
+            labels = rows[method].to_numpy()
+            # Numbered from the left, so that a cluster tends to keep its colour across the row.
+            order = x[labels >= 0].groupby(labels[labels >= 0]).mean().rank(method="first")
+            colours = [PALETTE[-1 if c < 0 else int(order[c] - 1) % N_COLOURS] for c in labels]
+            ax.scatter(x, y, 1.2, colours, linewidths=0)
+            ax.set_aspect("equal", "datalim")
+            ax.set_axis_off()
+            ax.set_title(title if rows is problems[0] else "", fontsize=7)

@@ -1,0 +1,78 @@
+"""Time and memory."""
+
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from paper.report import style
+from paper.report.content import Content, rounded
+
+OURS = "Chameleon"
+_COUNTS = {"Rows": ",", "Columns": ",", "Threads": ",", "Times faster": ".1f"}
+
+
+def report(content: Content) -> None:
+    runs, [machine] = content.results("scaling"), content.record("scaling")["machines"][:1]
+    content.note(",", processor=machine["processor"], cores=machine["cores"])
+    content.figures["scaling"] = partial(_draw_scaling, runs)
+    sizes = ["rows", "columns", "threads"]
+    table = _raced(runs, sizes)
+    memory = runs.pivot_table("megabytes", sizes, "method", sort=False)
+    table["MB"], table["Peers' least MB"] = memory[OURS], memory.drop(columns=OURS).min(axis=1)
+    content.tabulate("scaling", table, rounded, _COUNTS | {"MB": ",.0f", "Peers' least MB": ",.0f"})
+
+    by_rows = _raced(runs.query("axis == 'rows'"), ["rows"])
+    shown = by_rows.loc[[10_000, 100_000, 1_000_000]].rename_axis("Seconds, 2-D rows")
+    content.tabulate("headline_speed", shown, rounded, _COUNTS | {"Seconds, 2-D rows": ","})
+    lead, million = by_rows["Times faster"], by_rows.loc[1_000_000, OURS]
+    content.note(
+        ".1f", lead_10k=lead[10_000], lead_100k=lead[100_000], lead_million=lead[1_000_000]
+    )
+    content.note(".2f", million_seconds=million)
+    content.note(".1f", tenfold_time=by_rows[OURS].iloc[-1] / by_rows[OURS].iloc[-2])
+    kinds = _raced(content.results("input_kinds"), ["input", "rows", "columns"])
+    content.tabulate("input_kinds", kinds, rounded, _COUNTS)
+    content.note(",", input_kinds=len(kinds), twice_as_fast=(kinds["Times faster"] >= 2).sum())
+
+    embeddings = content.results("embeddings").rename(columns=str.capitalize).set_index("Method")
+    content.tabulate(
+        "embeddings",
+        embeddings.rename(columns={"Ari": "ARI"}),
+        forms={"Rows": ",", "Seconds": rounded},
+    )
+    _streams(content)
+
+
+def _raced(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    seconds = runs.pivot_table("seconds", keys, "method", sort=False)
+    seconds["Times faster"] = seconds.drop(columns=OURS).min(axis=1) / seconds[OURS]
+    return seconds.rename_axis([key.capitalize() for key in keys])
+
+
+def _streams(content: Content) -> None:
+    runs = content.results("stream_speed")
+    names = {"sites": "Micro-clusters", "columns": "Columns", "river": "river's DenStream"}
+    names["recluster_seconds"] = "Seconds to recluster"
+    table = runs.drop(columns=["kept", "river_kept"]).rename(columns=names)
+    content.tabulate("stream_speed", table, rounded, {"Micro-clusters": ",", "Columns": ","})
+    leads = runs["partial_fit"] / runs["river"]
+    content.note(rounded, stream_lead_least=leads.min(), stream_lead_most=leads.max())
+
+
+def _draw_scaling(runs: pd.DataFrame, figure: Figure) -> None:
+    axes = style.panels(figure, 3.3, 2, 3, sharex="col")
+    for column, (axis, rows) in zip(axes.T, runs.groupby("axis", sort=False), strict=True):
+        fixed = (f"{rows[name].iloc[0]:,} {name}" for name in ("rows", "columns") if name != axis)
+        column[0].set_title(", ".join(fixed))
+        for ax, measure in zip(column, ("seconds", "megabytes"), strict=True):
+            table = rows.pivot_table(measure, axis, "method", sort=False)
+            style.lines(ax, table.where(table > (measure == "megabytes")), xscale="log")
+            ax.set(yscale="log") if axis != "threads" else ax.set_ylim(0)
+        column[1].set_xlabel(axis.capitalize())
+        if axis != "rows":
+            column[1].set_xticks(table.index, table.index)
+            column[1].set_xticks([], minor=True)
+    axes[0, 0].set_ylabel("Seconds")
+    axes[1, 0].set_ylabel("Added peak memory, MB")
+    axes[0, 0].legend()
