@@ -110,12 +110,19 @@ class DenStream(StreamClusterer):
         store, clock, slots = self._store, self._timeline.clock, live_slots(other._store)
         moments = faded_moments(other._store, slots, other_clock)
         moments[:, [FADED, BORN]] += clock - other_clock
-        self._status[EPSILON] = max(self._status[EPSILON], other._status[EPSILON])
+        self._status[EPSILON] = self._joint_epsilon(other)
         rules, incoming = self._rules(), len(store.ids)
         for centre, row in zip(other._store.centres[slots], moments, strict=True):
             if row[WEIGHT] > 1e-100:
                 store.centres[incoming], store.moments[incoming] = centre, row
                 kernel.place(store, self._locator, self._status, rules, incoming, clock)
+
+    def _joint_epsilon(self, other: "DenStream") -> float:
+        small, large = sorted((self.epsilon_, other.epsilon_))
+        if self.epsilon != "auto" or small == 0:
+            return large
+        # Together the shards sample the data more densely than either, and so resolve finer detail.
+        return small / np.cbrt(1 + (small / large) ** 3)
 
     def _arrays(self) -> dict[str, Floats]:
         return self._store._asdict() | {"kinds": self._locator.kinds, "status": self._status}

@@ -6,6 +6,7 @@ from sklearn.datasets import make_moons
 
 from chameleon.metrics import ari
 from streaming import CluStream, ClusTree, DenStream
+from streaming.generators import generate_stream
 from streaming.shards import summarise_shards
 
 
@@ -42,3 +43,12 @@ def test_a_bad_shard_or_none_is_an_error():
 def test_many_overlapping_shards_do_not_break_a_cluster_up():
     X, _ = make_moons(80_000, noise=0.07, random_state=0)
     assert summarise_shards(DenStream(), np.split(X, 8), n_jobs=1).n_clusters_ == 2
+
+
+def test_sparse_shards_of_a_drifting_stream_merge_into_as_fine_a_summary_as_one():
+    X, _ = generate_stream("mixed", 40_000, speed=0.25, seed=0)
+    times = np.arange(len(X))
+    whole = DenStream(half_life=1000).partial_fit(X, timestamps=times)
+    dealt = [[(X[i::8], None, times[i::8])] for i in range(8)]
+    merged = summarise_shards(DenStream(half_life=1000), dealt, n_jobs=1)
+    assert merged.epsilon_ == pytest.approx(whole.epsilon_, rel=0.5)
