@@ -55,9 +55,20 @@ def _numbered(index: int, task: Task) -> tuple[int, Any]:
 
 
 def _on_dask(tasks: Sequence[Task], client: Any, at_once: int) -> Outcomes:
+    # Dask also blames the tasks that were queued on a dead worker, so each is tried again alone.
+    suspects = {}
+    for index, result in _submitted(dict(enumerate(tasks)), client, at_once):
+        if isinstance(result, WorkerDiedError):
+            suspects[index] = tasks[index]
+        else:
+            yield index, result
+    yield from _submitted(suspects, client, 1)
+
+
+def _submitted(tasks: dict[int, Task], client: Any, at_once: int) -> Outcomes:
     from distributed import KilledWorker, as_completed
 
-    waiting, running, finished = list(enumerate(tasks))[::-1], {}, as_completed(loop=client.loop)
+    waiting, running, finished = list(tasks.items())[::-1], {}, as_completed(loop=client.loop)
 
     def submit(count: int) -> None:
         for _ in range(min(count, len(waiting))):
