@@ -1,7 +1,7 @@
 // Built by `make paper`. Measured numbers come from content.json, which paper/report makes.
 #let content = json("content.json")
 #let n(name) = content.numbers.at(name)
-#let p(name) = if n(name).starts-with("<") [_p_ #n(name)] else [_p_ = #n(name)]
+#let p(name) = if n(name).starts-with("<") { box[_p_ #n(name)] } else [_p_~=~#n(name)]
 #let picture(name, caption) = figure(image(name + ".pdf"), caption: caption)
 #let results(name, caption, words: 1) = {
   let (header, ..rows) = content.tables.at(name)
@@ -30,7 +30,8 @@
 #set heading(numbering: "1.1")
 #show heading: set block(above: 1.3em, below: 0.8em)
 #show figure: set block(above: 1.3em, below: 1.3em)
-#show figure.caption: it => block(align(left, par(justify: true, text(9pt, it))))
+#show figure.caption: set text(9pt)
+#set figure(placement: auto)
 #show figure.where(kind: table): set figure.caption(position: top)
 #show table: set text(8pt, hyphenate: false)
 #show table: set par(justify: false)
@@ -253,6 +254,8 @@ is #n("ucr_Chameleon"), against published figures @holder of #n("ucr_k-Shape") f
   Scaled errors, and the coverage of 95% intervals: Greece a year ahead, and the busiest taxi clusters
   two hours ahead.
 ] <forecasts>
+
+#place.flush()
 
 = Limits
 

@@ -29,8 +29,8 @@ class Experiment:
     timed: bool = False
 
 
-def grid(**levels: Iterable[Any]) -> list[dict[str, Any]]:
-    """Every combination of the levels, the last varying fastest. A string is a single level.
+def grid(**levels: Any) -> list[dict[str, Any]]:
+    """Every combination of the levels, the last varying fastest. A string or scalar is one level.
 
     Examples
     --------

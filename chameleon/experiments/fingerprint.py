@@ -73,7 +73,8 @@ def _home(value: Any) -> str:
 
 def _imported_from(modules: set[str]) -> tuple[dict[str, str], dict[str, str]]:
     """The syntax of each local module within reach, and the version of each library."""
-    sources, libraries, waiting, seen = {}, {}, set(modules), set()
+    libraries: dict[str, str] = {}
+    sources, waiting, seen = {}, set(modules), set()
     while waiting:
         seen.add(name := waiting.pop())
         if (path := _source(name)) is None:

@@ -36,7 +36,7 @@ def score_each_k(problem: str) -> Iterator[dict[str, Any]]:
     features = describe(build_index(data.points), geometry=True).round(3)
     named = dict(zip(("log_size", "inverse_dimension", "spread"), features, strict=True))
     for rule in COUNTS:
-        model = Chameleon(n_neighbors=rule).fit(data.points)  # type: ignore[arg-type]
+        model = Chameleon(n_neighbors=rule).fit(data.points)
         scores = {"given": scoring.with_count(model.cut, data)}
         scores["auto"] = best_ari(data.references, model.labels_)
         yield {"rule": rule, "k": model.n_neighbors_, **scores, **named}

@@ -81,7 +81,7 @@ def input_kinds(quick: bool) -> Experiment:
 
 def time_input(input: str) -> Iterator[dict[str, Any]]:
     make, *settings = CASES[input]
-    points: Floats = make()  # type: ignore[operator]
+    points: Floats = make()
     for method in METHODS:
         taken = fastest(partial(_fit, method, points, *settings), repeats=5, patience=1.5)
         yield {"rows": len(points), "columns": points.shape[1], "method": method, "seconds": taken}

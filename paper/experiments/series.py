@@ -40,6 +40,7 @@ def ucr(quick: bool) -> Experiment:
 
 
 def score_set(name: str) -> dict[str, float]:
+    labels: np.ndarray
     if name == "generated":
         series, labels, others = unemployment(name).to_numpy(), np.arange(16) % 4, {}
     else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def _public(name: str) -> Floats:
     return load_public(name).points
 
 
-CASES = {
+CASES: dict[str, tuple[Any, ...]] = {
     "small blobs": Case(partial(blobs, 10_000, 2)),
     "blobs": Case(partial(blobs, 300_000, 3)),
     "uniform": Case(partial(_uniform, 2)),

@@ -91,7 +91,8 @@ def run_week(data: str, clusters: int) -> Iterator[dict[str, Any]]:
             sample_taxis(20, minutes=900).to_csv(folder / "taxis.csv", index=False)
         start, database = perf_counter(), Path(scratch, "week.duckdb")
         with read_traces(folder) as traces:
-            run = {"fixes": traces.counts["kept"], "windows": run_traces(traces, database)}
+            run: dict[str, float] = {"fixes": traces.counts["kept"]}
+            run["windows"] = run_traces(traces, database)
         run["seconds"] = round(perf_counter() - start, 1)
         for rank, cluster_id in enumerate(busiest_clusters(database, clusters), 1):
             # Few clusters last enough days for a season.

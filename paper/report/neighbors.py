@@ -115,7 +115,7 @@ def _draw_surfaces(training: pd.DataFrame, quality: QualityModel, figure: Figure
     sizes = np.linspace(quality.lowest[0], quality.highest[0], 40)
     counts = np.geomspace(min(COUNTS), max(COUNTS), 40)
     gains = np.array(
-        [quality_terms([size], counts) @ np.ravel(quality.coefficients) for size in sizes]
+        [quality_terms(np.array([size]), counts) @ np.ravel(quality.coefficients) for size in sizes]
     )
     losses = (gains - gains.max(axis=1, keepdims=True)).T
     bands = by_size.contourf(np.exp(sizes), counts, losses, 8, cmap="cividis")

@@ -73,11 +73,11 @@ def _rank_diagram(ax: Axes, ranks: pd.Series, difference: float) -> None:
         ax.plot(ends, [0.45 * depth] * 2, color=style.INK, linewidth=2.2, solid_capstyle="round")
     for place, (name, rank) in enumerate(ranks.items()):
         is_left = place < len(ranks) / 2
-        depth = 0.45 * len(groups) + 0.9 + min(place, len(ranks) - 1 - place)
+        level = 0.45 * len(groups) + 0.9 + min(place, len(ranks) - 1 - place)
         edge, colour = first if is_left else last, style.OURS if name == OURS else style.INK
-        ax.plot([rank, rank, edge], [0, depth, depth], color=colour, linewidth=0.7)
-        label = {"ha": "right" if is_left else "left", "va": "center", "color": colour}
-        ax.text(edge, depth, f" {name} ({rank:.2f}) ", **label)
+        ax.plot([rank, rank, edge], [0, level, level], color=colour, linewidth=0.7)
+        label = f" {name} ({rank:.2f}) "
+        ax.text(edge, level, label, ha="right" if is_left else "left", va="center", color=colour)
     ax.set(
         xlim=(first, last), ylim=(ax.get_ylim()[1], 0), yticks=[], xticks=np.arange(first, last + 1)
     )

@@ -49,9 +49,9 @@ def panels(figure: Figure, height: float, rows: int = 1, columns: int = 1, **opt
 
 
 def lines(ax: Axes, table: pd.DataFrame, **labels: Any) -> None:
-    """A line for each column, against the index."""
+    """A line for each column, against the index. The first lies on top."""
     for name, marker in zip(table, cycle(_MARKERS)):
-        ax.plot(table[name].dropna(), marker=marker, label=name)
+        ax.plot(table[name].dropna(), marker=marker, label=name, zorder=2 + (marker == "o"))
     ax.set(**labels)
 
 
@@ -61,7 +61,7 @@ def intervals(
     """A row of the picture for each row of `mean`, `low` and `high`, from the top down."""
     places = np.arange(len(table))
     spans = (table["mean"] - table["low"], table["high"] - table["mean"])
-    style = {"fmt": _MARKERS[kind], "color": PALETTE[kind], "elinewidth": 0.9} | style
+    style = {"fmt": _MARKERS[kind], "color": PALETTE[kind], "elinewidth": 0.9, **style}
     ax.errorbar(table["mean"], places + offset, xerr=spans, **style)
     ax.set_yticks(places, table.index.get_level_values(-1))
     ax.set_ylim(len(table) - 0.5, -0.5)
