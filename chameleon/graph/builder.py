@@ -13,6 +13,8 @@ from chameleon.graph.symmetric import Adjacency
 from chameleon.graph.weightings import WEIGHTS
 from chameleon.inputs import check_choice
 
+MOST_NEIGHBORS, _USUAL_NEIGHBORS = 100_000_000, 64  # vertices times k, unless k is a usual one
+
 
 @dataclass(frozen=True, kw_only=True)
 class Builder(ABC):
@@ -42,6 +44,11 @@ def neighbor_lengths(index: Index, k: int) -> Neighbors:
     """Each vertex's neighbours, with squared distances such as the cosine's turned into lengths."""
     if k == 0:
         return Neighbors(np.empty((1, 0), np.int32), np.empty((1, 0), np.float32))
+    if k > (most := max(_USUAL_NEIGHBORS, MOST_NEIGHBORS // index.n_vertices)):
+        raise ValueError(
+            f"n_neighbors is limited to {most:,} for {index.n_vertices:,} distinct rows, as memory "
+            f"grows with their product; got {k:,}"
+        )
     indices, distances = index.neighbors(k)
     return Neighbors(indices, distances if index.power == 1 else distances ** (1 / index.power))
 

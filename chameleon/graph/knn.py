@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from chameleon.graph.builder import Builder, bridge_lengths, neighbor_lengths
+from chameleon.graph.builder import Builder, bridge_lengths
 from chameleon.graph.groups import linked_groups
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.symmetric import Adjacency, union_adjacency
-
-__all__ = ["UnionGraph", "bridge_lengths", "neighbor_lengths"]
 
 
 @dataclass(frozen=True)

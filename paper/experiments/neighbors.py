@@ -12,7 +12,7 @@ from scipy import stats
 
 from chameleon import Chameleon
 from chameleon.experiments import Experiment, grid
-from chameleon.graph.knn import bridge_lengths
+from chameleon.graph.builder import bridge_lengths
 from chameleon.graph.neighbor_count.connecting import PROBE, ConnectingModel, component_predictors
 from chameleon.graph.neighbor_count.connectivity import connect, smallest_connecting
 from chameleon.graph.neighbor_count.quality import describe

@@ -12,7 +12,7 @@ from sklearn.neighbors import kneighbors_graph
 
 from chameleon import Chameleon
 from chameleon.datasets import generate, sample_problem
-from chameleon.graph.knn import neighbor_lengths
+from chameleon.graph.builder import neighbor_lengths
 from chameleon.graph.neighbor_count import (
     RULES,
     ConnectingModel,

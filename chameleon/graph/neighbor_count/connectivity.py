@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.arrays import Ints
+from chameleon.graph.builder import neighbor_lengths
 from chameleon.graph.groups import find_root, number_roots
-from chameleon.graph.knn import neighbor_lengths
 from chameleon.graph.neighbor_count.separation import stay_apart
 from chameleon.graph.search.index import Index
 from chameleon.kernels import kernel

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.arrays import Floats
-from chameleon.graph.knn import neighbor_lengths
+from chameleon.graph.builder import neighbor_lengths
 from chameleon.graph.neighbor_count.stored import Stored
 from chameleon.graph.search.index import Index
 

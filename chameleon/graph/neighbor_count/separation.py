@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from chameleon.graph.builder import bridge_lengths
 from chameleon.graph.groups import linked_groups, members_by_group
-from chameleon.graph.knn import bridge_lengths
 from chameleon.graph.search.index import Index, Neighbors
 
 
