@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import metrics
 
 from chameleon.arrays import Floats, Ints
-from chameleon.metrics import ari, cluster_count
+from chameleon.metrics import cluster_count
 from streaming.cmm import cmm
 
 SAMPLE_SIZE = 2000
@@ -19,27 +19,39 @@ class _Rows(NamedTuple):
     predicted: Ints
 
 
-def _purity(rows: _Rows) -> float:
-    # Points called noise count as wrong: as clusters of their own they would be perfectly pure.
-    placed = (rows.truth >= 0) & (rows.predicted >= 0)
-    if not placed.any():
-        return 0.0
-    table = metrics.cluster.contingency_matrix(
-        rows.truth[placed], rows.predicted[placed], sparse=True
+def _agreements(truth: Ints, predicted: Ints) -> dict[str, float]:
+    """Purity and the Rand indices, from one table of counts.
+
+    scikit-learn checks and tabulates the labels anew for each score, which for a small window
+    takes longer than the clustering.
+    """
+    predicted = predicted[truth >= 0]
+    _, classes, class_sizes = np.unique(truth[truth >= 0], return_inverse=True, return_counts=True)
+    placed, width = predicted >= 0, len(class_sizes)
+    clusters = np.unique(predicted[placed], return_inverse=True)[1]
+    cells, counts = np.unique(clusters * width + classes[placed], return_counts=True)
+    firsts = np.flatnonzero(np.diff(cells // width, prepend=-1))
+    largest, sizes = np.maximum.reduceat(counts, firsts), np.add.reduceat(counts, firsts)
+    # A point called noise is in no pair, as in `chameleon.metrics.ari`.
+    both, in_clusters, in_classes, pairs = (
+        int((each * (each - 1)).sum())
+        for each in (counts, sizes, class_sizes, np.array([len(classes)]))
     )
-    return table.max(axis=0).sum() / (rows.truth >= 0).sum()
+    wrong = in_clusters + in_classes - 2 * both
+    by_chance = in_clusters + in_classes - 2 * in_clusters * in_classes / max(pairs, 1)
+    return {
+        # Noise counts as wrong: as clusters of their own, its points would be perfectly pure.
+        "purity": float(largest.sum() / len(classes)),
+        "rand": 1 - wrong / pairs if wrong else 1.0,
+        "ari": 1 - wrong / by_chance if wrong else 1.0,
+    }
 
 
-def _agreement(score: Callable[[Ints, Ints], float]) -> Callable[[_Rows], float]:
-    """A score of scikit-learn's, with noise counted as `chameleon.metrics.ari` counts it."""
-
-    def scored(rows: _Rows) -> float:
-        truth, predicted = rows.truth[rows.truth >= 0], rows.predicted[rows.truth >= 0]
-        return score(
-            truth, np.where(predicted < 0, -np.cumsum(predicted < 0, dtype=int), predicted)
-        )
-
-    return scored
+def _ami(rows: _Rows) -> float:
+    """Each point called noise counts as a cluster of its own."""
+    truth, predicted = rows.truth[rows.truth >= 0], rows.predicted[rows.truth >= 0]
+    alone = -np.cumsum(predicted < 0, dtype=int)
+    return metrics.adjusted_mutual_info_score(truth, np.where(predicted < 0, alone, predicted))
 
 
 def _ssq(rows: _Rows) -> float:
@@ -64,15 +76,13 @@ def _silhouette(rows: _Rows) -> float:
 
 
 _SCORERS: dict[str, Callable[[_Rows], float]] = {
-    "purity": _purity,
-    "rand": _agreement(metrics.rand_score),
-    "ari": lambda rows: ari(rows.truth, rows.predicted),
-    "ami": _agreement(metrics.adjusted_mutual_info_score),
+    "ami": _ami,
     "ssq": _ssq,
     "silhouette": _silhouette,
     "cmm": lambda rows: cmm(*rows),
 }
-SCORES = tuple(_SCORERS)
+AGREEMENTS = ("purity", "rand", "ari")
+SCORES = (*AGREEMENTS, *_SCORERS)
 LABEL_FREE = ("ssq", "silhouette")
 _QUADRATIC = ("silhouette", "cmm")
 
@@ -101,9 +111,10 @@ def score_window(
     """The named scores; the quadratic ones are taken on the rows in `sample`."""
     rows = _Rows(points, np.full(len(points), -1) if truth is None else truth, predicted)
     some = _Rows(*(column[sample] for column in rows))
-    return {
-        name: float(_SCORERS[name](some if name in _QUADRATIC else rows))
-        if name in LABEL_FREE or (rows.truth >= 0).any()
-        else np.nan
-        for name in names
-    }
+    scores, labelled = dict.fromkeys(names, np.nan), (rows.truth >= 0).any()
+    if labelled and (wanted := scores.keys() & AGREEMENTS):
+        found = _agreements(rows.truth, predicted)
+        scores |= {name: found[name] for name in wanted}
+    for name in scores.keys() & (_SCORERS if labelled else LABEL_FREE):
+        scores[name] = float(_SCORERS[name](some if name in _QUADRATIC else rows))
+    return scores

@@ -10,7 +10,7 @@ from sklearn import config_context
 from chameleon.arrays import Floats, Ints
 from streaming.base import StreamClusterer
 from streaming.macro.tracking import Event
-from streaming.scores import LABEL_FREE, sampled_rows, score_window
+from streaming.scores import AGREEMENTS, LABEL_FREE, sampled_rows, score_window
 from streaming.trajectories.reading import Traces, Window
 
 SQUARE_METRES = 5000.0  # the side of the map squares that stand in for true labels
@@ -114,30 +114,7 @@ def _scores(xy: Floats, labels: Ints) -> dict[str, float]:
     squares = np.unique(east * 2**20 + north, return_inverse=True)[1]
     sample = sampled_rows(len(xy), _SILHOUETTE_ROWS, 0)
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        return agreements(squares, labels) | score_window(LABEL_FREE, xy, None, labels, sample)
-
-
-def agreements(squares: Ints, labels: Ints) -> dict[str, float]:
-    """Purity, Rand and adjusted Rand as `score_window` gives them, in a tenth of the time.
-
-    scikit-learn checks and tabulates the labels anew for each score, which here would take
-    longer than the clustering.
-    """
-    placed, n_squares = labels >= 0, squares.max() + 1
-    cells, counts = np.unique(labels[placed] * n_squares + squares[placed], return_counts=True)
-    firsts = np.flatnonzero(np.diff(cells // n_squares, prepend=-1))
-    largest, sizes = np.maximum.reduceat(counts, firsts), np.add.reduceat(counts, firsts)
-    both, in_clusters, in_squares, pairs = (
-        int((each * (each - 1)).sum())
-        for each in (counts, sizes, np.bincount(squares), np.array([len(labels)]))
-    )
-    wrong = in_clusters + in_squares - 2 * both
-    by_chance = in_clusters + in_squares - 2 * in_clusters * in_squares / max(pairs, 1)
-    return {
-        "purity": largest.sum() / len(labels),
-        "rand": 1 - wrong / pairs if wrong else 1.0,
-        "ari": 1 - wrong / by_chance if wrong else 1.0,
-    }
+        return score_window((*AGREEMENTS, *LABEL_FREE), xy, squares, labels, sample)
 
 
 def as_datetimes(seconds: Any) -> Any:
