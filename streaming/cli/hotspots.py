@@ -3,11 +3,9 @@
 import argparse
 import json
 import warnings
-from pathlib import Path
 
-from chameleon.command import Say, check_outputs, compile_notice
-from chameleon.files import written_whole
-from streaming.cli.trace_options import add_trace_options, traces_from
+from chameleon.command import Say, compile_notice, output_file, picture_path, save_picture
+from streaming.cli.trace_options import add_trace_options, protect_traces, traces_from
 
 SUMMARY = "Find the areas that vessels come back to, and write them as GeoJSON."
 
@@ -26,7 +24,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_trace_options(parser)
     option = parser.add_argument
     option("-o", "--output", required=True, metavar="OUT.geojson", help="areas and curves")
-    option("--plot", metavar="PICTURE", help="draw the busiest period: .png, .svg or .pdf")
+    option("--plot", type=picture_path, metavar="PICTURE", help="draw the busiest period")
     option(
         "--method",
         choices=["chameleon", "kmeans"],
@@ -42,7 +40,6 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
     from streaming.trajectories.hotspots import Settings, hotspots_by_period
     from streaming.trajectories.hotspots.geojson import feature_collection
     from streaming.trajectories.hotspots.settings import KNOT
-    from streaming.trajectories.sources import find_files
 
     factors = {"HOURS": 3600, "KNOTS": KNOT}
     given = {
@@ -51,11 +48,7 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
         if (value := getattr(arguments, name)) is not None
     }
     settings = Settings(arguments.method, **given)
-    picture_format = Path(arguments.plot or "").suffix[1:].lower()
-    if arguments.plot and picture_format not in ("png", "svg", "pdf"):
-        raise ValueError(f"{arguments.plot}: a picture's name must end in .png, .svg or .pdf")
-    for source in find_files(arguments.path):
-        check_outputs(str(source), [arguments.output, arguments.plot])
+    protect_traces(arguments.path, [arguments.output, arguments.plot])
     with traces_from(arguments, say) as traces, compile_notice(say):
         periods = list(hotspots_by_period(traces, settings))
     if not periods:
@@ -67,14 +60,10 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
     say(f"periods: {len(periods):,}; used whole, as the stopping rule never held: {unstopped:,}")
     if not collection["features"]:
         warnings.warn("no hotspots; try a shorter --block or a larger --cell", stacklevel=1)
-    if arguments.output == "-":
-        print(json.dumps(collection))
-    else:
-        with written_whole(arguments.output) as file:
-            file.write(json.dumps(collection).encode())
+    with output_file(arguments.output) as file:
+        file.write(f"{json.dumps(collection)}\n".encode())
     if arguments.plot:
         from streaming.trajectories.hotspots.picture import draw
 
         busiest = max(periods, key=lambda period: period.heat.sum())
-        with written_whole(arguments.plot) as file:
-            draw(busiest, settings).savefig(file, format=picture_format)
+        save_picture(draw(busiest, settings), arguments.plot)

@@ -1,11 +1,11 @@
 """The options that say how to read GPS traces, for every subcommand that does."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from chameleon.command import Say, whole_number
+from chameleon.command import Say, _encoding, _separator, check_outputs, text_options, whole_number
 
 if TYPE_CHECKING:
     from streaming.trajectories.reading import Traces
@@ -28,9 +28,26 @@ def add_trace_options(parser: argparse.ArgumentParser) -> None:
         metavar="W,S,E,N",
         help="drop fixes outside this box; write --bounds=-75,40,-73,41 if it starts with a minus",
     )
-    option("--time-format", metavar="PATTERN", help="as in '%%d/%%m/%%Y %%H:%%M'")
-    option("--year", type=whole_number(1000), help="for times that have none")
+    option(
+        "--time-format",
+        metavar="PATTERN",
+        help="iso, number (seconds), milliseconds, excel, or as in '%%d/%%m/%%Y %%H:%%M'",
+    )
+    option("--year", type=whole_number(1000), help="the first, for times that have none")
     option("--speed-unit", choices=["knots", "km/h", "m/s", "mph"], help="of the speed column")
+    option("--separator", type=_separator, help="one character, 'tab' or 'space'")
+    option("--header", action=argparse.BooleanOptionalAction, help="the first row holds names")
+    option("--skip-lines", type=whole_number(0), default=0, metavar="N", help="ignore N on top")
+    option("--encoding", type=_encoding, default="utf-8-sig", help="default: UTF-8")
+    parser.set_defaults(decimal=None)  # either mark is read
+
+
+def protect_traces(path: str, outputs: Sequence[str | None]) -> None:
+    """As `check_outputs`, for every file that PATH stands for."""
+    from streaming.trajectories.sources import find_files
+
+    for source in find_files(path):
+        check_outputs(str(source), outputs)
 
 
 @contextmanager
@@ -39,7 +56,8 @@ def traces_from(arguments: argparse.Namespace, say: Say) -> Iterator["Traces"]:
     from streaming.trajectories.reading import read_traces
 
     names = ("columns", "bounds", "year", "time_format", "speed_unit")
-    with read_traces(arguments.path, **{n: getattr(arguments, n) for n in names}) as traces:
+    given = {name: getattr(arguments, name) for name in names}
+    with read_traces(arguments.path, text=text_options(arguments), **given) as traces:
         for line in (*traces.notes, traces.describe_counts()):
             say(line)
         yield traces

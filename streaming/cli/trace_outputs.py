@@ -4,9 +4,9 @@ import argparse
 from datetime import UTC, datetime
 from pathlib import Path
 
-from chameleon import command
 from chameleon.command import Say, whole_number
 from chameleon.files import check_writable
+from streaming.cli.trace_options import protect_traces
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -32,13 +32,13 @@ def check_outputs(arguments: argparse.Namespace) -> None:
     if start and end and start >= end:
         raise ValueError("--draw-from must be earlier than --draw-until")
     files = [arguments.map, arguments.geojson, arguments.animation]
-    if "-" in files:
-        raise ValueError("--map, --geojson and --animation need a file name, not -")
-    source, database = getattr(arguments, "path", "."), getattr(arguments, "db", None)
-    command.check_outputs(source if Path(source).is_file() else ".", [*files, database])
+    if "-" in (*files, arguments.db, arguments.plots):
+        raise ValueError("--db, --plots, --map, --geojson and --animation need a name, not -")
+    protect_traces(arguments.path, [*files, arguments.db])
     if arguments.plots:
         folder = Path(arguments.plots)
-        if folder.exists() and not folder.is_dir():
+        taken = [Path(name).resolve() for name in (*files, arguments.db) if name]
+        if folder.resolve() in taken or (folder.exists() and not folder.is_dir()):
             raise ValueError(f"{folder} is a file; --plots needs a folder")
         check_writable(folder / "scores.png" if folder.exists() else folder)
 
@@ -48,7 +48,6 @@ def write_outputs(db_path: str | Path, arguments: argparse.Namespace, say: Say) 
     files = [arguments.map, arguments.geojson, arguments.animation]
     if not any([*files, arguments.plots]):
         return
-    command.check_outputs(str(db_path), files)
 
     from streaming.trajectories import geojson, pictures, slider_map
     from streaming.trajectories.stored import read_run

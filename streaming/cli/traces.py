@@ -1,7 +1,6 @@
 """`chameleon-stream traces`: clusters GPS traces window by window into a DuckDB file."""
 
 import argparse
-import math
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -36,10 +35,12 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
     from tqdm import tqdm
 
     from streaming.trajectories.database import check_database
+    from streaming.trajectories.reading import check_window
     from streaming.trajectories.running import run_traces
 
-    check_database(arguments.db, arguments.resume, arguments.overwrite)
+    check_window(arguments.window)
     check_outputs(arguments)
+    check_database(arguments.db, arguments.resume, arguments.overwrite)
     model = _model(arguments)
     with (
         traces_from(arguments, say) as traces,
@@ -76,6 +77,4 @@ def _model(arguments: argparse.Namespace) -> "StreamClusterer":
 
 def _seconds(text: str) -> float:
     length = duration_or_number(text)
-    if length == math.inf:
-        raise argparse.ArgumentTypeError("a window must end; give a length such as 5min")
     return length.total_seconds() if isinstance(length, timedelta) else length

@@ -1,5 +1,7 @@
 """Turns the table `raw` into `fixes`, sorted by time, and accounts for every row."""
 
+import warnings
+
 from duckdb import DuckDBPyConnection
 
 Bounds = tuple[float, float, float, float]  # west, south, east, north
@@ -10,6 +12,7 @@ _FIRST_SECOND = -(2**31)
 
 # A row is counted under the first reason that fits it.
 _FAULTS = {
+    "empty": "is_empty",
     "too many cells": "ragged",
     "no vehicle": "vehicle IS NULL",
     "unreadable time": f"time IS NULL OR time NOT BETWEEN {_FIRST_SECOND} AND {_LAST_SECOND}",
@@ -21,6 +24,7 @@ _FAULTS = {
     "out of bounds": """lat NOT BETWEEN $south AND $north OR CASE WHEN $west <= $east
         THEN lon NOT BETWEEN $west AND $east ELSE lon > $east AND lon < $west END""",
 }
+_MALFORMED = ("too many cells", "no vehicle", "unreadable time", "unreadable position")
 
 
 def check_bounds(bounds: Bounds) -> None:
@@ -42,11 +46,17 @@ def clean(db: DuckDBPyConnection, bounds: Bounds) -> dict[str, int]:
     db.execute(
         f"""CREATE TABLE fixes AS
         SELECT vehicle, time, lon, lat, speed, (CASE {cases} ELSE 0 END)::TINYINT AS fault
-        FROM (FROM raw LEFT JOIN vehicles USING (name) SELECT * EXCLUDE name
+        FROM (FROM raw LEFT JOIN vehicles USING (name) SELECT vehicle, time, lon, lat, speed,
+                ragged, coalesce(time, lon, lat) IS NULL AND coalesce(unread, '') = '' AS is_empty
             ORDER BY time, vehicle, lon, lat, ragged, speed)""",
         dict(zip(("west", "south", "east", "north"), map(float, bounds), strict=True)),
     )
-    db.execute("DROP TABLE raw")
     tally = dict(db.execute("SELECT fault, count(*) FROM fixes GROUP BY fault").fetchall())
     by_reason = {reason: tally.get(n, 0) for n, reason in enumerate(("kept", *_FAULTS))}
+    if faults := [f"{reason}: {by_reason[reason]:,}" for reason in _MALFORMED if by_reason[reason]]:
+        cells = db.execute("SELECT DISTINCT unread[:40] FROM raw WHERE unread <> '' LIMIT 3")
+        shown = ", ".join(sorted(repr(cell) for (cell,) in cells.fetchall()))
+        examples = f"; cannot read {shown}" if shown else ""
+        warnings.warn(f"dropped rows with {'; '.join(faults)}{examples}", stacklevel=4)
+    db.execute("DROP TABLE raw")
     return {"read": sum(tally.values()), **by_reason}

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chameleon.tables import Table, TableError
-from chameleon.tables.times import find_time_format
+from chameleon.arrays import Floats
+from chameleon.tables import Table, TableError, TextOptions
 
 SPEED_UNITS = {"knots": 1852 / 3600, "km/h": 1 / 3.6, "m/s": 1.0, "mph": 0.44704}
 
-_TIANCHI_ID, _TIANCHI_TIME = "渔船id", "%m%d %H:%M:%S"
+_TIANCHI_ID = "渔船id"
 _VESSEL_IDS = ("mmsi", _TIANCHI_ID, "vesselid", "vessel", "shipid", "ship", "boatid", "boat")
 _LAND_IDS = ("vehicleid", "vehicle", "taxiid", "taxi", "deviceid", "trackid", "tripid", "userid")
 _UNIT_OF_NAME = {
@@ -25,6 +25,7 @@ _USUAL_NAMES = {
     "lon": ("lon", "longitude", "lng", "long", "经度"),
     "lat": ("lat", "latitude", "纬度"),
     "speed": (*_UNIT_OF_NAME, "speed", "速度"),
+    "date": (),  # only beside a time of day
 }
 _HOW_TO_NAME = "name the columns, as in --columns vehicle=1,time=2,lon=3,lat=4"
 
@@ -37,14 +38,15 @@ class Spelling:
     time_format: str | None
     year: int | None
     speed_unit: str | None
+    text: TextOptions
 
     def __post_init__(self) -> None:
         if unknown := set(self.columns) - set(_USUAL_NAMES):
             raise ValueError(f"columns are {', '.join(_USUAL_NAMES)}; got {min(unknown)!r}")
         if self.speed_unit not in (None, *SPEED_UNITS):
             raise ValueError(f"speed_unit is one of {list(SPEED_UNITS)}; got {self.speed_unit!r}")
-        if self.year is not None and not 1000 <= self.year <= 9999:
-            raise ValueError(f"year must have four digits; got {self.year}")
+        if self.year is not None and not 1902 <= self.year <= 2240:
+            raise ValueError(f"year must be from 1902 to 2240; got {self.year}")
 
 
 def find_columns(sample: Table, given: Mapping[str, str | int]) -> dict[str, int]:
@@ -64,6 +66,8 @@ def find_columns(sample: Table, given: Mapping[str, str | int]) -> dict[str, int
             found.setdefault(role, free[0])
     if missing := [role for role in ("time", "lon", "lat") if role not in found]:
         raise TableError(f"cannot tell which column is {' or '.join(missing)}; {_HOW_TO_NAME}")
+    if "date" in names and _is_time_of_day(sample, found["time"]):
+        found.setdefault("date", names.index("date"))
     if _is_longitude(sample, found["lat"]) and not _is_longitude(sample, found["lon"]):
         raise TableError(
             f"the latitudes in {sample.name(found['lat'])!r} lie beyond 90°; "
@@ -78,18 +82,18 @@ def find_speed_unit(sample: Table, columns: Mapping[str, int]) -> str | None:
     return _UNIT_OF_NAME.get(_plain_name(sample, columns["speed"]), "knots" if is_vessel else None)
 
 
-def find_trace_time_format(sample: Table, columns: Mapping[str, int]) -> str:
-    """As `find_time_format`, but past any bad first rows, and aware of times with no year."""
-    cells = sample.text(columns["time"]).to_pylist()
-    first = next((row for row, cell in enumerate(cells) if re.search(r"\d", cell)), 0)
-    if re.fullmatch(r"\d\d[-/.]?\d\d \d\d:\d\d(:\d\d)?", cells[first]):
-        if "vehicle" in columns and _plain_name(sample, columns["vehicle"]) == _TIANCHI_ID:
-            return _TIANCHI_TIME
-        raise TableError(
-            f"the order of day and month in {cells[first]!r} is unclear; "
-            f"pass a format such as --time-format '{_TIANCHI_TIME}'"
-        )
-    return find_time_format(sample[first:], columns["time"])
+def is_tianchi(sample: Table, columns: Mapping[str, int]) -> bool:
+    return "vehicle" in columns and _plain_name(sample, columns["vehicle"]) == _TIANCHI_ID
+
+
+def rough_numbers(sample: Table, column: int) -> Floats:
+    """The column's values, with NaN for whatever is no number."""
+    cells = sample.text(column).to_pandas().str.replace(",", ".").str.replace("\u2212", "-")
+    return pd.to_numeric(cells, errors="coerce").to_numpy(float)
+
+
+def _is_time_of_day(sample: Table, column: int) -> bool:
+    return sample.text(column).to_pandas().str.match(r"\d\d?:\d\d").mean() > 0.5
 
 
 def _plain_name(sample: Table, column: int) -> str:
@@ -98,6 +102,5 @@ def _plain_name(sample: Table, column: int) -> str:
 
 def _is_longitude(sample: Table, column: int) -> bool:
     """Whether most values, zeros aside, are too large for latitudes. AIS writes 91 for none."""
-    cells = sample.text(column).to_pandas().str.replace(",", ".")
-    sizes = np.abs(pd.to_numeric(cells, errors="coerce").to_numpy(float))
+    sizes = np.abs(rough_numbers(sample, column))
     return 2 * np.sum((sizes > 90) & (sizes <= 360) & (sizes != 91)) > np.sum(sizes > 0)

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from chameleon.files import check_writable
 from streaming.base import StreamClusterer
+from streaming.trajectories.connecting import connect
 
 SCHEMA_VERSION = "1"
-_SETTINGS = "SET memory_limit = '400MB'; SET threads = 2; SET enable_progress_bar = false"
 
 
 class Database:
@@ -48,44 +48,70 @@ def check_database(path: str | Path, resume: bool, overwrite: bool) -> None:
     check_writable(path)
     if resume and overwrite:
         raise ValueError("choose one of --resume and --overwrite")
-    if Path(path).exists() and not (resume or overwrite):
-        raise ValueError(f"{path} exists; pass --resume to continue it, or --overwrite")
+    if Path(path).exists() and not Path(path).is_file():
+        raise ValueError(f"{path} is a device or a pipe; a database needs a file")
+    for file in (Path(path), _successor(path)):
+        if file.exists() and not (resume or overwrite):
+            raise ValueError(f"{file} exists; pass --resume to continue it, or --overwrite")
 
 
 @contextmanager
 def open_database(path: str | Path, meta: dict[str, str], overwrite: bool) -> Iterator[Database]:
-    """Create the file, or open it if its `meta` shows that it belongs to the same run."""
+    """Create the file, or open it if its `meta` shows that it belongs to the same run.
+
+    A run that overwrites works beside the earlier database, and takes its place when it is done.
+    """
     target, meta = Path(path).resolve(), {"schema_version": SCHEMA_VERSION, **meta}
-    try:
-        with TemporaryDirectory(prefix=".traces-", dir=target.parent) as scratch:
-            if target.exists():
-                _check_same_run(target, {} if overwrite else meta)
-            if overwrite or not target.exists():
-                _create(target, meta, Path(scratch) / "draft.duckdb")
-        with TemporaryDirectory(prefix="traces-") as scratch, duckdb.connect(target) as db:
-            db.execute(_SETTINGS)
-            yield Database(db, Path(scratch))
-    except (duckdb.OperationalError, duckdb.FatalException) as error:  # a lock, or a full disk
-        raise ValueError(f"{path}: {error}") from error
+    beside = _successor(target).exists() or (overwrite and target.exists())
+    working = _successor(target) if beside else target
+    if beside:
+        _check_replaceable(target)
+    if overwrite or not working.exists():
+        _create(working, meta, overwrite)
+    with (
+        TemporaryDirectory(prefix="traces-") as scratch,
+        connect(working, memory_limit="400MB", threads=2) as db,
+    ):
+        stored = stored_meta(db)
+        for key, value in meta.items():
+            if stored.get(key) != value:
+                raise ValueError(
+                    f"cannot resume {working}: its {key} is {stored.get(key)}, "
+                    f"and this run's is {value}"
+                )
+        yield Database(db, Path(scratch))
+        db.execute("CHECKPOINT")  # closing would hide a full disk, and leave rows in the log
+    if beside:
+        _replace(target, working)
 
 
-def _create(target: Path, meta: dict[str, str], draft: Path) -> None:
+def stored_meta(db: duckdb.DuckDBPyConnection) -> dict[str, str]:
+    return dict(db.execute("SELECT key, value FROM meta").fetchall())
+
+
+def _successor(path: str | Path) -> Path:
+    return Path(f"{Path(path).resolve()}.new")
+
+
+def _create(target: Path, meta: dict[str, str], overwrite: bool) -> None:
     """Build the file aside, so that a kill never leaves one with half a schema."""
-    with duckdb.connect(draft) as db:
-        db.execute(files(__package__).joinpath("schema.sql").read_text())
-        db.executemany("INSERT INTO meta VALUES (?, ?)", list(meta.items()))
+    with TemporaryDirectory(prefix=".traces-", dir=target.parent) as scratch:
+        with connect(draft := Path(scratch, "draft.duckdb")) as db:
+            db.execute(files(__package__).joinpath("schema.sql").read_text())
+            db.executemany("INSERT INTO meta VALUES (?, ?)", list(meta.items()))
+            db.execute("CHECKPOINT")
+        if overwrite or not target.exists():  # another run may have just made it
+            _replace(target, draft)
+
+
+def _replace(target: Path, new: Path) -> None:
+    _check_replaceable(target)
     Path(f"{target}.wal").unlink(missing_ok=True)  # an earlier run's log must not be replayed
-    draft.replace(target)
+    new.replace(target)
 
 
-def _check_same_run(target: Path, meta: dict[str, str]) -> None:
-    try:
-        with duckdb.connect(target, read_only=True) as db:
-            stored = dict(db.execute("SELECT key, value FROM meta").fetchall())
-    except (duckdb.CatalogException, duckdb.BinderException):
-        raise ValueError(f"{target} is not a database of traces; choose another name") from None
-    for key, value in meta.items():
-        if stored.get(key) != value:
-            raise ValueError(
-                f"cannot resume {target}: its {key} is {stored.get(key)}, and this run's is {value}"
-            )
+def _check_replaceable(target: Path) -> None:
+    """Refuse a file that another run is writing, or that is not a database of traces."""
+    if target.exists():
+        with connect(target, read_only=True) as db:
+            stored_meta(db)

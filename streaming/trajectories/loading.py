@@ -3,29 +3,28 @@
 Only column positions are ever written into SQL; paths and formats are bound as parameters.
 """
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import glob
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from duckdb import DuckDBPyConnection, InvalidInputException
+import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
 
-from chameleon.tables import Table, TableError, read_chunks
+from chameleon.tables import Table, read_chunks
 from chameleon.tables.layout import Layout
-from chameleon.tables.times import ISO, NUMBERS
-from streaming.trajectories.columns import (
-    SPEED_UNITS,
-    Spelling,
-    find_columns,
-    find_speed_unit,
+from streaming.trajectories.columns import SPEED_UNITS, Spelling, find_columns, find_speed_unit
+from streaming.trajectories.sources import blamed_on, group_alike
+from streaming.trajectories.times import (
+    UNITS,
     find_trace_time_format,
+    lacks_year,
+    place_years,
+    time_in_sql,
 )
-from streaming.trajectories.sources import group_alike, plain_layout
 
-_LEAP_YEAR = 2000  # stands in for an unknown year, so that 29 February is a date
 _SAMPLE_ROWS, _SAMPLE_FILES = 20_000, 20
 _CSV = """read_csv($files, columns = $types, delim = $separator, skip = $skip, quote = '"',
     escape = '"', header = false, auto_detect = false, null_padding = true, strict_mode = false,
@@ -35,29 +34,33 @@ _CSV = """read_csv($files, columns = $types, delim = $separator, skip = $skip, q
 class Loader:
     """Fills `raw`, and keeps `notes` on the decisions that the user should hear of."""
 
-    def __init__(self, db: DuckDBPyConnection, spelling: Spelling) -> None:
-        self._db, self._spelling = db, spelling
+    def __init__(self, db: DuckDBPyConnection, spelling: Spelling, files: list[Path]) -> None:
+        self._db, self._spelling, self._files = db, spelling, files
+        self._folder = os.path.commonpath([file.absolute().parent for file in files])
+        self._lacks_years = False
         self.notes: list[str] = []
-        db.execute(
-            "CREATE TABLE raw (name VARCHAR, time DOUBLE, lon DOUBLE, lat DOUBLE, speed FLOAT, "
-            "ragged BOOLEAN)"
-        )
 
-    def load(self, files: list[Path]) -> None:
-        for group in group_alike(files):
-            # The largest file says most about the layout.
-            group.sort(key=lambda file: -file.stat().st_size)
-            with _blamed_on(group[0]):
-                if layout := plain_layout(group[0]):
+    def load(self) -> None:
+        """`unread` is the first cell of a row's time and position that could not be read."""
+        self._db.execute(
+            "CREATE TABLE raw (name VARCHAR, time DOUBLE, lon DOUBLE, lat DOUBLE, speed FLOAT, "
+            "yearless BOOLEAN, unread VARCHAR, ragged BOOLEAN)"
+        )
+        for group, layout in group_alike(self._files, self._spelling.text):
+            if layout:
+                with blamed_on(group[0]):
                     self._load_text(group, layout)
-                else:
-                    for file in group:
+            else:
+                for file in group:
+                    with blamed_on(file):
                         self._load_table(file)
+        if self._lacks_years:
+            self._note(place_years(self._db, self._spelling.year))
 
     def _load_text(self, files: list[Path], layout: Layout) -> None:
         width = len(layout.schema.names)
         source: dict[str, Any] = {
-            "files": [str(file.absolute()) for file in files],
+            "files": [glob.escape(str(file.absolute())) for file in files],
             "types": {f"c{column}": "VARCHAR" for column in range(width + 1)},
             "separator": layout.separator,
             "skip": layout.first_data_line - 1,
@@ -77,7 +80,7 @@ class Loader:
 
     def _load_table(self, file: Path) -> None:
         selection = None
-        for chunk in read_chunks(file):
+        for chunk in read_chunks(file.absolute(), self._spelling.text):
             select, values = selection = selection or self._selection(chunk[:_SAMPLE_ROWS])
             cells = {f"c{column}": chunk.text(column) for column in range(len(chunk.columns))}
             self._db.register("chunk", pa.table(cells))
@@ -87,62 +90,48 @@ class Loader:
             )
 
     def _selection(self, sample: Table) -> tuple[str, dict[str, Any]]:
-        """SQL for the name, time, lon, lat and speed, and the values that it binds."""
+        """SQL for the columns of `raw` up to `unread`, and the values that it binds."""
         columns = find_columns(sample, self._spelling.columns)
         self._note("columns: " + ", ".join(f"{r}={sample.name(c)}" for r, c in columns.items()))
+        cells = {role: f"c{column}" for role, column in columns.items()}
+        if "date" in columns:
+            cells["time"] = f"(trim({cells['date']}) || ' ' || trim({cells['time']}))"
+            sample = _with_date_in_time(sample, columns["date"], columns["time"])
 
-        def number(role: str) -> str:
-            cell = f"c{columns[role]}"
-            cell = f"replace({cell}, ',', '.')" if sample.schema.decimal == "," else cell
-            return f"TRY_CAST({cell} AS DOUBLE)"
-
-        if "vehicle" in columns:
-            name = f"c{columns['vehicle']}"
-        else:
-            name = "filename"
+        time_format = self._spelling.time_format or find_trace_time_format(sample, columns)
+        time, values = time_in_sql(cells["time"], _number(cells["time"]), time_format)
+        self._lacks_years |= lacks_year(time_format)
+        if time_format in UNITS:
+            self._note(f"times are read as {UNITS[time_format]} since 1970")
+        if "vehicle" not in columns:
+            cells["vehicle"] = "ltrim(substr(filename, length($folder) + 1), '/\\')"
+            values["folder"] = self._folder
             self._note("no vehicle column was found, so each file counts as one vehicle")
-        time, values = self._time(sample, columns, number("time"))
         speed = "NULL"
         if "speed" in columns:
             if unit := self._spelling.speed_unit or find_speed_unit(sample, columns):
-                speed = f"TRY_CAST({number('speed')} * {SPEED_UNITS[unit]} AS FLOAT)"
+                speed = f"TRY_CAST({_number(cells['speed'])} * {SPEED_UNITS[unit]} AS FLOAT)"
                 self._note(f"speeds are read as {unit}")
             else:
                 self._note("speeds are derived from positions; pass --speed-unit to use the column")
-        return f"{name}, {time}, {number('lon')}, {number('lat')}, {speed}", values
-
-    def _time(
-        self, sample: Table, columns: dict[str, int], as_number: str
-    ) -> tuple[str, dict[str, Any]]:
-        pattern = self._spelling.time_format or find_trace_time_format(sample, columns)
-        cell = f"c{columns['time']}"
-        if pattern == NUMBERS:
-            self._note("times are read as seconds since 1970")
-            return as_number, {}
-        if pattern == ISO:
-            # Minding zones is slow, so it is skipped for the usual spelling that has none.
-            return (
-                f"""CASE WHEN strlen({cell}) = 19 AND {cell} LIKE '%:__:__'
-                THEN epoch(TRY_CAST({cell} AS TIMESTAMP))
-                ELSE epoch(TRY_CAST({cell} AS TIMESTAMPTZ)) END""",
-                {},
-            )
-        year = ""
-        if not re.search("%[Yy]", pattern):
-            year, pattern = f"{self._spelling.year or _LEAP_YEAR} ", f"%Y {pattern}"
-            self._note(f"times have no year, and are all placed in {year}(--year sets it)")
-        time = f"epoch(try_strptime($year || trim({cell}), $pattern))"
-        return time, {"year": year, "pattern": pattern}
+        read = {"time": time, "lon": _number(cells["lon"]), "lat": _number(cells["lat"])}
+        named = ", ".join(f"{value} AS {role}" for role, value in read.items())
+        unread = " ".join(f"WHEN {role} IS NULL THEN trim({cells[role]})" for role in read)
+        select = f"{cells['vehicle']}, {named}, {speed}, {lacks_year(time_format)}"
+        return f"{select}, CASE {unread} END", values
 
     def _note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
 
 
-@contextmanager
-def _blamed_on(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except (TableError, InvalidInputException) as error:
-        if "there are no rows of data" not in str(error):  # a header alone is an empty file
-            raise TableError(f"{file}: {str(error).partition('Possible ')[0].strip()}") from error
+def _number(cell: str) -> str:
+    """No position or speed has thousands, so a comma can only be a decimal mark."""
+    plain = f"replace(replace({cell}, ',', '.'), '\u2212', '-')"
+    return f"coalesce(TRY_CAST({cell} AS DOUBLE), TRY_CAST({plain} AS DOUBLE))"
+
+
+def _with_date_in_time(sample: Table, date: int, time: int) -> Table:
+    columns = list(sample.columns)
+    columns[time] = pc.binary_join_element_wise(sample.text(date), sample.text(time), " ")
+    return Table(sample.schema, columns, sample.lines)

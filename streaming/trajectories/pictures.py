@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 from PIL import Image
 
+from chameleon.command import save_picture
 from chameleon.files import written_whole
 from chameleon.inputs import check_count
 from chameleon.plot import INK, canvas
@@ -27,8 +28,7 @@ def write_plots(run: StoredRun, folder: str | Path) -> None:
     Path(folder).mkdir(exist_ok=True)
     figure = Figure(figsize=(10, 4), layout="constrained")
     scores(run.windows.rename(columns={"start_time": "time"}), ax=figure.add_subplot())
-    with written_whole(Path(folder, "scores.png")) as file:
-        figure.savefig(file, format="png")
+    save_picture(figure, str(Path(folder, "scores.png")))
     images = _images(run, ["micro_clusters", "assignments"], step=1)
     for window_id, image in zip(run.windows.window_id, images, strict=True):
         with written_whole(Path(folder, f"window_{window_id:05d}.png")) as file:

@@ -1,6 +1,5 @@
 """Reads GPS traces of any size, and hands them out clean, in metres and in time order."""
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +11,10 @@ import numpy as np
 from joblib import cpu_count
 
 from chameleon.arrays import Floats, Ints
+from chameleon.tables import TextOptions
 from streaming.trajectories.cleaning import WORLD, Bounds, check_bounds, clean
 from streaming.trajectories.columns import Spelling
+from streaming.trajectories.connecting import connect
 from streaming.trajectories.loading import Loader
 from streaming.trajectories.projection import Projection
 from streaming.trajectories.sources import find_files
@@ -23,6 +24,7 @@ _MEMORY_LIMIT = "900MB"  # beyond it, DuckDB works on disk
 _MOST_THREADS = 4  # each needs its share of that memory
 _BATCH_ROWS = 1 << 17
 _CENTRING_ROWS = 10_000
+_MOST_THIN_WINDOWS, _THIN_FIXES = 50_000, 100
 
 
 class Window(NamedTuple):
@@ -36,6 +38,12 @@ class Window(NamedTuple):
     lat: Floats
     xy: Floats  # metres
     speeds: Floats  # m/s: as reported, or else from the vehicle's previous fix; NaN if unknown
+
+
+def check_window(seconds: float) -> None:
+    """Beyond these lengths, the ends of a window cannot be stored as times."""
+    if not 1e-3 <= seconds <= 100 * 365.25 * 86_400:
+        raise ValueError(f"a window or period must last from 1 ms to 100 years; got {seconds:g} s")
 
 
 class Traces:
@@ -83,10 +91,21 @@ class Traces:
         ).fetchall()
         return f"{self.counts['kept']}:{digest}"
 
+    def check_pace(self, seconds: float, option: str) -> None:
+        """Refuse a great many nearly empty windows, since each costs milliseconds to cluster."""
+        check_window(seconds)
+        [(count,)] = self._db.execute(
+            "SELECT count(DISTINCT floor(time / ?)) FROM fixes WHERE fault = 0", [seconds]
+        ).fetchall()
+        if count > _MOST_THIN_WINDOWS and (fixes := self.counts["kept"] / count) < _THIN_FIXES:
+            raise ValueError(
+                f"{seconds:g} s cuts the record into {count:,} pieces of {fixes:.1f} fixes on "
+                f"average; pass a longer {option}"
+            )
+
     def windows(self, seconds: float) -> Iterator[Window]:
         """Yield the windows that have fixes. They start at whole multiples of `seconds`."""
-        if not 0 < seconds < math.inf:
-            raise ValueError(f"a window must last more than 0 seconds; got {seconds}")
+        check_window(seconds)
         pieces: list[list[Any]] = []
         current = 0.0
 
@@ -129,23 +148,28 @@ def read_traces(
     year: int | None = None,
     time_format: str | None = None,
     speed_unit: str | None = None,
+    text: TextOptions | None = None,
 ) -> Iterator[Traces]:
     """Read, clean and sort a file, a folder or a glob of GPS fixes.
 
     Parameters
     ----------
     columns : dict, optional
-        A name, or a position from 1, for any of "vehicle", "time", "lon", "lat" and "speed".
+        A name, or a position from 1, for any of "vehicle", "time", "lon", "lat" and "speed",
+        and for "date" if the time is only the time of day.
     bounds : (west, south, east, north), optional
         Fixes outside are dropped.
     year : int, optional
-        For times that have none.
+        The year in which the record begins, for times that have none.
     time_format : str, optional
-        A `strptime` pattern, "iso" or "number". Times with no zone are taken as UTC.
+        A `strptime` pattern, "iso", "number" (seconds), "milliseconds" or "excel".
+        Times with no zone are taken as UTC.
     speed_unit : "knots", "km/h", "m/s" or "mph", optional
         Of the speed column.
+    text : TextOptions, optional
+        The encoding, and whatever of the layout is not to be found from the first lines.
     """
-    spelling = Spelling(columns or {}, time_format, year, speed_unit)
+    spelling = Spelling(columns or {}, time_format, year, speed_unit, text or TextOptions())
     check_bounds(bounds := bounds or WORLD)
     files = find_files(path)
     with TemporaryDirectory(prefix="traces-") as scratch:
@@ -153,10 +177,9 @@ def read_traces(
             "memory_limit": _MEMORY_LIMIT,
             "temp_directory": scratch,
             "threads": min(cpu_count(), _MOST_THREADS),
-            "autoinstall_known_extensions": False,
+            "TimeZone": "UTC",
         }
-        with duckdb.connect(config=settings) as db:
-            db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-            loader = Loader(db, spelling)
-            loader.load(files)
+        with connect(None, **settings) as db:
+            loader = Loader(db, spelling, files)
+            loader.load()
             yield Traces(db, clean(db, bounds), loader.notes)

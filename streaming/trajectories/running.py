@@ -39,6 +39,7 @@ def run_traces(
     """
     check_database(path, resume, overwrite)
     check_number("window", window, above=0)
+    traces.check_pace(window, "--window")
     learner = default_model(window) if model is None else clone(model)
     # A setting that the model refuses must not cost the user an earlier database.
     first = next(traces.windows(window))

@@ -8,7 +8,8 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 
-from streaming.trajectories.database import SCHEMA_VERSION
+from streaming.trajectories.connecting import connect
+from streaming.trajectories.database import SCHEMA_VERSION, stored_meta
 
 
 class StoredRun:
@@ -49,15 +50,10 @@ class StoredRun:
 @contextmanager
 def read_database(path: str | Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """Open a database of traces read-only."""
-    try:
-        with duckdb.connect(path, read_only=True) as db:
-            db.execute("SET memory_limit = '900MB'; SET enable_progress_bar = false")
-            meta = dict(db.execute("SELECT key, value FROM meta").fetchall())
-            if meta.get("schema_version") != SCHEMA_VERSION:
-                raise ValueError(f"{path} does not have schema version {SCHEMA_VERSION}")
-            yield db
-    except (duckdb.OperationalError, duckdb.CatalogException) as error:
-        raise ValueError(f"{path}: {error}") from error
+    with connect(path, read_only=True, memory_limit="900MB") as db:
+        if stored_meta(db).get("schema_version") != SCHEMA_VERSION:
+            raise ValueError(f"{path} does not have schema version {SCHEMA_VERSION}")
+        yield db
 
 
 @contextmanager

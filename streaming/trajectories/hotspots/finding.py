@@ -72,6 +72,7 @@ def find_hotspots(
 
 def hotspots_by_period(traces: "Traces", settings: Settings = _DEFAULTS) -> Iterator[Period]:
     """Search each period that has positions at a working speed, holding one at a time."""
+    traces.check_pace(settings.period, "--period")
     for window in traces.windows(settings.period):
         if (kept := settings.working(window.speeds)).any():
             fixes = window.xy[kept], window.times[kept], window.vehicles[kept]

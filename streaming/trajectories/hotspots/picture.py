@@ -18,7 +18,7 @@ _TAG = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
 
 def draw(period: Period, settings: Settings) -> Figure:
     """The map is in kilometres from the projection's centre."""
-    figure = Figure(figsize=(12, 7), dpi=130, layout="constrained")
+    figure = Figure(figsize=(12, 7), layout="constrained")
     panels = figure.subplot_mosaic("MC;MD", width_ratios=[2, 1])
     chart, km = panels["M"], settings.cell / 1000
     squares = (corners_of(period.cells)[:, None] + _SQUARE) * km

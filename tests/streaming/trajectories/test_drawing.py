@@ -37,7 +37,8 @@ def database(tmp_path, monkeypatch):
 def draw(*options):
     parser = argparse.ArgumentParser()
     add_output_options(parser)
-    arguments = parser.parse_args(options)
+    Path("fixes.csv").touch()
+    arguments = parser.parse_args(options, argparse.Namespace(path=".", db="run.duckdb"))
     check_outputs(arguments)
     write_outputs("run.duckdb", arguments, print)
 
@@ -88,7 +89,8 @@ def test_pictures():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--map", "run.duckdb"], "is the input"),
+        (["--map", "fixes.csv"], "is the input"),
+        (["--map", "run.duckdb"], "two outputs"),
         (["--map", "a", "--geojson", "a"], "two outputs"),
         (["--plots", "run.duckdb"], "needs a folder"),
         (["--map", "a", "--draw-from", "2030-01-01"], "no windows"),

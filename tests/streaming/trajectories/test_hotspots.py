@@ -58,7 +58,7 @@ def test_command_finds_the_grounds_and_not_the_port(tmp_path, method, port):
         assert area.distance(shapely.Point(port)) > 0.05
 
 
-@pytest.mark.parametrize("options", [["--cell", "0"], ["--block", "48"], ["--plot", "a.txt"]])
+@pytest.mark.parametrize("options", [["--cell", "0"], ["--block", "48"], ["--period", "1e12"]])
 def test_bad_options_write_nothing(tmp_path, options):
     source, output = tmp_path / "fleet.csv", tmp_path / "out.geojson"
     sample_vessels().to_csv(source, index=False)

@@ -3,6 +3,7 @@ import gzip
 import numpy as np
 import pytest
 
+from chameleon.tables import TextOptions
 from streaming.trajectories import read_traces
 
 ROWS = "1,2008-02-02 15:01:40,116.5,39.901\n1,2008-02-02 15:00:00,116.5,39.9\n"
@@ -12,7 +13,7 @@ def test_every_row_is_accounted_for(tmp_path):
     dirt = ["1,soon,116,39", "1,2008-02-02 15:02:00,0,0", "1,2008-02-02 15:03:00,116,99"]
     (tmp_path / "1.txt").write_text(ROWS * 2 + "\n".join(dirt))
     (tmp_path / "empty.txt").touch()
-    with read_traces(tmp_path) as traces:
+    with pytest.warns(UserWarning, match="'soon'"), read_traces(tmp_path) as traces:
         [window] = traces.windows(300)
         assert {reason: n for reason, n in traces.counts.items() if n} == {
             "read": 7,
@@ -38,10 +39,15 @@ def test_odd_names_and_compression(tmp_path, name):
         ("1,2008-02-02 15:00:00,16.5,39.9\n", "cannot tell which column"),
         ("id,time,lat,lon\n" + ROWS, "beyond 90"),
         ("id,time,lon,lat\n1,02/03/2008 15:00,16.5,39.9\n", "day and month"),
+        ("id,time,lon,lat\n1,45418.5,16.5,39.9\n", "--time-format excel"),
+        ("id,time,lon,lat\n1,202405060800,16.5,39.9\n", "unit of"),
+        ("id,time,lon,lat\né,2008-02-02,16.5,39.9\n", "--encoding"),
+        (ROWS * 1000 + "é" + ROWS, "--encoding"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_nothing_is_swapped_silently(tmp_path, text, message):
-    (tmp_path / "a.csv").write_text(text)
+    (tmp_path / "a.csv").write_text(text, "cp1252")
     with pytest.raises(ValueError, match=message), read_traces(tmp_path):
         pass
 
@@ -53,3 +59,48 @@ def test_metres_across_the_180th_meridian_in_the_far_north(tmp_path):
         [window] = traces.windows(60)
         np.testing.assert_allclose(traces.projection.to_degrees(window.xy)[0], [179.99, -179.99])
     assert np.linalg.norm(window.xy[0] - window.xy[1]) == pytest.approx(387.9, abs=0.5)
+
+
+def fixes(path, **options):
+    with read_traces(path, **options) as traces:
+        return [
+            (traces.vehicle_names[vehicle], str(np.datetime64(int(time), "s")), lon)
+            for window in traces.windows(300)
+            for vehicle, time, lon in zip(window.vehicles, window.times, window.lon, strict=True)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("id,time,lon,lat\n007,45418.5,-16.125,39\n,,,\n", {"time_format": "excel"}),
+        ("id,time,lon,lat\n007,1714996800000,\u221216.125,39\n", {}),
+        ("id;time;lon;lat\n007;1714996800;-16,125;39,125\n", {}),
+        (",ID,Date,Time,Lon,Lat\n0,007,2024-05-06,12:00,-16.125,39\n", {}),
+        ("id,time,经度,纬度\n007,6 May 2024 12:00,-16.125,39\n", {"text": TextOptions("gbk")}),
+    ],
+)
+def test_spellings(tmp_path, text, options):
+    (tmp_path / "a.csv").write_text(text, options.get("text", TextOptions()).encoding)
+    assert fixes(tmp_path, **options) == [("007", "2024-05-06T12:00:00", -16.125)]
+
+
+@pytest.mark.parametrize(
+    ("days", "year", "dates"),
+    [
+        ("0229 1231 0101", None, "1999-12-31 2000-01-01 2000-02-29"),
+        ("0101 0301 1130 1231", 2020, "2020-11-30 2020-12-31 2021-01-01 2021-03-01"),
+        ("0301 1130", 2019, "2019-03-01 2019-11-30"),
+    ],
+)
+def test_times_with_no_year(tmp_path, days, year, dates):
+    rows = "".join(f"1,{day} 23:59:59,116,39\n" for day in days.split())
+    (tmp_path / "a.csv").write_text("渔船ID,time,lon,lat\n" + rows, "utf-8")
+    times = [time for _, time, _ in fixes(tmp_path, year=year)]
+    assert times == [f"{date}T23:59:59" for date in dates.split()]
+
+
+def test_files_with_one_title_keep_their_own_columns(tmp_path):
+    (tmp_path / "a.csv").write_text("Export\n\ntime,lon,lat\n2024-05-06,16,39\n")
+    (tmp_path / "b.csv").write_text("Export\n\ntime,lat,lon\n2024-05-06,39,16\n")
+    assert [(name, lon) for name, _, lon in fixes(tmp_path)] == [("a.csv", 16), ("b.csv", 16)]

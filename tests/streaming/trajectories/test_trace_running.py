@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from streaming.cli import main
-from streaming.trajectories import read_traces, run_traces, running
+from streaming.trajectories import read_traces, reading, run_traces, running
 
 TABLES = ("windows", "micro_clusters", "clusters", "assignments", "events")
 
@@ -49,7 +49,34 @@ def test_a_resumed_run_equals_an_unbroken_one(taxis, tmp_path, monkeypatch):
         with pytest.raises(ValueError, match="window_seconds"):
             run_traces(traces, broken, window=60, resume=True)
         run_traces(traces, broken, resume=True)
-    assert contents(broken) == contents(whole)
+        assert contents(broken) == contents(whole)
+
+        done.clear()
+        with pytest.raises(KeyboardInterrupt):
+            run_traces(traces, broken, window=600, overwrite=True, progress=interrupt)
+        assert contents(broken) == contents(whole)
+        run_traces(traces, broken, window=600, resume=True)
+    assert len(contents(broken)[0]) == 3
+    assert not list(tmp_path.glob("broken.duckdb.*"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--db taxis.csv --overwrite", "is the input"),
+        ("--db notes.json --overwrite", "is no database"),
+        ("--db a.duckdb --window 1e300", "100 years"),
+        ("--db a.duckdb --window 1s", "longer --window"),
+    ],
+)
+def test_refusals_change_no_file(taxis, tmp_path, monkeypatch, capsys, options, message):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(reading, "_MOST_THIN_WINDOWS", 1000)
+    Path("notes.json").write_text("{}")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert main(["traces", ".", *options.split()]) == 1
+    assert message in capsys.readouterr().err
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
 @pytest.mark.parametrize(

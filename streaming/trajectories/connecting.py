@@ -1,0 +1,37 @@
+"""Opens DuckDB so that it stays off the network, and fails in words that a user can act on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+_ADVICE = {
+    "Could not set lock": "another program is using it; wait for that to end",
+    "not a valid DuckDB": "it is damaged, or is no database; delete it or choose another name",
+    "Table with name meta": "it is not a database of traces; choose another name",
+}
+
+
+@contextmanager
+def connect(
+    path: str | Path | None, read_only: bool = False, **settings: Any
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Open a file, or with None a scratch database. DuckDB's errors become `ValueError`."""
+    # To DuckDB, a relative name such as md:x or :memory: is not a file.
+    name = ":memory:" if path is None else f"duckdb:{Path(path).resolve()}"
+    try:
+        with duckdb.connect(name, read_only, {"autoinstall_known_extensions": False}) as db:
+            for key, value in {"enable_progress_bar": False, **settings}.items():
+                db.execute(f"SET {key} = ?", [value])
+            yield db
+    except duckdb.Error as error:
+        detail = str(error).partition("\n")[0]
+        advice = next((text for sign, text in _ADVICE.items() if sign in detail), detail)
+        raise ValueError(f"{path or 'while sorting the fixes'}: {advice}") from error
+    except RuntimeError as error:
+        # DuckDB wraps whatever a signal handler raises during a query.
+        if isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
+            raise error.__cause__ from None
+        raise

@@ -1,0 +1,95 @@
+"""Settles how a trace's times are written, and reads them in SQL as seconds since 1970."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from duckdb import DuckDBPyConnection
+
+from chameleon.tables import Table, TableError
+from chameleon.tables.times import EXCEL, ISO, NUMBERS, find_time_format
+from streaming.trajectories.columns import is_tianchi, rough_numbers
+
+UNITS = {NUMBERS: "seconds", "milliseconds": "milliseconds"}
+LEAP_YEAR = 2000  # stands in for an unknown year, so that 29 February is a date
+_TIANCHI_TIME = "%m%d %H:%M:%S"
+_FROM_NUMBER = {
+    NUMBERS: "{}",
+    "milliseconds": "{} / 1e3",
+    EXCEL: "round(({} - 25569) * 86400, 3)",  # days since 30 December 1899
+}
+# 1989 to 2096. Dates written as digits alone, such as 20240506 or 202405060800, lie outside.
+_SURE_RANGES = {NUMBERS: (6e8, 4e9), "milliseconds": (6e11, 4e12)}
+
+
+def find_trace_time_format(sample: Table, columns: Mapping[str, int]) -> str:
+    """As `find_time_format`, but past bad first rows, and aware of units and of missing years."""
+    cells = sample.text(columns["time"]).to_pylist()
+    first = next((row for row, cell in enumerate(cells) if re.search(r"\d", cell)), 0)
+    if re.fullmatch(r"\d\d?[-/.]?\d\d? \d\d?:\d\d(:\d\d)?", cells[first]):
+        if is_tianchi(sample, columns):
+            return _TIANCHI_TIME
+        raise TableError(
+            f"the order of day and month in {cells[first]!r} is unclear; "
+            f"pass a format such as --time-format '{_TIANCHI_TIME}'"
+        )
+    if (found := find_time_format(sample[first:], columns["time"])) != NUMBERS:
+        return found
+    numbers = rough_numbers(sample, columns["time"])
+    for unit, (low, high) in _SURE_RANGES.items():
+        if 2 * np.sum((low < numbers) & (numbers < high)) > np.sum(numbers > 0):
+            return unit
+    raise TableError(
+        f"{sample.where(first, columns['time'])}: the unit of {cells[first]!r} is unclear; pass "
+        "--time-format excel (spreadsheet days), number (seconds), milliseconds or, say, %Y%m%d"
+    )
+
+
+def lacks_year(time_format: str) -> bool:
+    return "%" in time_format and not re.search("%-?[YyGcx]", time_format)
+
+
+def time_in_sql(cell: str, number: str, time_format: str) -> tuple[str, dict[str, Any]]:
+    """SQL for the time, given SQL for its cell as text and as a number; and the values it binds."""
+    if time_format in _FROM_NUMBER:
+        return _FROM_NUMBER[time_format].format(number), {}
+    if time_format == ISO:
+        # Minding zones is slow, so it is skipped for the usual spelling that has none.
+        return (
+            f"""CASE WHEN strlen({cell}) = 19 AND {cell} LIKE '%:__:__'
+            THEN epoch(TRY_CAST({cell} AS TIMESTAMP))
+            ELSE epoch(TRY_CAST({cell} AS TIMESTAMPTZ)) END""",
+            {},
+        )
+    if "%" not in time_format:
+        raise TableError(
+            f"the time format {time_format!r} is not a pattern such as '%d/%m/%Y %H:%M', "
+            f"or one of {', '.join([ISO, *_FROM_NUMBER])}"
+        )
+    year, prefix = (f"{LEAP_YEAR} ", "%Y ") if lacks_year(time_format) else ("", "")
+    # May fits both spellings of a month, so a sample cannot always tell which the file has.
+    spellings = {time_format, time_format.replace("%b", "%B"), time_format.replace("%B", "%b")}
+    patterns = [prefix + spelling for spelling in sorted(spellings)]
+    time = f"epoch(try_strptime($year || trim({cell}), $patterns))"
+    return time, {"year": year, "patterns": patterns}
+
+
+def place_years(db: DuckDBPyConnection, first_year: int | None) -> str:
+    """Give the rows of `raw` that are marked `yearless` their years, and say what was done."""
+    day = "make_timestamp((time * 1e6)::BIGINT)"
+    found = db.execute(f"SELECT DISTINCT month({day}) FROM raw WHERE yearless AND time NOT NULL")
+    months = sorted(month for (month,) in found.fetchall())
+    # A record with December and January begins after its longest run of empty months.
+    crosses = {1, 12} <= set(months) and len(months) < 12
+    first_month = months[np.diff(months).argmax() + 1] if crosses else 1
+    year = first_year or LEAP_YEAR - crosses
+    if crosses or year != LEAP_YEAR:
+        db.execute(
+            f"""UPDATE raw SET time = time - epoch({day}::DATE) + epoch(try(make_date(
+                year({day}) + ? + (month({day}) < ?)::INT, month({day}), day({day}))))
+            WHERE yearless""",
+            [year - LEAP_YEAR, first_month],
+        )
+    placed = f"run from {year} into {year + 1}" if crosses else f"are all placed in {year}"
+    return f"times have no year, and {placed} (--year sets it)"
