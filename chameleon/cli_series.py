@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from chameleon import command
@@ -29,6 +30,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _band(text: str) -> float:
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)%?", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not steps or a share, such as 5 or 10%")
     return int(text) if text.isdecimal() else float(text.rstrip("%")) / (100 if "%" in text else 1)
 
 

@@ -24,6 +24,8 @@ def series(X: Any, labels: Any) -> Figure:
     times = (
         frame.columns.to_timestamp() if isinstance(frame.columns, pd.PeriodIndex) else frame.columns
     )
+    if pd.api.types.is_string_dtype(times):
+        times = times.str.replace("$", r"\$")  # tick labels would be read as mathtext
     shown = np.unique(labels)[:MOST_PANELS]
     width = min(len(shown), 3)
     height = -(-len(shown) // width)

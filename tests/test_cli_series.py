@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from chameleon import command, plot_series
 from chameleon.cli import main
 
 RNG = np.random.default_rng(0)
@@ -73,3 +74,8 @@ def test_pictures(tmp_path, capsys):
 )
 def test_faults_are_named(tmp_path, capsys, frame, options, message):
     assert message in clustered(tmp_path, capsys, frame, *options)
+
+
+def test_names_of_times_are_not_mathtext():
+    with command.drawing():
+        plot_series.series(pd.DataFrame([[1, 2]], columns=["$x^$", "b"]), [0]).canvas.draw()

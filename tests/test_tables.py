@@ -22,6 +22,8 @@ from chameleon.tables import (
     read_table,
     write_csv,
 )
+from chameleon.tables.series import long_series
+from chameleon.tables.times import read_times, settle_time_format
 
 POINTS = [[1.5, 2.25], [-3.0, 4.5], [5.125, 60.0]]
 CLEAN = "x,y\n1.5,2.25\n-3,4.5\n5.125,60\n"
@@ -158,6 +160,11 @@ REFUSED = [
     ("at,x\na,1.5\nb,2.5\nTotal,4\n", "line 4, column 'at': 'Total' marks a row of totals"),
     ('x,y,at\n1.5,2,a\n3,4,"b\n5,6,c\n', "line 3: a quote"),
     (CLEAN.encode() + b"\xe9,1\n", "line 5 is not utf-8 text.*--encoding"),
+    (CLEAN + "7,\0\n", "line 5 holds a NUL"),
+    ("x,y\n\n1.5,2\n\n,\n3,oops\n4,5\n", "line 6, column 'y'"),
+    ("a,b,2019,2020\nc,d,15,25\ne,f,35,45\n", "pass --header or --no-header"),
+    ("1,2,3,4\n1.5,2,0,1\n2.5,7,1,1\n", "pass --header or --no-header"),
+    (CLEAN + "# so\n7," + "8" * 140_000, "line 6: a cell is over 131,072"),
     (ARFF + "?,1,1\n", r"line 11, column 'x': missing value '\?'"),
     (ARFF.replace("1.5,2.25,1", "{0 1.5}"), "line 8: sparse ARFF"),
     ("", "no rows"),
@@ -218,6 +225,51 @@ def test_ids_and_labels_are_told_by_name(saved, name, is_feature):
     assert names == (["x", name] if is_feature else ["x"])
 
 
+@pytest.mark.parametrize("names", ["1960,1961,1962,1963", "45292,45323,45352,45383", "1,2,3,4"])
+def test_a_header_of_times_is_not_a_series(saved, names):
+    content = f"Source,WDI\n\nland,code,{names}\na,A,70,30,50,10\nb,B,20,90,40,80\n"
+    assert features_of(saved(content)) == (names.split(","), [[70, 30, 50, 10], [20, 90, 40, 80]])
+
+
+def test_numbers_below_a_header_are_data(saved):
+    assert features_of(saved("x,y\n0,1\n" + ROWS))[1] == [[0, 1], *POINTS]
+
+
+def test_codes_and_spreadsheet_dates_do_not_become_features_unnoticed(saved):
+    rows = "".join(f"{i * i:03},{45296 + i / 4},{i % 3}.5\n" for i in range(9))
+    assert features_of(saved("zip,start date,x\n" + rows))[0] == ["x"]
+    with pytest.warns(UserWarning, match="seen may hold spreadsheet dates"):
+        assert features_of(saved("zip,seen,x\n" + rows))[0] == ["seen", "x"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "time_format", "expected"),
+    [("45296.3541666667", "excel", "2024-01-05T08:30"), ("20240105", "%Y%m%d", "2024-01-05")],
+)
+def test_numbers_that_may_be_dates_need_a_format(saved, cell, time_format, expected):
+    table = read_table(saved(f"t,x\n{cell},1\n"))
+    with pytest.raises(TableError, match=f"line 2.*--time-format {time_format} or"):
+        settle_time_format(table, 0, None)
+    assert read_times(table, 0, time_format)[0] == np.datetime64(expected)
+    assert read_times(table, 0, settle_time_format(table, 0, "number"))[0] == float(cell)
+
+
+QUARTERS = pd.period_range("2000Q4", periods=2, freq="Q")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "geo,t,v\n\u00e9,Q1 2001,2\ne\u0301,Q4 2000,1\n",
+        pd.DataFrame({"geo": "\u00e9", "t": QUARTERS, "v": [1, 2]}).to_parquet(),
+    ],
+    ids=["text", "Parquet"],
+)
+def test_spellings_of_one_series(saved, content):
+    frame = long_series(read_table(saved(content)), 0, 1, 2)
+    assert frame.T.to_dict() == {"\u00e9": dict(zip(QUARTERS, [1, 2], strict=True))}
+
+
 def test_counters_and_nameless_labels_are_left_out_unless_asked_for(saved):
     table = read_table(saved("".join(f"{i + 1},{i * i / 7},{i * i},{i % 3}\n" for i in range(9))))
     features = choose_features(table)
@@ -253,6 +305,10 @@ def test_written_text_cannot_run_as_a_formula():
     text = written(lambda file: write_csv(file, ["=name", "n"], [cells, np.arange(8)])).decode()
     column = [row[0] for row in csv.reader(io.StringIO(text))]
     assert column == ["'=name", "'=1+1", "'@a", "'+a", "'-2+3", "'\t=1", *cells[5:]]
+
+
+def test_a_name_cannot_be_split_into_a_formula():
+    assert written(lambda file: write_csv(file, ["a;=1"], [[1]])) == b'"a;=1"\n1\n'
 
 
 finite = st.floats(allow_nan=False, allow_infinity=False)

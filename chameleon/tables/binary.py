@@ -17,7 +17,9 @@ def parquet_chunks(file: IO[bytes]) -> Iterator[Table]:
 
     parquet = pyarrow.parquet.ParquetFile(file)
     fields = parquet.schema_arrow
-    index = (fields.pandas_metadata or {}).get("index_columns", [])
+    from_pandas = fields.pandas_metadata or {}
+    index = from_pandas.get("index_columns", [])
+    kinds = {c.get("field_name"): c["numpy_type"] for c in from_pandas.get("columns", [])}
     schema = Schema(
         tuple(fields.names),
         declared_text=frozenset(c for c, name in enumerate(fields.names) if name in index),
@@ -26,11 +28,22 @@ def parquet_chunks(file: IO[bytes]) -> Iterator[Table]:
     done = 0
     for batch in parquet.iter_batches(1 + _CHUNK_CELLS // max(1, len(fields))):
         columns = [
-            column.cast(pa.string()) if pa.types.is_large_string(column.type) else column
-            for column in batch.columns
+            _plain(column, kinds.get(name, ""))
+            for name, column in zip(schema.names, batch.columns, strict=True)
         ]
         yield _chunk(schema, columns, done)
         done += len(batch)
+
+
+def _plain(column: pa.Array, pandas_type: str) -> pa.Array:
+    """Text of one type. pandas stores periods as counts, which would pass for numbers."""
+    if pandas_type.startswith("period["):
+        import pandas as pd
+
+        counts = getattr(column, "storage", column).fill_null(pd.NaT.value).to_numpy()
+        periods = pd.PeriodIndex.from_ordinals(counts, freq=pandas_type[7:-1])
+        return pa.array(periods.astype(str).to_numpy(object), pa.string(), mask=periods.isna())
+    return column.cast(pa.string()) if pa.types.is_large_string(column.type) else column
 
 
 def npy_chunks(file: IO[bytes]) -> Iterator[Table]:

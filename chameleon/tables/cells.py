@@ -1,8 +1,12 @@
 """What the text of one cell looks like. The patterns suit both `re` and Arrow's RE2."""
 
 import re
+from unicodedata import normalize
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", ":"})
+
+# Spreadsheets count days from the end of 1899; these are 1970 and 2100.
+SERIAL_DATES = (25_569, 73_051)
 
 PLAIN_NUMBER = r"^[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$"
 
@@ -19,6 +23,11 @@ _number_like = re.compile(NUMBER_LIKE).match
 def is_number_like(cell: str) -> bool:
     """Whether a person would call this cell a number."""
     return _number_like(cell) is not None
+
+
+def folded(name: str) -> str:
+    """A name without regard to letter case, or to how its accents are encoded."""
+    return normalize("NFKC", name).casefold()
 
 
 def is_missing(cell: str) -> bool:

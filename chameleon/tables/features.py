@@ -1,12 +1,15 @@
 """Chooses the columns to cluster on, so that no id or label becomes a feature unnoticed."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from chameleon.arrays import Floats
+from chameleon.tables.cells import SERIAL_DATES
 from chameleon.tables.table import Table, TableError
 
 # Matched against a name's words, in lower case and joined by single spaces.
@@ -16,9 +19,11 @@ _ROLES = {
     r"|index level \d+",
     "a label": r"(.* )?(labels?|class|cluster)|classes|target|category|group|species"
     r"|(ground )?truth|y true",
-    "a timestamp": r"(.* )?(timestamp|datetime)|date|time",
+    "a timestamp": r"(.* )?(timestamp|datetime|date)|date .*|time|when"
+    r"|(created|updated|modified)( at| on)?",
 }
 _MOST_CLASSES = 50
+_PADDED = re.compile(r"0\d{2,}")
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ def choose_features(
     )
     if not features.used:
         why = "; ".join(features.describe(table)[1:])
-        raise TableError(f"no column of numbers to cluster ({why}); see --columns and --separator")
+        raise TableError(f"no column of numbers to use ({why}); see --columns and --separator")
     return features
 
 
@@ -84,15 +89,26 @@ def _reason_by_name_or_kind(table: Table, column: int) -> str | None:
 def _reasons_by_values(table: Table, candidates: list[int]) -> dict[int, str]:
     reasons = {}
     whole: dict[int, Floats] = {}
+    dates = []
     for column in candidates:
         # Most columns show a fraction at once, which saves parsing all of them twice.
-        if _are_whole(table.present_numbers(column, rows=100)):
+        if _are_whole(opening := table.present_numbers(column, rows=100)):
             values = table.present_numbers(column)
             if values is not None and len(values) and _are_whole(values):
                 whole[column] = values
+        if opening is not None and _may_be_dates(opening):
+            dates.append(column)
     for column, values in whole.items():
         if len(candidates) > 1 and len(values) > 2 and (np.diff(values) == 1).all():
             reasons[column] = "counts the rows; --columns overrides"
+        elif len(candidates) > 1 and _is_padded(table, column):
+            reasons[column] = "has leading zeros, like a code; --columns overrides"
+    if dates := [column for column in dates if column not in reasons]:
+        warnings.warn(
+            f"{table.listing(dates)} may hold spreadsheet dates, and is used as numbers; "
+            "settle it with --exclude or --columns",
+            stacklevel=1,
+        )
     if any(table.schema.names) or len(whole) == len(candidates):
         return reasons
     # With no names to go by: public sets put the class last, or first before real values only.
@@ -102,6 +118,21 @@ def _reasons_by_values(table: Table, candidates: list[int]) -> dict[int, str]:
         if np.abs(values).max() <= 2 * _MOST_CLASSES and len(np.unique(values)) <= few:
             reasons[column] = "a few small whole numbers, like a label; --columns overrides"
     return reasons
+
+
+def _is_padded(table: Table, column: int) -> bool:
+    """Whether some number is spelled like 007. With two digits it is as likely an hour."""
+    spellings = table.text(column).unique()
+    return any(map(_PADDED.fullmatch, spellings.filter(pc.starts_with(spellings, "0")).to_pylist()))
+
+
+def _may_be_dates(values: Floats) -> bool:
+    """Whether the values rise within the range of a spreadsheet's day numbers."""
+    return (
+        len(values) > 5
+        and SERIAL_DATES[0] <= values[0] < values[-1] < SERIAL_DATES[1]
+        and bool((np.diff(values) >= 0).all())
+    )
 
 
 def _are_whole(values: Floats | None) -> bool:

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 from chameleon.tables.cells import is_missing, is_number_like
+from chameleon.tables.numbered_header import is_numbered_header
 from chameleon.tables.records import COMMENT, WHITESPACE, Record, fitted, split_records
 from chameleon.tables.table import Schema, TableError
 
@@ -39,7 +40,7 @@ class Layout:
 def find_layout(head: str, options: TextOptions) -> Layout:
     """The layout of the table whose text begins with `head`."""
     lines = head.split("\n", options.skip_lines + 5000)[:-1]
-    lines[: options.skip_lines] = [""] * options.skip_lines
+    lines[: options.skip_lines] = [""] * min(options.skip_lines, len(lines))
     separator = options.separator
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?', lines[0], re.IGNORECASE)):  # Excel's
         separator, lines[0] = separator or declared[1], ""
@@ -67,6 +68,8 @@ def find_layout(head: str, options: TextOptions) -> Layout:
         )
 
     notes = []
+    if header and options.header is None and any(map(is_number_like, names)):
+        notes.append(f"took the numbers in line {header.line} as column names; see --no-header")
     if titles := [row.line for row in records[:first] if header is None or row.line < header.line]:
         notes.append(f"skipped the text above the table, up to line {titles[-1]}")
     decimal = options.decimal or _decimal_mark(data)
@@ -107,8 +110,17 @@ def _separator_merit(text: str, separator: str) -> tuple[int, int]:
             len(words) >= len(rows) and _separator_merit(text, "\t")[0]
         ):
             return 0, 0
+        if any("," in row[-1] for row in rows) and _has_header_with_commas(text):
+            return 0, 0  # "Jan 2024,15" does not end in a decimal comma
     numbers = "".join(cell for row in rows for cell in row if is_number_like(cell))
     return sum(map(str.isdigit, numbers)), len(rows)
+
+
+def _has_header_with_commas(text: str) -> bool:
+    """Whether commas split the line above the first numbers as they do the rows."""
+    records = _sample(text, ",")
+    above = list(takewhile(lambda row: not any(map(is_number_like, row.cells)), records))
+    return 0 < len(above) < len(records) and len(above[-1].cells) == _usual_width(records) > 1
 
 
 def _find_header(
@@ -120,7 +132,9 @@ def _find_header(
     first = _first_data_record(records, width)
     if first is None:  # no numbers anywhere, so nothing tells a header from data
         return records[0], 1
-    if _is_numbered_header(records[first:]):
+    above = records[first - 1].cells if first else []
+    has_names_above = len(above) >= width and all(above[1:width])
+    if not has_names_above and is_numbered_header(records[first:]):
         return records[first], first + 1
 
     # Of the lines that touch each other above the data, the fullest is the header. Any below
@@ -167,28 +181,6 @@ def _first_data_record(records: list[Record], width: int) -> int | None:
         ):
             return index
     return None
-
-
-def _is_numbered_header(records: list[Record]) -> bool:
-    """Whether the first record is pandas' default 0, 1, 2 or a run of years, not data."""
-    line, cells = records[0]
-    start = 0 if cells[0].isdecimal() else 1
-    names = cells[start:]
-    if not names or not all(name.isdecimal() and len(name) < 5 for name in names):
-        return False
-    low = int(names[0])
-    if [int(name) for name in names] != list(range(low, low + len(names))):
-        return False
-    if low == 0 and not cells[0]:
-        return True
-    below = [cell for row in records[1:] for cell in row.cells[start:]]
-    unlike_data = 2 * sum(map(str.isdecimal, below)) < len(below)
-    if len(names) > 1 and (low == 0 or 1800 < low < 2200) and unlike_data:
-        raise TableError(
-            f"line {line} ({', '.join(cells[:4])}) may be column names or data; "
-            "pass --header or --no-header"
-        )
-    return False
 
 
 def _has_row_names(names: list[str], data: list[Record]) -> bool:

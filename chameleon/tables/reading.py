@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from chameleon.tables.table import Table, TableError
 from chameleon.tables.text import HEAD_LINES, text_chunks
 
 _BLOCK_BYTES = 1 << 22
+_BLOCK_LINES, _MOST_BLOCKS = 256, 16
 # Each decompressor and format library has its own way to report bad bytes.
 _DAMAGE = (
     EOFError,
@@ -42,9 +44,9 @@ def read_chunks(
 ) -> Iterator[Table]:
     """Yield a table's rows in order, in bounded memory; `-` is standard input.
 
-    A chunk of text holds about `block_bytes`, or from a pipe whatever has arrived. No chunk is
-    empty, and all share one schema. A table with no rows is a `TableError`. The layout of
-    text is settled once `head_lines` lines have arrived.
+    A chunk of text holds about `block_bytes` (up to 16 times that of wide rows), or from a pipe
+    whatever has arrived. No chunk is empty, and all share one schema. A table with no rows is a
+    `TableError`. The layout of text is settled once `head_lines` lines have arrived.
     """
     with ExitStack() as stack:
         file: Any = sys.stdin.buffer if source == "-" else source
@@ -64,7 +66,7 @@ def read_chunks(
             elif start[257:262] == b"ustar":
                 raise TableError("this is a tar archive; unpack it and name one table")
             else:
-                read = file.read1 if is_live else file.read
+                read = file.read1 if is_live else partial(_read_block, file)
                 pieces = iter(lambda: read(block_bytes), b"")
                 chunks = text_chunks(pieces, options or TextOptions(), head_lines)
             chunks = filter(len, chunks)
@@ -93,6 +95,13 @@ def refuse_totals(table: Table) -> None:
             raise TableError(
                 f"{table.where(-1, column)}: {last!r} marks a row of totals; delete it"
             )
+
+
+def _read_block(file: Any, size: int) -> bytes:
+    """Each column of a chunk has a fixed cost, so wide rows are read in larger blocks."""
+    block = file.read(size)
+    wanted = min(_BLOCK_LINES // (block.count(b"\n") + 1), _MOST_BLOCKS - 1)
+    return block + file.read(size * wanted)
 
 
 def _seekable(file: Any) -> Any:

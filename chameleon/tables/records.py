@@ -47,6 +47,11 @@ def split_records(text: str, first_line: int, separator: str, quote: str = '"') 
                 yield Record(start, cells)
             start = 0
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise TableError(
+                f"line {start}: a cell is over {csv.field_size_limit():,} characters long, or a "
+                f"quote ({quote}) is not closed"
+            ) from error
         kind = UnclosedQuoteError if "end of data" in str(error) else TableError
         raise kind(f"line {start}: a quote ({quote}) is not closed where its cell ends") from error
 

@@ -7,13 +7,18 @@ import numpy as np
 import pandas as pd
 
 from chameleon.arrays import Floats, Ints
+from chameleon.tables.cells import folded
 from chameleon.tables.table import Table, TableError
-from chameleon.tables.times import find_time_format, read_times
+from chameleon.tables.times import read_times, settle_time_format
 
 MOST_CELLS = 200_000_000
 _TIME_NAMES = ("time", "time_period", "period", "date", "datetime", "timestamp", "month", "year")
 _VALUE_NAMES = ("value", "obs_value", "values")
-_PERIODS = {"M": r"(\d{4})[- ]?M?(0[1-9]|1[0-2]|(?<=M)[1-9])", "Q": r"(\d{4})[- ]?Q([1-4])"}
+_PERIODS = {
+    r"(?P<year>\d{4})[- ]?M?(?P<part>0[1-9]|1[0-2]|(?<=M)[1-9])": "M",
+    r"(?P<year>\d{4})[- ]?Q(?P<part>[1-4])": "Q",
+    r"Q(?P<part>[1-4])[-/ ]?(?P<year>\d{4})": "Q",
+}
 
 
 def named_column(table: Table, given: str | None, role: str) -> int | None:
@@ -52,9 +57,15 @@ def long_series(
     table: Table, series: int | None, time: int, value: int, time_format: str | None = None
 ) -> pd.DataFrame:
     """A row for each series, in order of appearance, and a column for each time; NaN in gaps."""
-    names = [table.name(value)] * len(table) if series is None else table.text(series).to_pandas()
-    rows, row_names = pd.factorize(pd.Index(names))
-    steps, times = pd.factorize(time_index(table, time, time_format), sort=True)
+    if series is None:
+        rows, row_names = np.zeros(len(table), np.int64), pd.Index([table.name(value)])
+    else:
+        rows, row_names = _numbered_names(table, series)
+    # Every series repeats the times, so each spelling is read once.
+    spellings = pd.factorize(table.text(time).to_pandas())[0]
+    firsts = table.taken(np.flatnonzero(~pd.Index(spellings).duplicated()))
+    steps, times = pd.factorize(time_index(firsts, time, time_format), sort=True)
+    steps = steps[spellings]
     if len(row_names) * len(times) > MOST_CELLS:
         raise TableError(
             f"{len(row_names):,} series at {len(times):,} times are over {MOST_CELLS:,} cells"
@@ -68,11 +79,18 @@ def long_series(
     return pd.DataFrame(values, row_names, times)
 
 
+def _numbered_names(table: Table, column: int) -> tuple[Ints, pd.Index]:
+    """Each row's series, and their names. An accent may be encoded in either of its two ways."""
+    rows, spellings = pd.factorize(table.text(column).to_pandas())
+    composed = pd.Index([normalize("NFC", name) for name in spellings.tolist()])
+    return pd.factorize(composed)[0][rows], spellings[~composed.duplicated()]
+
+
 def _refuse_two_spellings(table: Table, rows: Ints, names: pd.Index, values: Floats) -> None:
     """Names that differ only in case or the like, and never share a time, may be one series."""
     first_spelling: dict[str, int] = {}
     for number, name in enumerate(names):
-        first = first_spelling.setdefault(normalize("NFKC", name).casefold().strip(" ."), number)
+        first = first_spelling.setdefault(folded(name).strip(" ."), number)
         if first != number and np.isnan(values[first] + values[number]).all():
             raise TableError(
                 f"{table.schema.place} {table.lines[(rows == number).argmax()]}: {name!r} may be "
@@ -83,17 +101,19 @@ def _refuse_two_spellings(table: Table, rows: Ints, names: pd.Index, values: Flo
 def time_index(table: Table, column: int, time_format: str | None = None) -> pd.Index:
     """Months such as 1998M04, quarters such as 2001Q1, dates or numbers."""
     text = table.text(column).to_pandas()
-    for unit, pattern in _PERIODS.items() if not (time_format or table.is_numeric(column)) else ():
+    for pattern, unit in _PERIODS.items() if not (time_format or table.is_numeric(column)) else ():
         if not re.fullmatch(pattern, text.iloc[0], re.IGNORECASE):
             continue
         parts = text.astype(object).str.upper().str.extract(f"^{pattern}$")
-        if (unread := parts[0].isna()).any():
+        if (unread := parts["year"].isna()).any():
             row = int(unread.argmax())
             raise TableError(
                 f"{table.where(row, column)}: {text.iloc[row]!r} is not like {text.iloc[0]!r}"
             )
-        years, within = parts.to_numpy(int).T
+        years, within = parts[["year", "part"]].to_numpy(int).T
         return pd.PeriodIndex.from_ordinals(
             (years - 1970) * (12 if unit == "M" else 4) + within - 1, freq=unit
         )
-    return pd.Index(read_times(table, column, time_format or find_time_format(table, column)))
+    times = read_times(table, column, settle_time_format(table, column, time_format))
+    is_whole = times.dtype.kind == "f" and (times % 1 == 0).all() and abs(times).max() < 2**53
+    return pd.Index(times.astype(np.int64) if is_whole else times)

@@ -12,6 +12,7 @@ from chameleon.arrays import Floats, Ints
 from chameleon.tables import cells
 
 _KIND_SAMPLE = 2000
+_MISSING = pc.SetLookupOptions(pa.array(sorted(cells.MISSING)))
 
 
 class TableError(ValueError):
@@ -43,6 +44,10 @@ class Table:
     def __getitem__(self, rows: slice) -> "Table":
         return Table(self.schema, [values[rows] for values in self.columns], self.lines[rows])
 
+    def taken(self, rows: Ints) -> "Table":
+        """The rows at these positions."""
+        return Table(self.schema, [values.take(rows) for values in self.columns], self.lines[rows])
+
     @staticmethod
     def joined(chunks: Sequence["Table"]) -> "Table":
         """The rows of all the chunks, in order."""
@@ -64,7 +69,7 @@ class Table:
     def find(self, wanted: str) -> list[int]:
         """The columns meant by a name in any letter case, a position from 1, or a range `2-5`."""
         width = len(self.columns)
-        for spelling in (str, str.casefold):
+        for spelling in (str, cells.folded):
             found = [c for c in range(width) if spelling(self.name(c)) == spelling(wanted)]
             if len(found) > 1:
                 raise TableError(f"{len(found)} columns are named {wanted!r}; give a position")
@@ -103,15 +108,19 @@ class Table:
             return (
                 _holds_numbers(values.type) and not pc.all(values.is_null(nan_is_null=True)).as_py()
             )
-        spread = np.arange(0, len(values), 1 + len(values) // _KIND_SAMPLE)
-        present = _present(values.take(spread)) or _present(values)
+        step = 1 + len(values) // _KIND_SAMPLE
+        sample = values.take(np.arange(0, len(values), step)) if step > 1 else values
+        if _all_finite(self._parsed(sample)):  # spares wide tables a pattern for each column
+            return True
+        present = _present(sample) or _present(values)
         numbers = pc.sum(pc.match_substring_regex(present, cells.NUMBER_LIKE)).as_py()
         return bool(numbers) and 2 * numbers >= len(present)
 
     def present_numbers(self, column: int, rows: int | None = None) -> Floats | None:
         """The values in the first `rows` rows, gaps aside; None if some cell is no number."""
         values = self.columns[column][:rows]
-        parsed = self._parsed(_present(values) if pa.types.is_string(values.type) else values)
+        if (parsed := self._parsed(values)) is None and pa.types.is_string(values.type):
+            parsed = self._parsed(_present(values))
         return None if parsed is None else parsed[~np.isnan(parsed)]
 
     def numbers(self, columns: Sequence[int], gaps: bool = False) -> Floats:
@@ -121,10 +130,12 @@ class Table:
         """
         matrix = np.full((len(self), len(columns)), np.nan)
         for position, column in enumerate(columns):
-            values, rows = self.columns[column], np.arange(len(self))
-            if gaps:
-                rows = np.flatnonzero(~_is_missing(values).to_numpy())
-                values = values.take(rows)
+            values = self.columns[column]
+            if _all_finite(parsed := self._parsed(values)):
+                matrix[:, position] = parsed
+                continue
+            rows = np.flatnonzero(~_is_missing(values).to_numpy()) if gaps else np.arange(len(self))
+            values = values.take(rows)
             if not _all_finite(parsed := self._parsed(values)):
                 # Arrow does not say which cell it refused, so find the shortest bad prefix.
                 at = bisect_left(
@@ -134,7 +145,7 @@ class Table:
                 )
                 row = int(rows[at])
                 raise TableError(f"{self.where(row, column)}: {self._fault(row, column)}")
-            matrix[rows if gaps else slice(None), position] = parsed
+            matrix[rows, position] = parsed
         return matrix
 
     def _parsed(self, values: pa.ChunkedArray) -> Floats | None:
@@ -183,7 +194,7 @@ def _present(text: pa.ChunkedArray) -> pa.ChunkedArray:
 def _is_missing(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if not pa.types.is_string(values.type):
         return values.is_null(nan_is_null=True)
-    return pc.is_in(pc.ascii_lower(values), pa.array(sorted(cells.MISSING)))
+    return pc.is_in(pc.ascii_lower(values), options=_MISSING)
 
 
 def _all_finite(values: Floats | None) -> bool:

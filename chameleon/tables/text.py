@@ -26,6 +26,7 @@ from chameleon.tables.table import Table, TableError
 HEAD_LINES = 20  # how long a live pipe is watched before its layout is settled
 _LONGEST_LINE = 1 << 26
 _CONTENT_LINE = re.compile(r"^[^#%\n]", re.MULTILINE)
+_BLANKS = " \t\v\f"
 _REMARK_MARKS = ("#", "%", "//", "```")
 
 
@@ -44,7 +45,11 @@ def text_chunks(pieces: Iterator[bytes], options: TextOptions, head_lines: int) 
         if _settles_layout(head, options.skip_lines + head_lines):
             break
     if "\0" in head:
-        raise TableError("this is not a text table; if it is UTF-16, pass --encoding utf-16-le")
+        line = head.count("\n", 0, head.index("\0")) + 1
+        raise TableError(
+            f"line {line} holds a NUL byte, so this is not a text table; remove it, or if the "
+            "file is UTF-16 pass --encoding utf-16-le"
+        )
     layout = arff.arff_layout(head) if _is_arff(head) else find_layout(head, options)
 
     line = layout.first_data_line
@@ -104,7 +109,7 @@ def _settles_layout(head: str, lines: int) -> bool:
 
 
 def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | None:
-    """Parse with Arrow, or return None unless each of the `count` lines is plainly one row."""
+    """Parse with Arrow, or return None unless all `count` lines are plain rows or empty."""
     width, quote = len(layout.schema.names), layout.quote
     if quote in text and (text.count(quote) % 2 or f" {quote}" in text):
         return None
@@ -115,10 +120,12 @@ def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | 
         while "  " in text:
             text = text.replace("  ", " ")
         text = text.replace("\n ", "\n").lstrip(" ")
+    data = text.encode()
     try:
         parsed = pyarrow.csv.read_csv(
-            pa.py_buffer(text.encode()),
-            pyarrow.csv.ReadOptions(autogenerate_column_names=True),
+            pa.py_buffer(data),
+            # In one block, or wide rows would cut each column into many tiny arrays.
+            pyarrow.csv.ReadOptions(autogenerate_column_names=True, block_size=len(data) + 1),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator, quote_char=quote, escape_char=escape_for(quote) or False
             ),
@@ -128,21 +135,34 @@ def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | 
         )
     except pa.ArrowInvalid:
         return None
-    if parsed.num_rows != count or parsed.num_columns not in (width, width + 1):
+    lines = np.arange(line, line + count)
+    if parsed.num_rows < count:
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        lines = lines[np.diff(ends, prepend=-1) > 1]
+    if parsed.num_rows != len(lines) or parsed.num_columns not in (width, width + 1):
         return None
-    columns = [pc.utf8_trim_whitespace(column) for column in parsed.columns]
+    columns, blanks = parsed.columns, _BLANKS.replace(layout.separator, "")
+    if not text.isascii() or quote in text or any(blank in text for blank in blanks):
+        columns = [pc.utf8_trim_whitespace(column) for column in columns]
     if len(columns) > width and pc.any(pc.not_equal(columns.pop(), "")).as_py():
         return None
-    may_be_no_row = [pc.equal(columns[0], "")] + [
-        pc.starts_with(columns[0], mark) for mark in _REMARK_MARKS if mark[0] in text
-    ]
-    if any(pc.any(doubt).as_py() for doubt in may_be_no_row):
+    remarks = (pc.starts_with(columns[0], mark) for mark in _REMARK_MARKS if mark[0] in text)
+    if any(pc.any(remark).as_py() for remark in remarks):
         return None
-    return Table(layout.schema, columns, np.arange(line, line + count))
+    return _without_empty_rows(Table(layout.schema, columns, lines))
+
+
+def _without_empty_rows(table: Table) -> Table:
+    filled = np.zeros(len(table), bool)
+    for column in table.columns:
+        filled |= pc.binary_length(column).to_numpy() > 0
+        if filled.all():
+            return table
+    return table.taken(np.flatnonzero(filled))
 
 
 def _parse(text: str, first_line: int, layout: Layout) -> Table | None:
-    """Parse text that has comments, empty rows, cells of several lines, or a fault to name."""
+    """Parse text that has comments, cells of several lines, or a fault to name."""
     width = len(layout.schema.names)
     rows, lines = [], []
     for line, cells in split_records(text, first_line, layout.separator, layout.quote):

@@ -1,5 +1,6 @@
 """Reads a column of times. Its format is settled once, so day and month never change places."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -9,12 +10,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from chameleon.tables.cells import is_missing
+from chameleon.tables.cells import SERIAL_DATES, is_missing
 from chameleon.tables.table import Table, TableError
 
-NUMBERS, ISO = "number", "iso"
+NUMBERS, ISO, EXCEL = "number", "iso", "excel"
+_EXCEL_EPOCH, _DAY_MS, _LAST_SERIAL = np.datetime64("1899-12-30", "us"), 86_400_000, 2_958_465
+_PACKED_DATES = {
+    "%Y%m": r"(19|20)\d\d(0[1-9]|1[0-2])",
+    "%Y%m%d": r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d",
+    "%Y%m%d%H%M": r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d",
+    "%Y%m%d%H%M%S": r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d([0-5]\d){2}",
+}
 
 _DATES = (
     *(
@@ -24,9 +33,33 @@ _DATES = (
     ),
     *("%Y/%m/%d", "%Y-%m-%d", "%Y.%m.%d", "%d-%b-%Y", "%d-%b-%y", "%d/%b/%Y", "%a, %d %b %Y"),
     *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+    *("%b %Y", "%B %Y", "%b-%Y", "%m/%Y"),
 )
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
 _ZONES = ("", "%z", " %z", " UTC", " GMT")
+
+
+def settle_time_format(table: Table, column: int, given: str | None) -> str:
+    """The format `given` or else found. Numbers that may stand for dates need a given one."""
+    found = given or find_time_format(table, column)
+    if not given and found == NUMBERS and (other := _date_format_of_numbers(table, column)):
+        raise TableError(
+            f"{table.where(0, column)}: {table.text(column)[0].as_py()!r} may be a "
+            f"{'spreadsheet ' * (other == EXCEL)}date or a plain number; "
+            f"pass --time-format {other} or --time-format {NUMBERS}"
+        )
+    return found
+
+
+def _date_format_of_numbers(table: Table, column: int) -> str | None:
+    values = table.present_numbers(column)
+    if values is not None and SERIAL_DATES[0] <= values.min() and values.max() < SERIAL_DATES[1]:
+        return EXCEL
+    text = table.text(column).unique()
+    for pattern, digits in _PACKED_DATES.items():
+        if pc.all(pc.match_substring_regex(text, f"^{digits}$")).as_py():
+            return pattern
+    return None
 
 
 def find_time_format(table: Table, column: int) -> str:
@@ -36,11 +69,11 @@ def find_time_format(table: Table, column: int) -> str:
     first = table.text(column)[0].as_py()
     if not np.isnat(_datetimes(table[:1], column, ISO)[0]):
         return ISO
-    unread = {
-        pattern: np.isnat(_datetimes(table, column, pattern)).sum() for pattern in _patterns(first)
-    }
-    if not unread:
+    if not (patterns := list(_patterns(first))):
         raise _unreadable(table, 0, column, "a number or a date in a known spelling")
+    if len(patterns) == 1:
+        return patterns[0]
+    unread = {pattern: np.isnat(_datetimes(table, column, pattern)).sum() for pattern in patterns}
     best = [pattern for pattern, count in unread.items() if count == min(unread.values())]
     # The month May fits both %b and %B, which is no doubt about the date.
     if len({pattern.replace("%B", "%b") for pattern in best}) > 1:
@@ -74,11 +107,22 @@ def _datetimes(table: Table, column: int, time_format: str) -> NDArray[np.dateti
     """NaT stands for each cell that does not fit."""
     if pa.types.is_timestamp(table.columns[column].type):
         return table.columns[column].to_numpy().astype("datetime64[us]")
+    if time_format == EXCEL:
+        days = table.numbers([column])[:, 0]
+        # To the millisecond, as a fraction of a day is seldom exact.
+        elapsed = np.where((days >= 0) & (days <= _LAST_SERIAL), days, np.nan) * _DAY_MS
+        return _EXCEL_EPOCH + elapsed.round().astype("timedelta64[ms]")
+    if time_format == ISO:
+        with suppress(pa.ArrowInvalid):  # several times faster, but for the plain spelling only
+            return table.text(column).cast(pa.timestamp("us")).to_numpy()
     text = table.text(column).to_pandas()
     text = text.mask(text.isin(["now", "today"]))  # pandas would read the clock
 
     def parsed(pattern: str) -> NDArray[np.datetime64]:
-        times = pd.to_datetime(text, format=pattern, utc=True, errors="coerce")
+        try:
+            times = pd.to_datetime(text, format=pattern, utc=True, errors="coerce")
+        except re.error as error:
+            raise TableError(f"the time format {pattern!r} repeats a field") from error
         return times.to_numpy("datetime64[us]")
 
     times = parsed("ISO8601" if time_format == ISO else time_format)

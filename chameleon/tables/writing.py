@@ -17,17 +17,18 @@ def write_csv(
 ) -> None:
     """Write NumPy or Arrow columns as UTF-8; pass `header=False` for a stream's later chunks."""
     if header:
-        line = io.StringIO()
-        csv.writer(line, lineterminator="\n").writerow(_defused(pa.array(names)).to_pylist())
+        line, safe = io.StringIO(), _defused(pa.array(names))
+        writer = csv.writer(
+            line,
+            lineterminator="\n",
+            quoting=csv.QUOTE_ALL if _needs_quotes(safe) else csv.QUOTE_MINIMAL,
+        )
+        writer.writerow(safe.to_pylist())
         file.write(line.getvalue().encode())
     arrays = pa.table(list(columns), names=list(names)).columns
     arrays = [_defused(array) if pa.types.is_string(array.type) else array for array in arrays]
-    # Arrow quotes all text or none. Semicolons and tabs count, as some spreadsheets split there.
-    needs_quotes = any(
-        pc.any(pc.match_substring_regex(array, '[,;"\t\r\n]')).as_py()
-        for array in arrays
-        if pa.types.is_string(array.type)
-    )
+    # Arrow quotes all text or none.
+    needs_quotes = any(_needs_quotes(array) for array in arrays if pa.types.is_string(array.type))
     options = pyarrow.csv.WriteOptions(
         include_header=False, batch_size=1 << 16, quoting_style="needed" if needs_quotes else "none"
     )
@@ -42,6 +43,11 @@ def names_beside(names: Sequence[str], added: Sequence[str]) -> list[str]:
         return renamed(f"input_{name}") if name in taken else name
 
     return [*(renamed(name.lower()) if name.lower() in added else name for name in names), *added]
+
+
+def _needs_quotes(text: Any) -> bool:
+    """Semicolons and tabs count, as some spreadsheets split there."""
+    return bool(pc.any(pc.match_substring_regex(text, '[,;"\t\r\n]')).as_py())
 
 
 def _defused(text: Any) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from chameleon import command
 from chameleon.arrays import Floats
 from chameleon.tables import Table, TableError
-from chameleon.tables.times import NUMBERS, find_time_format, read_times
+from chameleon.tables.times import NUMBERS, read_times, settle_time_format
 from streaming.inputs import LARGEST
 
 
@@ -36,7 +36,7 @@ class Columns:
         used = command.announce_features(first, arguments, say, reserved).used
         time_format = ""
         if time is not None:
-            time_format = arguments.time_format or find_time_format(first, time)
+            time_format = settle_time_format(first, time, arguments.time_format)
             say(f"reading times from {first.name(time)} in the format {time_format!r}")
             if time_format == NUMBERS and isinstance(arguments.half_life, timedelta):
                 raise ValueError(

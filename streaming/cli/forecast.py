@@ -11,6 +11,8 @@ from chameleon import command
 if TYPE_CHECKING:
     import pandas as pd
 
+    from chameleon.tables import Table
+
 SUMMARY = "Forecast a table's column, or a cluster's activity in a `traces` database."
 
 
@@ -75,9 +77,8 @@ def _is_database(path: str) -> bool:
 
 
 def _table_series(arguments: argparse.Namespace, say: command.Say) -> pd.Series:
-    import pandas as pd
-
     from chameleon.tables import choose_features, read_table
+    from chameleon.tables.cells import folded
     from chameleon.tables.series import long_series, named_column, series_column
 
     if arguments.cluster is not None:
@@ -98,19 +99,32 @@ def _table_series(arguments: argparse.Namespace, say: command.Say) -> pd.Series:
             raise ValueError(f"pass --value COLUMN; the numbers are in: {table.listing(numeric)}")
         value = numeric[0]
     if time is None:
-        if len(table.columns) > 1:
+        if len(table.columns) == 1:
+            return _untimed_series(table)
+        others = [c for c in range(len(table.columns)) if c != value and not table.is_numeric(c)]
+        if len(others) != 1:
             raise ValueError("no column is named like a time; pass --time COLUMN")
-        return pd.Series(table.numbers([value], gaps=True)[:, 0], name=table.name(value))
+        time = others[0]
     say(f"using {table.name(value)} over {table.name(time)}")
     series = series_column(table, arguments.series, time, value)
     frame = long_series(table, series, time, value, arguments.time_format)
-    wanted = (arguments.select or "").casefold()
-    chosen = [
-        name
-        for name in frame.index
-        if name.casefold() == wanted or (not wanted and len(frame) == 1)
-    ]
+    chosen = list(frame.index)
+    if wanted := arguments.select:
+        chosen = (
+            [wanted] if wanted in chosen else [n for n in chosen if folded(n) == folded(wanted)]
+        )
     if len(chosen) != 1:
         names = ", ".join(frame.index[:5]) + ", ..." * (len(frame) > 5)
         raise ValueError(f"pass --select NAME for one of the {len(frame)} series: {names}")
     return frame.loc[chosen[0]].dropna()
+
+
+def _untimed_series(table: Table) -> pd.Series:
+    """A lone column, in which passing over an empty line would shift every later step."""
+    import numpy as np
+    import pandas as pd
+
+    steps = np.diff(table.lines)
+    for row in np.flatnonzero(steps > steps.min(initial=2))[:1]:
+        raise ValueError(f"line {table.lines[row] + 1} has no value; fill it in or delete it")
+    return pd.Series(table.numbers([0], gaps=True)[:, 0], name=table.name(0))

@@ -103,6 +103,20 @@ def test_command_on_a_long_table(tmp_path, capsys, result):
     assert (tmp_path / "out.png").stat().st_size
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("y\n1\n4\n\n2\n", "line 4 has no value"),
+        ("date,y\n45296,1\n45297,4\n45298,2\n", "--time-format excel"),
+        ("ds,y\nJan 2024,1\nFeb 2024,4\nApr 2024,2\n", "from 2024-02 to 2024-04"),
+    ],
+)
+def test_the_command_does_not_guess_at_times(tmp_path, capsys, content, message):
+    (path := tmp_path / "in.csv").write_text(content)
+    assert main(["forecast", str(path)]) == 1
+    assert message in capsys.readouterr().err
+
+
 def test_activity_of_a_tracked_cluster(tmp_path, capsys):
     db = str(tmp_path / "taxis.duckdb")
     assert main(["traces", "datasets/taxis.csv", "--window", "2min", "--db", db]) == 0
