@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
+import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -135,7 +136,7 @@ def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
         noise=arguments.noise,
         random_state=arguments.seed,
         n_jobs=arguments.jobs,
-        verbose=not arguments.quiet,
+        verbose=not arguments.quiet and sys.stderr.isatty(),
     )
     with command.compile_notice(say):
         labels = model.fit(points).labels_

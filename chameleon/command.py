@@ -5,10 +5,12 @@ Nothing heavy is imported here, so that --help answers at once.
 
 import argparse
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NoReturn
 
@@ -153,7 +155,7 @@ def add_long_table_options(option: Callable[..., Any]) -> None:
     """The columns of a table with a row for each series and time."""
     for role in ("series", "time", "value"):
         option(f"--{role}", metavar="COLUMN", help=f"a long table's {role} column, if not found")
-    option("--time-format", metavar="FORMAT", help="a strptime pattern, if the times are unclear")
+    option("--time-format", metavar="FORMAT", help="number, iso, excel or a strptime pattern")
 
 
 def picture_path(path: str) -> str:
@@ -177,18 +179,41 @@ def drawing() -> Iterator[None]:
         pyplot.close("all")
 
 
-def output_file(path: str) -> AbstractContextManager[IO[bytes]]:
+@contextmanager
+def output_file(path: str) -> Iterator[IO[bytes]]:
     """Standard output for -, and otherwise a file that is written whole or not at all."""
-    return nullcontext(sys.stdout.buffer) if path == "-" else written_whole(path)
+    if path == "-":
+        yield sys.stdout.buffer
+        return
+    # Only while there is a draft to delete: a handler must wait for compiled code to return.
+    with (
+        handling([signal.SIGTERM], lambda number, _: sys.exit(128 + number)),
+        written_whole(path) as file,
+    ):
+        yield file
+
+
+@contextmanager
+def handling(numbers: Sequence[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
+    """Handle these signals within the block, if this is the thread that may."""
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    earlier = {number: signal.signal(number, handler) for number in numbers if on_main_thread}
+    try:
+        yield
+    finally:
+        for number, previous in earlier.items():
+            signal.signal(number, previous)
 
 
 def save_picture(figure: Any, path: str) -> None:
-    with written_whole(path) as file:
+    with output_file(path) as file:
         figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=150)
 
 
 def check_outputs(source: str, outputs: Sequence[str | None]) -> None:
     """Refuse outputs that cannot be written, or that would replace the input or each other."""
+    if outputs.count("-") > 1:
+        raise ValueError("only one output can use standard output; pass -o OUT.csv")
     paths = [path for path in outputs if path is not None and path != "-"]
     for path in paths:
         check_writable(path)

@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +18,7 @@ def check_writable(path: str | Path) -> None:
         raise OSError(errno.EISDIR, "is a folder, not a file", str(path))
     if target.exists() and not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, "is read-only", str(path))
-    if not _is_stream(target):
+    if not is_stream(target):
         folder = target.resolve().parent
         if not folder.is_dir():
             raise OSError(errno.ENOENT, "its folder does not exist", str(path))
@@ -29,12 +30,12 @@ def check_writable(path: str | Path) -> None:
 def written_whole(path: str | Path) -> Iterator[BinaryIO]:
     """Yield a binary file that takes the place of `path` only if the block succeeds."""
     check_writable(path)
-    if _is_stream(Path(path)):
+    if is_stream(Path(path)):
         with Path(path).open("wb") as file:
             yield file
         return
     target = Path(path).resolve()  # a symbolic link keeps pointing at the result
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    draft = target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(6)}.part")
     try:
         with draft.open("xb") as file:
             if target.exists():
@@ -51,6 +52,17 @@ def written_whole(path: str | Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def _is_stream(path: Path) -> bool:
+def remove_drafts(path: str | Path) -> None:
+    """Delete what killed writers of `path` left behind. No other may be writing it now."""
+    target = Path(path).resolve()
+    for draft in target.parent.glob(f"{_draft_prefix(target)}*.part"):
+        draft.unlink(missing_ok=True)
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".{zlib.crc32(os.fsencode(target.name)):08x}."  # the name itself may be too long
+
+
+def is_stream(path: Path) -> bool:
     """Devices and named pipes are written to, never replaced."""
     return path.exists() and not path.is_file()

@@ -2,6 +2,7 @@ import csv
 import errno
 import io
 import os
+import signal
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 
 from chameleon.cli import main
-from chameleon.command import compile_notice
+from chameleon.command import compile_notice, output_file
 from chameleon.files import written_whole
 
 TRUTH = np.arange(150) % 3
@@ -177,3 +178,10 @@ def test_compiling_is_announced_once_and_only_when_it_happens():
         with compile_notice(said.append):
             assert (double(1), double(1.5)) == (2, 3)
     assert len(said) == 1
+
+
+def test_sigterm_within_a_write_leaves_the_old_file_alone(tmp_path):
+    (path := tmp_path / "out.csv").write_text("old")
+    with pytest.raises(SystemExit, match="143"), output_file(str(path)):
+        signal.raise_signal(signal.SIGTERM)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from chameleon.tables import Table
@@ -31,7 +32,10 @@ class Bookmark:
 
     @classmethod
     def read(cls, path: str) -> Self:
-        _, notes = checkpoint.describe(path)
+        try:
+            _, notes = checkpoint.describe(path)
+        except checkpoint.CheckpointError as error:
+            raise ValueError(f"{error}; restore it, or pass --overwrite to start anew") from error
         try:
             saved = cls(**notes)
             saved.columns = Columns(**notes["columns"])
@@ -74,4 +78,7 @@ def spelled_options(arguments: argparse.Namespace) -> dict[str, str]:
 def checksum_after(checksum: int, rows: Table) -> int:
     """Extend a checksum of cells. Where windows end makes no difference to it."""
     lines = pc.binary_join_element_wise(*map(rows.text, range(len(rows.columns))), "", "\x1f")
-    return zlib.crc32("".join(lines.to_pylist()).encode(), checksum)
+    for chunk in lines.chunks:
+        whole = pc.binary_join(pa.ListArray.from_arrays([0, len(chunk)], chunk), "")[0]
+        checksum = zlib.crc32(whole.as_buffer(), checksum)
+    return checksum

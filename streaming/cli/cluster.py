@@ -1,9 +1,13 @@
 """The options of `chameleon-stream cluster`."""
 
 import argparse
+from contextlib import ExitStack
 from datetime import timedelta
+from pathlib import Path
 
 from chameleon import command
+from chameleon.files import is_stream, remove_drafts
+from streaming.cli.lock import locked
 from streaming.cli.model_options import add_model_options, positive_number
 
 SUMMARY = "Cluster the rows of a file or a pipe as they come, and write each row's cluster as CSV."
@@ -27,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="on a slow pipe, end a window early; results then depend on timing",
     )
     option("--time", metavar="COLUMN", help="numbers or datetimes (default: the count of rows)")
-    option("--time-format", metavar="PATTERN", help="'number', 'iso' or such as '%%d/%%m/%%Y'")
+    option("--time-format", metavar="PATTERN", help="number, iso, excel or such as '%%d/%%m/%%Y'")
     option(
         "--scale",
         choices=["none", "standard", "minmax", "robust"],
@@ -51,18 +55,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, say: command.Say) -> None:
-    command.check_outputs(
-        arguments.file, [arguments.output, arguments.events, arguments.checkpoint]
-    )
-    if arguments.checkpoint == "-":
+    if (state := arguments.checkpoint) and (state == "-" or is_stream(Path(state))):
         raise ValueError("--checkpoint must be a file")
-    if arguments.output == arguments.events == "-":
-        raise ValueError("--events - needs -o OUT.csv, as only one can use standard output")
+    outputs = [path for path in (state, arguments.output, arguments.events) if path]
+    command.check_outputs(arguments.file, outputs)
     if arguments.time is None and arguments.time_format:
         raise ValueError("--time-format needs --time COLUMN")
     if arguments.time is None and isinstance(arguments.half_life, timedelta):
         raise ValueError("--half-life as a duration needs --time COLUMN")
 
-    from streaming.cli.cluster_job import cluster_stream
+    with ExitStack() as stack:
+        for path in outputs:
+            stack.enter_context(locked(path))
+        if state:
+            remove_drafts(state)
+        from streaming.cli.cluster_job import cluster_stream
 
-    cluster_stream(arguments, say)
+        cluster_stream(arguments, say)

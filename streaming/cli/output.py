@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from chameleon.files import is_stream
 from chameleon.tables import write_csv
 
 _BLOCK_BYTES = 1 << 20
@@ -28,7 +29,7 @@ class Output:
 
     def __init__(self, path: str) -> None:
         self.path, self.mark = path, Mark()
-        self.is_file = path != "-" and (Path(path).is_file() or not Path(path).exists())
+        self.is_file = path != "-" and not is_stream(Path(path))
         self._file: BinaryIO | None = None
 
     def refuse_existing(self) -> None:

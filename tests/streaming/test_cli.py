@@ -12,8 +12,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from chameleon.files import written_whole
 from streaming import DenStream
 from streaming.cli import main
+from streaming.cli.lock import locked
 from streaming.cli.output import Output
 
 SAVING = ["-o", "out.csv", "--events", "events.csv", "--checkpoint", "state"]
@@ -184,6 +186,20 @@ def test_a_mismatch_is_named_and_destroys_nothing(change, options, message, caps
 def test_options_that_cannot_work_are_refused(options, message, capsys):
     assert cluster(*options.split()) == 1
     assert message in error(capsys)
+
+
+@pytest.mark.parametrize("path", ["state", "out.csv"])
+def test_two_runs_cannot_share_a_file(path, capsys):
+    with locked(path):
+        assert cluster(*SAVING, "--overwrite") == 1
+    assert f"another run is using {path}" in error(capsys)
+    assert [*Path().iterdir()] == [Path("in.csv")]
+
+
+def test_a_rerun_clears_what_a_killed_save_left():
+    with pytest.raises(FileNotFoundError), written_whole("state"):
+        assert cluster(*SAVING) == 0
+        assert not [*Path().glob(".*")]
 
 
 def respell(pattern, rows):
