@@ -1,7 +1,7 @@
 """Checks of the estimator's parameters and sample weights."""
 
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,12 @@ def check_count(name: str, value: Any, *others: Any) -> None:
     if not (isinstance(value, str | None) and value in others):
         choices = "".join(f" or {other!r}" for other in others)
         raise ValueError(f"{name} must be a positive integer{choices}; got {value!r}")
+
+
+def check_range(name: str, value: Any, low: float, high: float) -> None:
+    """Accept a number from `low` to `high`."""
+    if not (isinstance(value, Real) and low <= float(value) <= high):
+        raise ValueError(f"{name} must be a number from {low} to {high}; got {value!r}")
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:

@@ -1,6 +1,10 @@
 """The one way in which functions are compiled."""
 
+import sys
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -8,7 +12,23 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _digest(module_name: str) -> int:
+    """Of a module's source, its constants, and the project's modules that it has imported from."""
+    module, ours = sys.modules[module_name], (__package__, module_name.partition(".")[0])
+    ingredients: list[Any] = [Path(str(module.__file__)).read_bytes()]
+    for value in vars(module).values():
+        home = getattr(value, "__module__", None) or getattr(value, "__name__", "")
+        if isinstance(value, int | float):
+            ingredients.append(value)
+        elif home != module_name and home.partition(".")[0] in ours:
+            ingredients.append(_digest(home))
+    return zlib.crc32(repr(ingredients).encode())
+
+
 def _compiled(function: Function, **options: Any) -> Function:
+    # numba names its cache files by this, and itself watches only the function's own file.
+    function.__qualname__ += f"_{_digest(function.__module__):08x}"
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))

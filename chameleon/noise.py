@@ -25,7 +25,7 @@ def find_noise(graph: Graph, labels: Ints, keep_all: bool, network: Network | No
 def noise_features(graph: Graph, labels: Ints) -> Floats:
     """Each vertex's density against its surroundings, its cluster and the sparsest of the data."""
     geometry, masses = graph.known_geometry(), graph.vertex_weights
-    unit = np.float32(2 / geometry.dimension) ** 0.5
+    unit = np.float32(geometry.density_unit)
     density = unit * geometry.log_density
     density -= np.average(density, weights=masses)
     ties = graph.to_scipy()

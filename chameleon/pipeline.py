@@ -46,7 +46,10 @@ class Pipeline:
         return cls(**stages, stopwatch=stopwatch)
 
     def build_graph(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
-        return self.graph.build(index, vertex_weights, n_neighbors)
+        graph = self.graph.build(index, vertex_weights, n_neighbors)
+        if getattr(self.graph, "needs_check", True):
+            graph.check()
+        return graph
 
     def grow_tree(self, graph: Graph, n_clusters: int | None, seed: int) -> Tree:
         rng, fewest = np.random.default_rng(seed), fewest_parts(graph, n_clusters)
@@ -55,6 +58,8 @@ class Pipeline:
 
     def cut_tree(self, graph: Graph, tree: Tree, n_clusters: int | None, noise: bool) -> Ints:
         labels = _checked(self.cutting.cut(graph, tree, n_clusters), graph, 1, "cutting")
+        if n_clusters and (count := labels.max() + 1) != n_clusters:
+            raise ValueError(f"cutting made {count} clusters, not {n_clusters}")
         if noise:
             with self.stopwatch.stage("noise"):
                 labels = np.where(find_noise(graph, labels, n_clusters is not None), -1, labels)

@@ -1,4 +1,4 @@
-"""The published variants of Chameleon, as parameters of the estimator.
+"""The published variants of Chameleon, and the defaults for other kinds of input.
 
 docs/stages.md tells which settings the sources give, and which are this project's.
 """
@@ -36,4 +36,11 @@ PRESETS: dict[str, dict[str, Any]] = {
         "merging": "shatovska",
         "cutting": MajorCut(first_jump=True),
     },
+}
+
+# The default stages were fitted to graphs of points. Under these metrics, their names mean others.
+STAND_INS: dict[str, dict[str, Any]] = {
+    "adjacency": {"grouping": "louvain", "fitted": "modularity", "polished": "modularity"},
+    # Odd series form many tiny groups, and no mixture fits warped ones.
+    "dtw": {"polished": "major", "auto": 10},
 }

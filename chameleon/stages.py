@@ -1,15 +1,13 @@
 """The interfaces of the stages. Any object with the right method can serve as one."""
 
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Index
+from chameleon.graph.statistics import Statistics
 from chameleon.graph.structure import Graph
-
-if TYPE_CHECKING:
-    from chameleon.merging.statistics import Statistics
 
 
 class Level(NamedTuple):
@@ -24,13 +22,13 @@ class Tree(NamedTuple):
 
     parts: Ints  # of each vertex
     linkage: Floats  # SciPy's format; the leaves are the parts, and heights never fall
-    statistics: "Statistics | None" = None  # of the parts, if merging measured them
+    statistics: Statistics | None = None  # of the parts, if merging measured them
     calibrated: bool = False  # whether heights are log(1 + odds against the merge)
 
 
 class GraphBuilder(Protocol):
     def build(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
-        """Join and weigh the index's vertices."""
+        """Join and weigh the index's vertices, so that the graph is connected."""
 
 
 class Coarsener(Protocol):

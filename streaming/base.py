@@ -13,17 +13,18 @@ from sklearn.exceptions import NotFittedError
 
 from chameleon import Chameleon
 from chameleon.arrays import Floats, Ints
-from chameleon.inputs import check_count
+from chameleon.inputs import check_choice, check_count
 from streaming import checkpoint
 from streaming.inputs import COUNTED, Times, checked_rows, checked_times, dict_names, dict_row
+from streaming.locking import locked
 from streaming.macro.clustering import Clustering, macro_settings
-from streaming.macro.step import macro_labels
+from streaming.macro.step import check_macro, macro_labels
 from streaming.macro.tracking import Event, track
-from streaming.summaries.locator import METRICS
-from streaming.summaries.store import MicroClusters
+from streaming.micro_clusters import MicroClusters
 from streaming.timeline import HalfLife, Timeline
 
-MOST_VALUES = 50_000_000  # micro-clusters times features
+METRICS = ("euclidean", "manhattan")
+_MOST_VALUES = 50_000_000  # micro-clusters times features
 _QUEUE_LENGTH = 512  # rows from learn_one that wait, to share one call of the kernel
 _STALEST = 100  # points by which predict_one's clusters may lag
 _KEPT_EVENTS = 1000
@@ -31,6 +32,10 @@ _KEPT_EVENTS = 1000
 
 class NothingDenseWarning(UserWarning):
     """A prediction was asked for while there were no micro-clusters."""
+
+
+def most_micro_clusters(n_features: int) -> int:
+    return _MOST_VALUES // max(n_features, 10)
 
 
 class StreamClusterer(ClusterMixin, BaseEstimator):
@@ -54,17 +59,21 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
 
     macro: Any
     metric: str
-    half_life: HalfLife = np.inf
+    half_life: HalfLife
     _timeline: Timeline
     _names: list[Hashable] | None
     _supervised = False  # tells river's pipelines not to pass a target
 
-    def partial_fit(self, X: Any, y: object = None, timestamps: Any = None) -> Self:
+    @locked
+    def partial_fit(self, X: Any, y: object = None, *, timestamps: Any = None) -> Self:
         """Learn rows in order. If any is refused, none is learned.
 
         `timestamps` are numbers or datetimes, one for each row or one for all; without them, time
         is the count of rows. A row older than one already seen counts as arriving with that one.
+        `y` is not read: it is there for scikit-learn's pipelines.
         """
+        if getattr(getattr(y, "dtype", None), "kind", None) == "M":
+            raise ValueError("y is not read, but holds datetimes; pass them as timestamps=")
         points = self._checked(X)
         if len(points):
             times, kind = checked_times(timestamps, len(points))
@@ -73,6 +82,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
             self._learn_rows(points, times)
         return self
 
+    @locked
     def learn_one(self, x: Mapping[Any, float], t: Any = None) -> None:
         """Learn one row, given as a dict, at the optional timestamp `t`."""
         names = self._names_for(x)
@@ -83,9 +93,9 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         if len(self._queue) == _QUEUE_LENGTH:
             self._catch_up()
 
-    def fit(self, X: Any, y: object = None, timestamps: Any = None) -> Self:
+    def fit(self, X: Any, y: object = None, *, timestamps: Any = None) -> Self:
         """Forget everything, learn `X`, and keep its rows' clusters as `labels_`."""
-        fresh = type(self)(**self.get_params(deep=False)).partial_fit(X, timestamps=timestamps)
+        fresh = type(self)(**self.get_params(deep=False)).partial_fit(X, y, timestamps=timestamps)
         self.__dict__ = vars(fresh) | {"labels_": fresh.predict(X)}
         return self
 
@@ -94,14 +104,11 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
 
         `metric` is the summary's by default, or any name or function that `Chameleon` takes.
         """
-        return self.assign(X, metric)[1]
+        return self._assigned(self._checked(X), self._dense_clustering(), metric)[1]
 
     def assign(self, X: Any, metric: Any = None) -> tuple[Ints, Ints]:
         """The id of each row's nearest micro-cluster, and of its cluster, as for `predict`."""
-        points = self._checked(X)
-        if clustering := self._dense_clustering():
-            return clustering.assign(points, metric or self._settings["metric"])
-        return np.full(len(points), -1), np.full(len(points), -1)
+        return self._assigned(self._checked(X), self._dense_clustering(), metric)
 
     def predict_one(self, x: Mapping[Any, float]) -> int:
         """The cluster id of one row, given as a dict.
@@ -135,6 +142,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
             params["macro"] = Chameleon(metric=params.get("metric", self.metric))
         return super().set_params(**params)
 
+    @locked
     def save(self, path: str | Path, notes: Any = None) -> None:
         """Write a checkpoint, whole or not at all. `notes` is any JSON value to keep with it."""
         checkpoint.save(self, path, notes)
@@ -142,9 +150,11 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
     @classmethod
     def load(cls, path: str | Path, macro: Any = None) -> Self:
         """Read a checkpoint. `macro` replaces the saved one, and is needed if that was custom."""
+        check_macro(macro)
         return checkpoint.load(cls, path, macro)
 
     @property
+    @locked
     def n_seen_(self) -> int:
         return self._timeline.seen + len(self._queue) if self.__sklearn_is_fitted__() else 0
 
@@ -154,6 +164,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         return self._timeline.half_life
 
     @property
+    @locked
     def micro_clusters_(self) -> MicroClusters:
         if not self.__sklearn_is_fitted__():
             return MicroClusters(np.empty((0, 0)), np.empty(0), np.empty(0), np.empty(0, np.int64))
@@ -169,6 +180,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         return len(set(self.micro_labels_.tolist()) - {-1})
 
     @property
+    @locked
     def events_(self) -> list[Event]:
         if not self.n_seen_:
             return []
@@ -202,6 +214,9 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         """Fill a summary that has just started from what `_arrays` gave."""
         checkpoint.fill(self._arrays(), arrays)
 
+    def _timeline_half_life(self) -> HalfLife:
+        return self.half_life
+
     def _resolution(self, micro: MicroClusters) -> float:
         """The radius of a well-filled micro-cluster: the finest detail that the summary keeps."""
         return float(np.average(micro.radii, weights=micro.weights)) if micro.weights.any() else 0.0
@@ -209,8 +224,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
     @staticmethod
     def _capacity(count: int, n_features: int) -> int:
         check_count("max_micro_clusters", count)
-        if not 3 <= count <= MOST_VALUES // max(n_features, 10):
-            most = MOST_VALUES // max(n_features, 10)
+        if not 3 <= count <= (most := most_micro_clusters(n_features)):
             raise ValueError(f"{n_features} features allow 3 to {most} micro-clusters; got {count}")
         return int(count)
 
@@ -233,13 +247,9 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
             self._names = list(names)
 
     def _begin(self, n_features: int, time_kind: int | None) -> None:
-        if self.metric not in METRICS:
-            raise ValueError(f"metric must be one of {METRICS}; got {self.metric!r}")
-        if self.macro is not None and (
-            isinstance(self.macro, type) or not hasattr(self.macro, "fit")
-        ):
-            raise ValueError(f"macro must be a clusterer such as Chameleon(); got {self.macro!r}")
-        timeline = Timeline(self.half_life, n_features)
+        check_choice("metric", self.metric, METRICS)
+        check_macro(self.macro)
+        timeline = Timeline(self._timeline_half_life(), n_features)
         if time_kind:
             timeline.accept(time_kind)
         self._start(n_features)
@@ -250,6 +260,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         self._events: deque[Event] = deque(maxlen=_KEPT_EVENTS)
         self.n_features_in_, self._timeline = n_features, timeline
 
+    @locked
     def _catch_up(self) -> None:
         """Learn the rows that `learn_one` has queued."""
         if not self.__sklearn_is_fitted__():
@@ -271,6 +282,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
             timeline.review_if_due()
             start = rows.stop
 
+    @locked
     def _clustering_now(self, lag: int = 0) -> Clustering:
         last, settings = self._clustering, macro_settings(self.macro)
         if last is not None and self.n_seen_ - last.seen <= lag and last.made_by(settings):
@@ -282,6 +294,13 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         self._clustering = Clustering(micro, labels, resolution, self.n_seen_, next_id, settings)
         self._events.extend(events)
         return self._clustering
+
+    def _assigned(
+        self, points: Floats, clustering: Clustering | None, metric: Any
+    ) -> tuple[Ints, Ints]:
+        if clustering is None:
+            return np.full(len(points), -1), np.full(len(points), -1)
+        return clustering.assign(points, metric or self._settings["metric"])
 
     def _dense_clustering(self, lag: int = 0) -> Clustering | None:
         if self.n_seen_ and len((clustering := self._clustering_now(lag)).labels):

@@ -14,8 +14,8 @@ from chameleon.arrays import Floats
 from chameleon.files import written_whole
 from streaming.macro.clustering import Clustering, macro_settings
 from streaming.macro.tracking import Event
+from streaming.micro_clusters import MicroClusters
 from streaming.settings import UnstorableError, from_json, to_json
-from streaming.summaries.store import MicroClusters
 
 if TYPE_CHECKING:
     from streaming.base import StreamClusterer

@@ -109,10 +109,12 @@ def _give_count(model: Any, parameter: bool | str, n_classes: int | None) -> Non
     if n_classes is None:
         raise ValueError("give_count needs true labels")
     name = parameter if isinstance(parameter, str) else "macro__n_clusters"
-    if not (name in model.get_params() if hasattr(model, "set_params") else hasattr(model, name)):
+    has_default_macro = name == "macro__n_clusters" and getattr(model, "macro", False) is None
+    known = model.get_params() if hasattr(model, "set_params") else dir(model)
+    if name not in known and not has_default_macro:
         raise ValueError(
-            f"give_count sets {name!r}, which {type(model).__name__} does not have; name another "
-            "parameter, or give the model a macro step such as macro=Chameleon()"
+            f"give_count sets {name!r}, which {type(model).__name__} does not have; "
+            "name another parameter"
         )
     if not n_classes:  # a window of pure noise leaves the last count in force
         return

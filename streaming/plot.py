@@ -25,11 +25,12 @@ from chameleon.arrays import Floats, Ints
 from chameleon.files import check_writable, written_whole
 from chameleon.inputs import check_count
 from chameleon.metrics import cluster_count
-from chameleon.plot import INK, N_COLOURS, PALETTE, View, canvas, counted, dots, plane
+from chameleon.plot.style import INK, N_COLOURS, PALETTE, canvas, counted, dots
+from chameleon.plot.view import View, plane
 from streaming.base import StreamClusterer
 from streaming.inputs import check_number, checked_rows
+from streaming.micro_clusters import MicroClusters
 from streaming.scores import SAMPLE_SIZE, SCORES, sampled_rows, silhouette_widths
-from streaming.summaries.store import MicroClusters
 from streaming.windows import learn, windows
 
 __all__ = [

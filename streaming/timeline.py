@@ -8,7 +8,7 @@ import numpy as np
 from chameleon.arrays import Floats
 from chameleon.kernels import lean_kernel
 from streaming.drift import BLOCK, horizon, new_history, record
-from streaming.inputs import TIME_KINDS, Times, check_number, seconds
+from streaming.inputs import COUNTED, DATETIMES, TIME_KINDS, Times, check_number, seconds
 
 HalfLife: TypeAlias = float | str | timedelta | np.timedelta64
 
@@ -68,7 +68,7 @@ class Timeline:
     def accept(self, kind: int) -> None:
         """Raise unless this stream takes that kind of timestamp; the first kind settles it."""
         settled = int(self.status[_KIND])
-        if self.needs_datetimes and TIME_KINDS[kind] != "datetimes":
+        if self.needs_datetimes and kind != DATETIMES:
             raise ValueError(f"half_life is a duration and needs datetimes; got {TIME_KINDS[kind]}")
         if settled and kind != settled:
             raise ValueError(
@@ -104,7 +104,7 @@ class Timeline:
         """Count another shard's points too, and return that shard's clock at the joint time."""
         kind, other_clock = int(other.status[_KIND]), other.clock
         self.accept(kind)
-        if TIME_KINDS[kind] == "no timestamps":
+        if kind == COUNTED:
             self.status[_TIME] = self.seen + other.seen
         else:
             latest = max(self.time, other.time)

@@ -154,3 +154,14 @@ def test_near_copies_are_not_taken_for_structure():
 def test_a_handful_of_repeated_rows_are_a_cluster_each():
     rows = np.arange(800) % 4
     assert same_partition(rows, cluster(np.array([[0, 0], [0, 1], [100, 0], [100, 1]])[rows]))
+
+
+def test_rows_without_weight_do_not_count_as_repeats():
+    five = np.arange(5.0)[:, None]
+    padded = Chameleon().fit(five.repeat(21, 0), sample_weight=np.arange(105) % 21 == 0)
+    assert padded.n_clusters_ == Chameleon().fit(five).n_clusters_ == 1
+
+
+def test_too_many_neighbours_are_refused_before_they_are_listed():
+    with pytest.raises(ValueError, match="limited to 2,500 for 40,000 distinct rows"):
+        Chameleon(n_neighbors=20_000).fit(np.arange(40_000.0)[:, None])

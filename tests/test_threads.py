@@ -1,3 +1,5 @@
+from threading import Barrier, get_ident
+
 import pytest
 
 from chameleon.threads import map_ranges, reporting_to, thread_count, thread_limit
@@ -11,8 +13,14 @@ def test_ranges_come_back_in_order(n_jobs):
 
 
 def test_an_error_in_any_thread_reaches_the_caller():
-    with thread_limit(4), pytest.raises(ZeroDivisionError):
-        map_ranges(lambda start, _: 1 / (start - 50), 100, 1)
+    both_busy, caller = Barrier(2), get_ident()
+
+    def task(start, stop):
+        both_busy.wait()
+        return 1 / (get_ident() == caller)
+
+    with thread_limit(2), pytest.raises(ZeroDivisionError):
+        map_ranges(task, 2, 1)
 
 
 def test_progress_is_reported():

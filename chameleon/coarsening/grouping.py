@@ -7,6 +7,7 @@ import numpy as np
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import contract, linked_groups
 from chameleon.graph.structure import Graph
+from chameleon.inputs import check_count
 from chameleon.kernels import kernel
 from chameleon.stages import Level
 from chameleon.threads import map_ranges
@@ -31,6 +32,9 @@ class Grouping:
     """
 
     min_size: int | None = None
+
+    def __post_init__(self) -> None:
+        check_count("min_size", self.min_size, None)
 
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
         min_size = self.min_size or max(3, round(0.055 * graph.n_vertices**0.6))

@@ -8,6 +8,7 @@ import numpy as np
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import contract
 from chameleon.graph.structure import Graph
+from chameleon.inputs import check_count
 from chameleon.kernels import kernel
 from chameleon.stages import Level
 
@@ -28,6 +29,9 @@ class Matching(ABC):
     """
 
     n_groups: int = 40
+
+    def __post_init__(self) -> None:
+        check_count("n_groups", self.n_groups)
 
     @abstractmethod
     def preferences(self, graph: Graph, rng: np.random.Generator) -> Floats:

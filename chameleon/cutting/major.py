@@ -10,6 +10,7 @@ from chameleon.cutting.first_jump import FirstJumpCut
 from chameleon.cutting.height import likeliest_count
 from chameleon.graph.groups import compact
 from chameleon.graph.structure import Graph
+from chameleon.inputs import check_range
 from chameleon.kernels import kernel
 from chameleon.refinement.greedy import Greedy
 from chameleon.stages import Tree
@@ -35,6 +36,10 @@ class MajorCut:
     min_share: float = 0.25
     passes: int = 5
     first_jump: bool = False
+
+    def __post_init__(self) -> None:
+        check_range("min_share", self.min_share, 0, 1)
+        check_range("passes", self.passes, 0, np.inf)
 
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
         children = tree.linkage[:, :2].astype(np.int64)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
-from chameleon.merging import statistics as column
-from chameleon.merging.statistics import Statistics
+from chameleon.graph import statistics as column
+from chameleon.graph.statistics import Statistics
+from chameleon.graph.structure import BLUR, Geometry
 
 
-def merits(statistics: Statistics, labels: Ints, dimension: float) -> Floats:
+def merits(statistics: Statistics, labels: Ints, geometry: Geometry) -> Floats:
     """`labels` puts every part in one of two or more clusters, none of them empty."""
     count, width = labels.max() + 1, statistics.centres.shape[1]
     member = (np.arange(count)[:, None] == labels).astype(np.float64)
@@ -28,17 +29,17 @@ def merits(statistics: Statistics, labels: Ints, dimension: float) -> Floats:
     covariances = (member @ scatters.reshape(len(labels), -1) / masses[:, None]).reshape(
         count, width, width
     )
-    blur = 0.05 * np.exp(2 * log_radii)[:, None] / width
+    blur = BLUR * np.exp(2 * log_radii)[:, None] / width
     log_spreads = np.log(np.maximum(np.linalg.eigvalsh(covariances), 0) + blur) / 2
     log_spread = log_spreads.sum(axis=1) / width
     hollowness = log_spread - log_radii - np.log(sizes) / width
     return np.array([
         np.log(shares @ leaks + 1e-4),
         np.log(leaks.max() + 1e-4),
-        shares @ np.log(leaks * sizes ** (1 / dimension) + 1e-2),
+        shares @ np.log(leaks * sizes ** (1 / geometry.dimension) + 1e-2),
         shares @ np.log(shares * count),
         np.log(shares.min() * count),
-        dip / borders[column.WEIGHT].sum() * (2 / dimension) ** 0.5,
+        dip / borders[column.WEIGHT].sum() * geometry.density_unit,
         shares @ hollowness,
         np.sqrt(shares @ (hollowness - shares @ hollowness) ** 2),
         shares @ (log_spreads[:, -1] - log_spread),

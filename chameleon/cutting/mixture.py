@@ -6,8 +6,8 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.cutting.em import expectation_maximisation
+from chameleon.graph.statistics import MASS, Statistics
 from chameleon.kernels import vector_kernel
-from chameleon.merging.statistics import MASS, Statistics
 from chameleon.threads import map_ranges
 
 _CANDIDATES = 3  # the components likeliest for a part, among which each of its points chooses

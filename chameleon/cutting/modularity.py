@@ -9,6 +9,7 @@ from chameleon.cutting.height import HeightCut
 from chameleon.cutting.major import MajorCut
 from chameleon.graph.modularity import raise_modularity, volumes_of
 from chameleon.graph.structure import Graph
+from chameleon.inputs import check_range
 from chameleon.stages import Tree
 
 
@@ -20,6 +21,9 @@ class ModularityCut:
     """
 
     min_share: float = 0.1
+
+    def __post_init__(self) -> None:
+        check_range("min_share", self.min_share, 0, 1)
 
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
         first = MajorCut(self.min_share, passes=0) if n_clusters else HeightCut()

@@ -12,9 +12,9 @@ from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.major import MajorCut
 from chameleon.cutting.merits import merits
 from chameleon.cutting.mixture import Mixture, fit_mixture
-from chameleon.graph.structure import Graph
+from chameleon.graph.statistics import MASS, WEIGHT, part_statistics
+from chameleon.graph.structure import Graph, kernel_csr
 from chameleon.merging.fitted import APART, EVEN_ODDS
-from chameleon.merging.statistics import MASS, WEIGHT, part_statistics
 from chameleon.merging.ward import ward_tree
 from chameleon.network import Network, log_odds_of_rows, shipped_network
 from chameleon.stages import Tree
@@ -77,8 +77,7 @@ def _graph_of_parts(graph: Graph, tree: Tree) -> Graph:
     clusters, _, _, ends, borders = tree.statistics or part_statistics(graph, tree.parts)
     pairs = (ends.ravel(), ends[:, ::-1].ravel())
     ties = sparse.csr_array((borders[:, WEIGHT].repeat(2).astype(np.float32), pairs))
-    indptr, indices = ties.indptr.astype(np.int64), ties.indices.astype(np.int32)
-    return Graph(indptr, indices, ties.data, clusters[:, MASS].copy())
+    return Graph(*kernel_csr(ties), clusters[:, MASS].copy())
 
 
 def mixture_alternative(graph: Graph, tree: Tree, count: int) -> Alternative | None:
@@ -101,7 +100,7 @@ def mixture_alternative(graph: Graph, tree: Tree, count: int) -> Alternative | N
     shared = np.bincount(plain * count + redrawn, shares, count**2).reshape(count, count)
     if not shared.any(axis=0).all():
         return None
-    before, after = (merits(statistics, each, geometry.dimension) for each in (plain, redrawn))
+    before, after = (merits(statistics, each, geometry) for each in (plain, redrawn))
     context = (
         shared.max(axis=0).sum(),
         shared.max(axis=1).sum(),
@@ -110,7 +109,7 @@ def mixture_alternative(graph: Graph, tree: Tree, count: int) -> Alternative | N
         np.log(count),
         np.log(graph.n_vertices / count),
         graph.n_vertices > len(masses),
-        (2 / geometry.dimension) ** 0.5,
+        geometry.density_unit,
         geometry.points.shape[1] ** -0.5,
         geometry.unevenness,
     )

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -21,6 +22,8 @@ class Builder(ABC):
     """Whatever the edges, local scale and density come from the `n_neighbors` nearest."""
 
     weights: str = "local_scale"
+    mutual: ClassVar[bool] = False  # whether an edge needs both ends to list each other
+    needs_check: ClassVar[bool] = False  # unlike a user's builder
 
     def __post_init__(self) -> None:
         check_choice("weights", self.weights, WEIGHTS)

@@ -8,6 +8,7 @@ from chameleon.graph.builder import Builder, neighbor_lengths
 from chameleon.graph.epsilon import join_within
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.symmetric import Adjacency
+from chameleon.inputs import check_count
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class CompleteGraph(Builder):
     """
 
     max_vertices: int = 2000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_count("max_vertices", self.max_vertices)
 
     def join(self, index: Index, neighbors: Neighbors) -> tuple[Adjacency, Edges]:
         n = index.n_vertices

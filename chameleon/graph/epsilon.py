@@ -8,6 +8,7 @@ from scipy import sparse
 from chameleon.graph.builder import Builder, bridge_lengths, neighbor_lengths
 from chameleon.graph.groups import linked_groups
 from chameleon.graph.search.index import Edges, Index, Neighbors
+from chameleon.graph.structure import kernel_csr
 from chameleon.graph.symmetric import Adjacency
 from chameleon.inputs import check_count
 
@@ -73,5 +74,4 @@ def join_within(index: Index, neighbors: Neighbors, reach: float) -> tuple[Adjac
     lengths = sparse.csr_array((neighbors.distances[near], neighbors.indices[near], starts), (n, n))
     lengths += sparse.csr_array((bridges.lengths, (bridges.sources, bridges.targets)), (n, n))
     lengths = lengths.maximum(lengths.T)  # the two ends may have rounded differently
-    indptr, indices = lengths.indptr.astype(np.int64), lengths.indices.astype(np.int32)
-    return Adjacency(indptr, indices, lengths.data), bridges
+    return Adjacency(*kernel_csr(lengths)), bridges

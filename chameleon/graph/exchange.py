@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from chameleon.arrays import Floats
-from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
+from chameleon.graph.structure import SMALLEST_WEIGHT, Graph, kernel_csr
 
 WEAKEST_TIE = 1e-15  # of the strongest; only bridges weigh less
 
@@ -42,9 +42,7 @@ def from_scipy(adjacency: Any, vertex_weights: Floats | None = None) -> Graph:
     ties = sparse.csr_array((values, (entries.row[kept], entries.col[kept])), (n, n))
     ties = ties + ties.T
     ties.data = np.maximum(ties.data / ties.data.max(initial=0), WEAKEST_TIE)
-    ties = ties + _bridges(ties)
-    indptr, indices = ties.indptr.astype(np.int64), ties.indices.astype(np.int32)
-    return Graph(indptr, indices, ties.data.astype(np.float32), masses / masses.mean())
+    return Graph(*kernel_csr(ties + _bridges(ties)), masses / masses.mean())
 
 
 def _bridges(ties: Any) -> Any:

@@ -1,7 +1,6 @@
 """The k-nearest-neighbour graph."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from chameleon.graph.builder import Builder, bridge_lengths
 from chameleon.graph.groups import linked_groups
@@ -17,8 +16,6 @@ class UnionGraph(Builder):
     ----------
     weights : {"local_scale", "inverse_distance", "shared_neighbors", "unweighted"}
     """
-
-    mutual: ClassVar[bool] = False
 
     def join(self, index: Index, neighbors: Neighbors) -> tuple[Adjacency, Edges]:
         bridges = bridge_lengths(index, linked_groups(neighbors.indices))

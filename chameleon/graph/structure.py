@@ -5,11 +5,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Edges
 
 SMALLEST_WEIGHT = 1e-20
+# The default stages' networks were fitted with this share of a point's squared radius added to
+# each cluster's spread, which keeps the covariance of a tiny or flat cluster invertible.
+BLUR = 0.05
+
+
+def kernel_csr(matrix: Any) -> tuple[Ints, Ints, Floats]:
+    """A SciPy CSR array's parts, in the types that kernels take."""
+    indptr, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+    return indptr, indices, matrix.data.astype(np.float32)
 
 
 class Geometry(NamedTuple):
@@ -22,6 +32,11 @@ class Geometry(NamedTuple):
     unevenness: float  # the standard deviation of the log vertex weights
     points: Floats  # (vertices, up to 8) positions; no columns where the input gives none
     bridges: Edges  # the edges that were added to join components
+
+    @property
+    def density_unit(self) -> float:
+        """Log densities spread wider in more dimensions; times this, they compare."""
+        return float(2 / self.dimension) ** 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +57,34 @@ class Graph:
     def csr(self) -> tuple[Ints, Ints, Floats]:
         """The three arrays that kernels take."""
         return self.indptr, self.indices, self.weights
+
+    def check_arrays(self) -> None:
+        """Raise where a kernel, which checks no bounds, would crash."""
+        n, (indptr, indices, weights) = self.n_vertices, self.csr
+        if (
+            len(indptr) != n + 1
+            or indptr[0] != 0
+            or not indptr[-1] == len(indices) == len(weights)
+            or (np.diff(indptr) < 0).any()
+            or ((indices < 0) | (indices >= n)).any()
+        ):
+            raise ValueError(f"the graph's indptr and indices are not edges among {n} vertices")
+        if not all((np.isfinite(w) & (w >= 0)).all() for w in (weights, self.vertex_weights)):
+            raise ValueError("the graph's weights must be finite and not negative")
+
+    def check(self) -> None:
+        """Raise unless every stage can take this graph."""
+        self.check_arrays()
+        ties = self.to_scipy()
+        if not self.weights.all() or ties.diagonal().any():
+            raise ValueError("the graph must have no loops, and no edges of weight zero")
+        if (abs(ties - ties.T) > 1e-3 * ties).nnz:
+            raise ValueError("the graph must hold each edge at both ends, with one weight")
+        if (count := connected_components(ties, directed=False)[0]) > 1:
+            raise ValueError(
+                f"the graph must be connected, but has {count} components; "
+                "chameleon.graph.from_scipy joins them"
+            )
 
     def known_geometry(self) -> Geometry:
         """The geometry or, for a bare graph, one that reads density from the weighted degrees."""

@@ -8,12 +8,41 @@ from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Neighbors
 from chameleon.graph.structure import SMALLEST_WEIGHT, Geometry
 from chameleon.graph.symmetric import Adjacency
-from chameleon.graph.weights import local_scale_weights
 from chameleon.kernels import kernel
 from chameleon.threads import map_ranges
 
 _NONE_SHARED = 0.01  # counted in place of zero, as for a bridge, since weights must be positive
-_FEWEST_ROWS_PER_TASK = 8192
+_ROWS_PER_TASK = 8192
+
+
+def local_scale(adjacency: Adjacency, geometry: Geometry, neighbors: Neighbors) -> Floats:
+    """(1 + d² / (4 rᵢ rⱼ))⁻⁴, halved unless both ends list each other.
+
+    Near edges weigh as under exp(-d² / (rᵢ rⱼ)), and far ones can still be told apart.
+    """
+    inverse_radii = 0.5 / geometry.radii
+    map_ranges(
+        lambda start, stop: _weigh(*adjacency, inverse_radii, start, stop),
+        len(inverse_radii),
+        _ROWS_PER_TASK,
+    )
+    return adjacency.lengths
+
+
+@kernel
+def _weigh(
+    indptr: Ints, indices: Ints, values: Floats, inverse_radii: Floats, start: int, stop: int
+) -> None:
+    one = np.float32(1)
+    for vertex in range(start, stop):
+        for edge in range(np.uint64(indptr[vertex]), np.uint64(indptr[vertex + 1])):
+            length = values[edge]
+            ratio = (length * inverse_radii[vertex]) * (
+                length * inverse_radii[np.uint32(indices[edge])]
+            )
+            root = one / (one + ratio)
+            weight = (root * root) * (root * root) * (one if length > 0 else np.float32(0.5))
+            values[edge] = max(weight, np.float32(SMALLEST_WEIGHT))
 
 
 def inverse_distance(adjacency: Adjacency, geometry: Geometry, neighbors: Neighbors) -> Floats:
@@ -27,7 +56,7 @@ def shared_neighbors(adjacency: Adjacency, geometry: Geometry, neighbors: Neighb
     map_ranges(
         lambda start, stop: _share(*adjacency, neighbors.indices, start, stop, np.full(n + 1, -1)),
         n,
-        max(_FEWEST_ROWS_PER_TASK, n // 8),
+        max(_ROWS_PER_TASK, n // 8),
     )
     return adjacency.lengths
 
@@ -51,7 +80,7 @@ def _share(
 
 
 WEIGHTS: dict[str, Callable[[Adjacency, Geometry, Neighbors], Floats]] = {
-    "local_scale": lambda adjacency, geometry, _: local_scale_weights(adjacency, geometry),
+    "local_scale": local_scale,
     "inverse_distance": inverse_distance,
     "shared_neighbors": shared_neighbors,
     "unweighted": lambda adjacency, *_: np.ones_like(adjacency.lengths),

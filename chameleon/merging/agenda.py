@@ -1,12 +1,15 @@
 """The priority queue of borders between adjacent clusters, kept up to date as they merge."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.statistics import Statistics, absorb_border, absorb_cluster
 from chameleon.kernels import inlined, kernel, lean_kernel
-from chameleon.merging.statistics import Statistics, absorb_border, absorb_cluster
+
+MOST_BORDERS = 50_000  # of one part: each merge into it walks them all
 
 
 class Agenda(NamedTuple):
@@ -26,6 +29,13 @@ class Agenda(NamedTuple):
 def new_agenda(statistics: Statistics) -> Agenda:
     """An agenda whose borders all wait for their first `set_cost`."""
     n_clusters, n_borders = len(statistics.clusters), max(len(statistics.ends), 1)
+    if len(statistics.ends) < n_clusters - 1:
+        raise ValueError("merging needs a connected graph")
+    if (most := np.bincount(statistics.ends.ravel()).max(initial=0)) > MOST_BORDERS:
+        raise ValueError(
+            f"a part touches {most:,} others, and merging is limited to {MOST_BORDERS:,} as its "
+            "time grows with their square; remove the graph's largest hubs"
+        )
     agenda = Agenda(
         first_side=np.full(n_clusters, -1),
         next_side=np.full(2 * n_borders, -1),
@@ -36,6 +46,16 @@ def new_agenda(statistics: Statistics) -> Agenda:
     )
     _link(agenda, statistics.ends)
     return agenda
+
+
+def merges(
+    merge_all: Callable[..., None], statistics: Statistics, *settings: Any
+) -> tuple[Ints, Floats]:
+    """Run a criterion's kernel on a copy of `statistics`; return each merge's pair and cost."""
+    n_merges = len(statistics.clusters) - 1
+    pairs, costs = np.empty((n_merges, 2), np.int64), np.empty(n_merges)
+    merge_all(new_agenda(statistics), statistics.copy(), *settings, pairs, costs)
+    return pairs, costs
 
 
 @kernel

@@ -12,6 +12,8 @@ from chameleon.stages import Tree
 
 LEAST_SIMILARITY = 1e-150  # keeps heights finite
 
+MOST_POWER = 100  # to which a criterion may raise a ratio
+
 
 @dataclass(frozen=True, kw_only=True)
 class Criterion(ABC):

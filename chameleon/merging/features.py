@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.arrays import Floats
-from chameleon.graph.structure import Geometry
-from chameleon.kernels import inlined, lean_vector_kernel
-from chameleon.merging.statistics import (
+from chameleon.graph.statistics import (
     BORDER_DENSITY,
     DEGREE,
     DENSITY,
@@ -28,10 +26,9 @@ from chameleon.merging.statistics import (
     WEIGHT,
     Statistics,
 )
-
-# By position: size 0-5 and 32, connectivity 6-10, closeness 11-12, density 13-20, shape 21-31,
-# seams 33-36.
-N_FEATURES = 37
+from chameleon.graph.structure import BLUR, Geometry
+from chameleon.kernels import inlined, lean_vector_kernel
+from chameleon.merging import feature_slots as slot
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.
 _LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)
@@ -43,7 +40,7 @@ class Describer(NamedTuple):
 
     total_mass: float
     mean_density: float
-    density_unit: float  # log densities spread wider in more dimensions
+    density_unit: float
     log_neighbors: float
     unevenness: float
     profiles: Floats
@@ -60,14 +57,14 @@ def new_describer(statistics: Statistics, geometry: Geometry) -> Describer:
     return Describer(
         total_mass=total_mass,
         mean_density=float(clusters[:, DENSITY].sum()) / total_mass,
-        density_unit=float(2 / geometry.dimension) ** 0.5,
+        density_unit=geometry.density_unit,
         log_neighbors=float(np.log(max(geometry.n_neighbors, 1))),
         unevenness=geometry.unevenness,
         profiles=np.zeros((len(clusters), _PROFILE_COLUMNS)),
         covariances=np.zeros((len(clusters) + 2, columns, columns)),
         factors=np.zeros((len(clusters) + 2, columns, columns)),
         offset=np.zeros(columns),
-        features=np.zeros(N_FEATURES, np.float32),
+        features=np.zeros(slot.COUNT, np.float32),
     )
 
 
@@ -93,8 +90,7 @@ def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
     out[_SEAM_DIP] = row[SEAM_DIP] / seams
     if columns == 0:
         return
-    # Blurring each point a little keeps the covariance of a tiny or flat cluster invertible.
-    blur, trace = 0.05 * np.exp(2 * row[LOG_RADIUS] / mass) / columns, 0.0
+    blur, trace = BLUR * np.exp(2 * row[LOG_RADIUS] / mass) / columns, 0.0
     for i in range(columns):
         for j in range(i + 1):
             describer.covariances[cluster, i, j] = statistics.scatters[cluster, i, j] / mass
@@ -123,22 +119,25 @@ def describe(describer: Describer, statistics: Statistics, border: int) -> float
     border_density = borders[border, BORDER_DENSITY] / borders[border, WEIGHT]
     for side in range(2):
         cluster = large if side else small
-        out[0 + side] = profiles[cluster, _LOG_SIZE]
-        out[6 + side] = max(log_weight - profiles[cluster, _LOG_VOLUME], -16.0)
-        out[8 + side] = min(max(log_weight - profiles[cluster, _LOG_OUTER], -10.0), 0.0)
-        out[13 + side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
-        out[15 + side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
-        out[33 + side] = max(log_weight - profiles[cluster, _SEAM_WEIGHT], -10.0)
-        out[35 + side] = unit * profiles[cluster, _SEAM_DIP]
-        out[17 + side] = unit * profiles[cluster, _DENSITY_SPREAD]
-    out[4], out[5], out[32] = unit, describer.log_neighbors, describer.unevenness
-    out[10] = log_edges
-    out[2] = profiles[small, _LOG_SHARE] - profiles[large, _LOG_SHARE]
-    out[3] = _log(clusters[small, VOLUME] / clusters[small, DEGREE])
-    out[11] = max(log_weight - log_edges - out[3], -8.0)
-    out[12] = max(_log(borders[border, STRONGEST]), -8.0)
-    out[19] = unit * (borders[border, SADDLE] - border_density)
-    out[20] = unit * (profiles[small, _MEAN_DENSITY] - describer.mean_density)
+        out[slot.SIZES + side] = profiles[cluster, _LOG_SIZE]
+        out[slot.CUT_BY_VOLUME + side] = max(log_weight - profiles[cluster, _LOG_VOLUME], -16.0)
+        out[slot.CUT_BY_OUTER + side] = min(
+            max(log_weight - profiles[cluster, _LOG_OUTER], -10.0), 0.0
+        )
+        out[slot.DIPS + side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
+        out[slot.PEAKS + side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
+        out[slot.CUT_BY_SEAMS + side] = max(log_weight - profiles[cluster, _SEAM_WEIGHT], -10.0)
+        out[slot.SEAM_DIPS + side] = unit * profiles[cluster, _SEAM_DIP]
+        out[slot.DENSITY_SPREADS + side] = unit * profiles[cluster, _DENSITY_SPREAD]
+    out[slot.UNIT], out[slot.NEIGHBORS] = unit, describer.log_neighbors
+    out[slot.UNEVENNESS] = describer.unevenness
+    out[slot.CUT_EDGES] = log_edges
+    out[slot.MASS_RATIO] = profiles[small, _LOG_SHARE] - profiles[large, _LOG_SHARE]
+    out[slot.INNER_WEIGHT] = _log(clusters[small, VOLUME] / clusters[small, DEGREE])
+    out[slot.MEAN_TIE] = max(log_weight - log_edges - out[slot.INNER_WEIGHT], -8.0)
+    out[slot.BEST_TIE] = max(_log(borders[border, STRONGEST]), -8.0)
+    out[slot.SADDLE_RISE] = unit * (borders[border, SADDLE] - border_density)
+    out[slot.SMALL_DENSITY] = unit * (profiles[small, _MEAN_DENSITY] - describer.mean_density)
     if len(describer.offset):
         _describe_shapes(describer, statistics, border, small, large)
     return profiles[small, _LOG_SHARE]
@@ -156,9 +155,9 @@ def _describe_shapes(
         cluster = large if side else small
         for i in range(columns):
             offset[i] = borders[border, PLACE + i] / borders[border, WEIGHT] - centres[cluster, i]
-        out[21 + side] = _log(1 + _mahalanobis_squared(factors, cluster, offset))
-        out[23 + side] = profiles[cluster, _HOLLOWNESS]
-        out[25 + side] = profiles[cluster, _ELONGATION]
+        out[slot.BORDER_DISTANCES + side] = _log(1 + _mahalanobis_squared(factors, cluster, offset))
+        out[slot.HOLLOWS + side] = profiles[cluster, _HOLLOWNESS]
+        out[slot.ELONGATIONS + side] = profiles[cluster, _ELONGATION]
     share = clusters[small, MASS] / (clusters[small, MASS] + clusters[large, MASS])
     halfway, union = len(profiles), len(profiles) + 1
     for i in range(columns):
@@ -174,11 +173,13 @@ def _describe_shapes(
     loss = (
         _factorise(covariances, factors, union) - share * small_spread - (1 - share) * large_spread
     )
-    out[27] = _log(0.1 + max(columns * loss / share, 0.0))
-    out[28] = _factorise(covariances, factors, halfway) - (small_spread + large_spread) / 2
-    out[29] = _log(1 + _mahalanobis_squared(factors, halfway, offset))
-    out[30] = small_spread - large_spread
-    out[31] = 1 / np.sqrt(columns)
+    out[slot.UNION_LOSS] = _log(0.1 + max(columns * loss / share, 0.0))
+    out[slot.SHAPE_MISMATCH] = (
+        _factorise(covariances, factors, halfway) - (small_spread + large_spread) / 2
+    )
+    out[slot.SEPARATION] = _log(1 + _mahalanobis_squared(factors, halfway, offset))
+    out[slot.SPREAD_RATIO] = small_spread - large_spread
+    out[slot.COLUMNS] = 1 / np.sqrt(columns)
 
 
 @lean_vector_kernel

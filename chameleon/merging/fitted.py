@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.statistics import BRIDGE, EDGES, SIZE, Statistics, part_statistics
 from chameleon.graph.structure import Geometry, Graph
+from chameleon.inputs import check_range
 from chameleon.kernels import lean_kernel
-from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
+from chameleon.merging.agenda import Agenda, join, merges, set_cost, take_cheapest
 from chameleon.merging.features import Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
-from chameleon.merging.statistics import BRIDGE, EDGES, SIZE, Statistics, part_statistics
 from chameleon.network import WIDTH, Network, log_odds, shipped_network
 from chameleon.stages import Tree
 
@@ -41,6 +42,9 @@ class FittedScore:
     size_weight: float = 0.35
     network: Network | None = None
 
+    def __post_init__(self) -> None:
+        check_range("size_weight", self.size_weight, 0, 10)
+
     def merge(self, graph: Graph, parts: Ints) -> Tree:
         statistics = part_statistics(graph, parts)
         _, pairs, costs = self.merge_order(statistics, graph.known_geometry())
@@ -48,14 +52,11 @@ class FittedScore:
 
     def merge_order(self, statistics: Statistics, geometry: Geometry) -> tuple[Ints, Ints, Floats]:
         """Return each merge's border, its (kept, dropped) clusters and its log odds."""
-        n_merges = len(statistics.clusters) - 1
-        order, pairs = np.empty(n_merges, np.int64), np.empty((n_merges, 2), np.int64)
-        costs = np.empty(n_merges)
-        _merge_all(
-            new_agenda(statistics), statistics.copy(), new_describer(statistics, geometry),
-            self.network or shipped_network("merging"), np.empty(2 * WIDTH, np.float32),
-            float(self.size_weight), np.zeros((len(statistics.ends), 2)), order, pairs, costs,
-        )  # fmt: skip
+        order = np.empty(len(statistics.clusters) - 1, np.int64)
+        network, scratch = self.network or shipped_network("merging"), np.empty(2 * WIDTH, "f4")
+        describer, scored_at = new_describer(statistics, geometry), np.zeros(statistics.ends.shape)
+        settings = describer, network, scratch, float(self.size_weight), scored_at, order
+        pairs, costs = merges(_merge_all, statistics, *settings)
         return order, pairs, costs
 
 
@@ -98,6 +99,8 @@ def _merge_all(
                 cost = APART * cost / np.hypot(APART, cost)  # keeps the order, and stays below
             set_cost(agenda.costs, agenda.winners, border, cost)
         border = order[step] = take_cheapest(agenda, statistics.ends, step, pairs, costs)
+        if costs[step] == np.inf:  # no border is left
+            return
         if _size_product(statistics, border) > scored_at[border, 0]:  # never merge on an old score
             agenda.stale[0], n_stale, tolerance = border, 1, 1.0
             continue

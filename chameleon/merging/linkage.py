@@ -11,6 +11,8 @@ def linkage_matrix(pairs: Ints, heights: Floats) -> Floats:
 
     A height lower than an earlier one is raised to it, so that the dendrogram has no inversions.
     """
+    if np.isinf(heights).any():
+        raise ValueError("merging needs a connected graph")
     linkage = np.empty((len(pairs), 4))
     linkage[:, 2] = np.maximum.accumulate(heights)
     n_parts = len(pairs) + 1

@@ -6,11 +6,11 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.exchange import WEAKEST_TIE
+from chameleon.graph.statistics import SIZE, VOLUME, WEIGHT, Statistics, part_statistics
 from chameleon.graph.structure import Graph
 from chameleon.kernels import lean_kernel
-from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
+from chameleon.merging.agenda import Agenda, join, merges, set_cost, take_cheapest
 from chameleon.merging.linkage import linkage_matrix
-from chameleon.merging.statistics import SIZE, VOLUME, WEIGHT, Statistics, part_statistics
 from chameleon.stages import Tree
 
 _UNCONNECTED = 1e30  # above the cost of any true border
@@ -26,9 +26,7 @@ class Modularity:
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:
         statistics = part_statistics(graph, parts)
-        n_merges, whole = len(statistics.clusters) - 1, statistics.clusters[:, VOLUME].sum()
-        pairs, costs = np.empty((n_merges, 2), np.int64), np.empty(n_merges)
-        _merge_all(new_agenda(statistics), statistics.copy(), whole, pairs, costs)
+        pairs, costs = merges(_merge_all, statistics, statistics.clusters[:, VOLUME].sum())
         return Tree(parts, linkage_matrix(pairs, np.log1p(costs)), statistics, calibrated=True)
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from chameleon.arrays import Floats
 from chameleon.graph.structure import SMALLEST_WEIGHT
+from chameleon.inputs import check_range
 from chameleon.merging.clusters import Pairs
-from chameleon.merging.criterion import Criterion
+from chameleon.merging.criterion import MOST_POWER, Criterion
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,9 @@ class RelativeProduct(Criterion):
     """Relative interconnectivity times relative closeness to the power `alpha`."""
 
     alpha: float = 2.0
+
+    def __post_init__(self) -> None:
+        check_range("alpha", self.alpha, 0, MOST_POWER)
 
     def similarity(self, pairs: Pairs) -> Floats:
         interconnectivity, closeness = relative_measures(pairs)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.arrays import Floats
+from chameleon.inputs import check_range
 from chameleon.merging.clusters import Pairs
-from chameleon.merging.criterion import Criterion
+from chameleon.merging.criterion import MOST_POWER, Criterion
 
 _FIRST = 1e100  # above any true similarity
 
@@ -20,6 +21,10 @@ class Shatovska(Criterion):
 
     alpha: float = 2.0
     beta: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_range("alpha", self.alpha, 0, MOST_POWER)
+        check_range("beta", self.beta, 0, MOST_POWER)
 
     def similarity(self, pairs: Pairs) -> Floats:
         edges, weight, cut_edges = pairs.inner_edges, pairs.inner_weight, pairs.cut_edges

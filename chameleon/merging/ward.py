@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.statistics import MASS, Statistics, part_statistics
 from chameleon.graph.structure import Graph
 from chameleon.kernels import lean_kernel
-from chameleon.merging.agenda import Agenda, join, new_agenda, set_cost, take_cheapest
+from chameleon.merging.agenda import Agenda, join, merges, set_cost, take_cheapest
 from chameleon.merging.linkage import linkage_matrix
-from chameleon.merging.statistics import MASS, Statistics, part_statistics
 from chameleon.stages import Tree
 
 
@@ -25,9 +25,7 @@ class Ward:
 
 
 def ward_tree(parts: Ints, statistics: Statistics) -> Tree:
-    n_merges = len(statistics.clusters) - 1
-    pairs, costs = np.empty((n_merges, 2), np.int64), np.empty(n_merges)
-    _merge_all(new_agenda(statistics), statistics.copy(), pairs, costs)
+    pairs, costs = merges(_merge_all, statistics)
     return Tree(parts, linkage_matrix(pairs, np.sqrt(2 * costs)), statistics)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from chameleon.arrays import Ints
 from chameleon.coarsening.heavy_edge import HeavyEdgeMatching
 from chameleon.graph.structure import Graph
+from chameleon.inputs import check_choice
 from chameleon.partitioning.balance import Balancing, check_smallest_side
 from chameleon.partitioning.geometric import geometric_split
 from chameleon.partitioning.growing import growing_split
@@ -24,12 +25,6 @@ _HEAVY_EDGE, _BOUNDARY_FM = HeavyEdgeMatching(), FiducciaMattheyses(boundary=Tru
 _FEWEST_COARSE_VERTICES = 16
 
 
-def check_initial(initial: str) -> None:
-    if initial not in INITIAL_SPLITS:
-        names = ", ".join(map(repr, INITIAL_SPLITS))
-        raise ValueError(f"initial must be one of {names}; got {initial!r}")
-
-
 def bisect(
     graph: Graph,
     rng: np.random.Generator,
@@ -43,7 +38,7 @@ def bisect(
     Each side has at least `smallest_side` of the vertex weight or, if that is less, half of what
     the vertices other than the heaviest weigh. Neither side is empty.
     """
-    check_initial(initial)
+    check_choice("initial", initial, INITIAL_SPLITS)
     check_smallest_side(smallest_side)
     if graph.n_vertices < 2:
         return np.zeros(graph.n_vertices, np.int32)

@@ -6,6 +6,7 @@ import numpy as np
 
 from chameleon.arrays import Ints
 from chameleon.graph.structure import Graph
+from chameleon.inputs import check_range
 from chameleon.partitioning.multilevel import multilevel
 from chameleon.stages import Coarsener, Refiner
 
@@ -22,6 +23,9 @@ class CoarsestGroups:
     """
 
     refine_up_to: float = 30
+
+    def __post_init__(self) -> None:
+        check_range("refine_up_to", self.refine_up_to, 0, np.inf)
 
     def partition(
         self,

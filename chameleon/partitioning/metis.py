@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from chameleon.arrays import Floats, Ints
-from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
+from chameleon.graph.structure import SMALLEST_WEIGHT, Graph, kernel_csr
 from chameleon.partitioning.balance import Balancing
 from chameleon.partitioning.flood_fill import connected_pieces
 from chameleon.partitioning.splitting import check_shares, split_until_small
@@ -82,24 +82,11 @@ def _positive_integers(weights: Floats) -> Ints:
 
 def _made_safe(graph: Graph) -> Graph:
     """A symmetric copy with positive weights and no loops: METIS crashes on anything else."""
-    n, (indptr, indices, weights) = graph.n_vertices, graph.csr
-    if (
-        len(indptr) != n + 1
-        or indptr[0] != 0
-        or not indptr[-1] == len(indices) == len(weights)
-        or (np.diff(indptr) < 0).any()
-        or ((indices < 0) | (indices >= n)).any()
-    ):
-        raise ValueError(f"the graph's indptr and indices do not describe edges among {n} vertices")
-    if not all((np.isfinite(w) & (w >= 0)).all() for w in (weights, graph.vertex_weights)):
-        raise ValueError("the graph's weights must be finite and not negative")
+    graph.check_arrays()
     edges = graph.to_scipy()
     edges.sum_duplicates()
     edges = edges.maximum(edges.T)
     edges = sparse.csr_array(edges - sparse.diags_array(edges.diagonal()))
-    return Graph(
-        edges.indptr.astype(np.int64),
-        edges.indices.astype(np.int32),
-        np.clip(edges.data, SMALLEST_WEIGHT, np.finfo(np.float32).max).astype(np.float32),
-        np.maximum(graph.vertex_weights, SMALLEST_WEIGHT * (graph.vertex_weights.max() or 1.0)),
-    )
+    edges.data = np.clip(edges.data, SMALLEST_WEIGHT, np.finfo(np.float32).max)
+    lightest = SMALLEST_WEIGHT * (graph.vertex_weights.max() or 1.0)
+    return Graph(*kernel_csr(edges), np.maximum(graph.vertex_weights, lightest))

@@ -6,7 +6,8 @@ import numpy as np
 
 from chameleon.arrays import Ints
 from chameleon.graph.structure import Graph
-from chameleon.partitioning.bisection import bisect, check_initial
+from chameleon.inputs import check_choice
+from chameleon.partitioning.bisection import INITIAL_SPLITS, bisect
 from chameleon.partitioning.flood_fill import connected_pieces
 from chameleon.partitioning.splitting import check_shares, split_until_small
 from chameleon.stages import Coarsener, Refiner
@@ -34,7 +35,7 @@ class RecursiveBisection:
     flood_fill: bool = False
 
     def __post_init__(self) -> None:
-        check_initial(self.initial)
+        check_choice("initial", self.initial, INITIAL_SPLITS)
         check_shares(self.max_part, self.smallest_side)
 
     def partition(

@@ -5,7 +5,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
 from chameleon.arrays import Floats, Ints
-from chameleon.graph.search.blas import single_threaded_blas
+from chameleon.blas import single_threaded_blas
 from chameleon.graph.structure import Graph
 from chameleon.graph.subgraph import subgraph
 from chameleon.partitioning.flood_fill import connected_pieces

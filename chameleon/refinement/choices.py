@@ -24,7 +24,7 @@ def best_move(queues: tuple[Queue, Queue], vertex_weights: Floats, rooms: Floats
             best, best_gain = vertices[ROOT], gains[ROOT]
     fuller = queues[int(rooms[1] < rooms[0])]
     # Under a tight limit nothing fits, so the pass goes through a state that it cannot keep.
-    return fuller[0][ROOT] if best == NOBODY and size(fuller) else best
+    return fuller.vertices[ROOT] if best == NOBODY and size(fuller) else best
 
 
 @lean_kernel
@@ -40,7 +40,7 @@ def best_swap(
     position, misfits = min(size(queues[0]), size(queues[1]), ROOT), 0
     while position and misfits < _MOST_MISFITS:
         # An edge between the two only lowers their gain, so the sum bounds all that lie below.
-        promising = gains[position] + queues[1][1][ROOT] > best_gain
+        promising = gains[position] + queues[1].gains[ROOT] > best_gain
         if promising:
             vertex, needed = vertices[position], best_gain - gains[position]
             partner, gain, misfit = _partner(csr, queues[1], vertex_weights, rooms, vertex, needed)

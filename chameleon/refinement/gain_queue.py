@@ -1,51 +1,56 @@
 """A max-heap of vertices by gain, in which a vertex's gain can be changed."""
 
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.kernels import lean_kernel
 
-# The vertices and their gains, by heap position, and each vertex's position. The root is at 1,
-# which frees `vertices[0]` to hold the size, and lets position 0 stand for a vertex never queued.
-Queue: TypeAlias = tuple[Ints, Floats, Ints]
 UNSEEN, TAKEN, ROOT = 0, -1, 1
+
+
+class Queue(NamedTuple):
+    """The root is at 1, so `vertices[0]` can hold the size, and position 0 means never queued."""
+
+    vertices: Ints  # by heap position
+    gains: Floats  # by heap position
+    positions: Ints  # by vertex
 
 
 def new_queue(positions: Ints) -> Queue:
     """An empty queue. Queues that never hold the same vertex may share `positions`."""
-    return np.zeros(len(positions) + 1, np.int32), np.empty(len(positions) + 1), positions
+    return Queue(np.zeros(len(positions) + 1, np.int32), np.empty(len(positions) + 1), positions)
 
 
 @lean_kernel
 def size(queue: Queue) -> int:
-    return queue[0][0]
+    return queue.vertices[0]
 
 
 @lean_kernel
 def clear(queue: Queue) -> None:
     """Empty the queue; the caller resets the positions."""
-    queue[0][0] = 0
+    queue.vertices[0] = 0
 
 
 @lean_kernel
 def push(queue: Queue, vertex: int, gain: float) -> None:
-    queue[0][0] += 1
+    queue.vertices[0] += 1
     _place(queue, _rise(queue, size(queue), gain), vertex, gain)
 
 
 @lean_kernel
 def raise_gain(queue: Queue, vertex: int, amount: float) -> None:
-    position = queue[2][np.uint32(vertex)]
-    gain = queue[1][np.uint32(position)] + amount
+    position = queue.positions[np.uint32(vertex)]
+    gain = queue.gains[np.uint32(position)] + amount
     _place(queue, _rise(queue, position, gain), vertex, gain)
 
 
 @lean_kernel
 def lower_gain(queue: Queue, vertex: int, amount: float) -> None:
-    position = queue[2][np.uint32(vertex)]
-    gain = queue[1][np.uint32(position)] - amount
+    position = queue.positions[np.uint32(vertex)]
+    gain = queue.gains[np.uint32(position)] - amount
     _place(queue, _sink(queue, position, gain), vertex, gain)
 
 

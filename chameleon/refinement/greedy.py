@@ -6,6 +6,7 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
+from chameleon.inputs import check_range
 from chameleon.kernels import kernel
 from chameleon.threads import map_ranges
 
@@ -17,6 +18,9 @@ class Greedy:
     """Makes every move that lowers the cut, the best first, for up to `passes` passes."""
 
     passes: int = 1
+
+    def __post_init__(self) -> None:
+        check_range("passes", self.passes, 0, np.inf)
 
     def refine(self, graph: Graph, parts: Ints, heaviest: float) -> Ints:
         parts = parts.astype(np.int32)

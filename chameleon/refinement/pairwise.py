@@ -9,6 +9,7 @@ import numpy as np
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import members_by_group
 from chameleon.graph.structure import Graph
+from chameleon.inputs import check_count
 from chameleon.kernels import kernel
 from chameleon.refinement.passes import new_workspace, run_passes
 
@@ -36,6 +37,11 @@ class PairwiseRefiner:
     boundary: bool = False
     passes: int = 10
     patience: int | None = None
+
+    def __post_init__(self) -> None:
+        check_count("passes", self.passes)
+        check_count("patience", self.patience, None)
+
     swaps: ClassVar[bool]
 
     def refine(self, graph: Graph, parts: Ints, heaviest: float) -> Ints:

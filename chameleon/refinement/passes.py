@@ -146,7 +146,7 @@ def _fill_queues(
 def _empty_queues(queues: tuple[Queue, Queue], listed: Ints, n_listed: int) -> None:
     clear(queues[0])
     clear(queues[1])
-    positions = queues[0][2]
+    positions = queues[0].positions
     for position in range(n_listed):
         positions[listed[position]] = UNSEEN
 
@@ -163,7 +163,7 @@ def _tell_neighbors(
     """Update the gains around a moved vertex; return the list's length and the vertex's degree."""
     indptr, indices, weights = csr
     queues, listed, _, open_edges = workspace
-    positions, volume, n_open = queues[0][2], 0.0, 0
+    positions, volume, n_open = queues[0].positions, 0.0, 0
     joined, left = parts[vertex], pair[0] + pair[1] - parts[vertex]
     with_it, behind = (queues[0], queues[1]) if joined == pair[0] else (queues[1], queues[0])
     # Always written and sometimes kept: a branch on who has moved would be unpredictable.

@@ -13,7 +13,7 @@ from statsmodels.stats.stattools import durbin_watson
 
 from chameleon.graph.neighbor_count.connecting import polynomial_terms
 from chameleon.graph.neighbor_count.quality import COUNTS, QualityModel, quality_terms
-from chameleon.graph.neighbor_count.refit import regress_quality
+from chameleon.refit import regress_quality
 from paper.report import statistics, style
 from paper.report.ablations import by_problem, suites
 from paper.report.content import Content

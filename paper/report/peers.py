@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import friedmanchisquare
 
-from chameleon.plot import N_COLOURS, PALETTE
+from chameleon.plot.style import N_COLOURS, PALETTE
 from chameleon.presets import PRESETS
 from paper.report import statistics, style
 from paper.report.ablations import by_problem

@@ -12,7 +12,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from chameleon.plot import INK, PALETTE
+from chameleon.plot.style import INK, PALETTE
 
 WIDTH = 6.7  # inches: the manuscript's text
 OURS, GREY = PALETTE[0], PALETTE[-1]

@@ -8,6 +8,7 @@ import numpy as np
 from chameleon import Chameleon
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search import Index, Neighbors
+from chameleon.graph.search.metrics import NORMS
 from chameleon.graph.structure import Graph
 from chameleon.pipeline import resolve
 from chameleon.stages import GraphBuilder
@@ -21,7 +22,7 @@ _WIDEST_REACH = 0.1
 def chameleon_labels(model: Chameleon, centres: Floats, weights: Floats, radii: Floats) -> Ints:
     """Label the micro-clusters. `model` is a copy, free to be changed."""
     points, masses, reaches, sources = vertices_for(centres, weights, radii)
-    if model.metric in ("euclidean", "manhattan"):
+    if isinstance(model.metric, str) and model.metric in NORMS:
         model.graph = MemberGraph(resolve("graph", model.graph), reaches)
     if model.n_clusters and not radii.all():
         model.n_clusters = min(model.n_clusters, len(np.unique(points, axis=0)))
@@ -65,6 +66,14 @@ class MemberGraph:
         reach[index.vertex_of_row] = np.minimum(self.radii / index.unit, 1e30)
         between_members: Any = _MemberIndex(index, reach)
         return self.builder.build(between_members, vertex_weights, n_neighbors)
+
+    @property
+    def mutual(self) -> bool:
+        return getattr(self.builder, "mutual", False)
+
+    @property
+    def needs_check(self) -> bool:
+        return getattr(self.builder, "needs_check", True)
 
 
 class _MemberIndex:

@@ -7,14 +7,21 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.graph.search import Index, build_index
-from streaming.summaries.store import MicroClusters
+from streaming.micro_clusters import MicroClusters
 
-_NOISE_REACH = 6.0  # in radii of the nearest micro-cluster, under a macro step that labels noise
+_NOISE_REACH = 6.0  # in radii of the nearest micro-cluster, under Chameleon(noise=True)
 
 
 def macro_settings(macro: Any) -> dict[str, Any]:
     """A cheap snapshot, to notice when the macro step is replaced or its parameters are set."""
-    return {"class": type(macro), **getattr(macro, "__dict__", {})}
+    parameters = getattr(macro, "__dict__", {})
+    return {"class": type(macro)} | {name: _snapshot(each) for name, each in parameters.items()}
+
+
+def _snapshot(value: Any) -> Any:
+    if isinstance(value, list | tuple):  # such as a pipeline's steps
+        return [_snapshot(item) for item in value]
+    return macro_settings(value) if hasattr(value, "get_params") else value
 
 
 @dataclass(frozen=True, eq=False)

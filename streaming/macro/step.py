@@ -9,9 +9,14 @@ from sklearn.utils.validation import has_fit_parameter
 from chameleon import Chameleon
 from chameleon.arrays import Ints
 from streaming.macro.chameleon_step import chameleon_labels
-from streaming.summaries.store import MicroClusters
+from streaming.micro_clusters import MicroClusters
 
 _LIGHTEST_SHARE = 1e-12  # of the heaviest; what has faded to nothing still needs a cluster
+
+
+def check_macro(macro: Any) -> None:
+    if macro is not None and (isinstance(macro, type) or not hasattr(macro, "fit")):
+        raise ValueError(f"macro must be a clusterer such as Chameleon(); got {macro!r}")
 
 
 def macro_labels(macro: Any, micro: MicroClusters, resolution: float, metric: str) -> Ints:
@@ -20,7 +25,7 @@ def macro_labels(macro: Any, micro: MicroClusters, resolution: float, metric: st
     if count == 0:
         return np.empty(0, np.int64)
     model = Chameleon(metric=metric) if macro is None else clone(macro, safe=False)
-    if (getattr(model, "n_clusters", None) or 0) >= count:
+    if (getattr(model, "n_clusters", getattr(model, "n_components", None)) or 0) >= count:
         return np.arange(count)  # too young a summary for the count asked for
     if count == 1 and not has_fit_parameter(model, "resolution"):
         return np.zeros(1, np.int64)

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from chameleon.arrays import Floats, Ints
 from streaming.macro.clustering import Clustering
-from streaming.summaries.store import MicroClusters
+from streaming.micro_clusters import MicroClusters
 
 
 class Event(NamedTuple):

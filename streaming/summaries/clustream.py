@@ -12,13 +12,14 @@ from chameleon.inputs import check_count
 from streaming import checkpoint
 from streaming.base import StreamClusterer
 from streaming.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds
+from streaming.locking import locked
+from streaming.macro.period import Period
+from streaming.micro_clusters import MicroClusters
 from streaming.summaries import clustream_kernel as kernel
 from streaming.summaries.locator import new_locator, rebuild
-from streaming.summaries.period import Period
 from streaming.summaries.pyramid import NEXT_TIME, Pyramid
 from streaming.summaries.store import (
     MEAN_TIME,
-    MicroClusters,
     live_slots,
     micro_clusters,
     new_store,
@@ -89,6 +90,7 @@ class CluStream(StreamClusterer):
     def half_life_(self) -> float:
         return np.inf
 
+    @locked
     def over(self, horizon: Duration, ago: Duration = 0) -> Period:
         """The period of length `horizon` that ended `ago` before the latest point.
 
@@ -108,9 +110,11 @@ class CluStream(StreamClusterer):
     def _begin(self, n_features: int, time_kind: int | None) -> None:
         self._stale_after = _length("stale_after", self.stale_after, time_kind, "auto", np.inf)
         self._interval = _length("snapshot_interval", self.snapshot_interval, time_kind, "auto")
-        # Nothing fades here, but the timeline's half-life is the measure of drift.
-        self.half_life = np.inf if self._stale_after else "auto"
         super()._begin(n_features, time_kind)
+
+    def _timeline_half_life(self) -> float | str:
+        """Nothing fades here, but the automatic half-life is the measure of drift."""
+        return np.inf if self._stale_after else "auto"
 
     def _start(self, n_features: int) -> None:
         check_number("radius_factor", self.radius_factor, above=0)

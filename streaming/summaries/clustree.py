@@ -6,13 +6,14 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.inputs import check_count
-from streaming.base import MOST_VALUES, StreamClusterer
+from streaming.base import StreamClusterer, most_micro_clusters
+from streaming.locking import locked
+from streaming.micro_clusters import MicroClusters
 from streaming.summaries import clustree_kernel as kernel
 from streaming.summaries.clustree_nodes import HEIGHT, NONE, new_tree
 from streaming.summaries.store import (
     FADED,
     WEIGHT,
-    MicroClusters,
     faded_moments,
     live_slots,
     micro_clusters,
@@ -79,18 +80,19 @@ class ClusTree(StreamClusterer):
         self._catch_up()
         return int(self._tree.state[HEIGHT])
 
+    @locked
     def partial_fit(
-        self, X: Any, y: object = None, timestamps: Any = None, budget: Any = None
+        self, X: Any, y: object = None, *, timestamps: Any = None, budget: Any = None
     ) -> Self:
         """Learn rows in order. `budget` is the levels they may visit: one for each, or for all."""
         if budget is None:
-            return super().partial_fit(X, y, timestamps)
+            return super().partial_fit(X, y, timestamps=timestamps)
         budgets = _checked_budgets(budget, len(self._checked(X)))
         if self.__sklearn_is_fitted__():
             self._catch_up()  # rows from learn_one keep the default
         self._budgets = budgets
         try:
-            return super().partial_fit(X, y, timestamps)
+            return super().partial_fit(X, y, timestamps=timestamps)
         finally:
             del self._budgets
 
@@ -99,7 +101,7 @@ class ClusTree(StreamClusterer):
         check_count("fanout", self.fanout)
         check_count("budget", self.budget, None)
         fanout, height = int(self.fanout), int(self.max_height)
-        most = MOST_VALUES // max(n_features, 10)
+        most = most_micro_clusters(n_features)
         if fanout < 2 or fanout ** min(height, 64) > most:
             raise ValueError(
                 f"fanout must be at least 2, and fanout ** max_height at most {most}; "

@@ -7,6 +7,8 @@ import numpy as np
 from chameleon.arrays import Floats
 from streaming.base import StreamClusterer
 from streaming.inputs import check_number
+from streaming.locking import locked
+from streaming.micro_clusters import MicroClusters
 from streaming.summaries import denstream_kernel as kernel
 from streaming.summaries.denstream_kernel import EPSILON, OUTLIER, POTENTIAL, Rules
 from streaming.summaries.locator import new_locator, rebuild
@@ -14,7 +16,6 @@ from streaming.summaries.store import (
     BORN,
     FADED,
     WEIGHT,
-    MicroClusters,
     faded_moments,
     live_slots,
     micro_clusters,
@@ -86,6 +87,7 @@ class DenStream(StreamClusterer):
         return float(self._status[EPSILON])
 
     @property
+    @locked
     def outliers_(self) -> MicroClusters:
         self._catch_up()
         return self._of_kind(OUTLIER)

@@ -15,7 +15,6 @@ from chameleon.lanes import WIDTH, absolute, any_less, load, spread
 from chameleon.lanes import store as store_lanes
 from streaming.summaries.store import FREE, LIVE, SPAN, Store
 
-METRICS = ("euclidean", "manhattan")
 N_KINDS = 2  # separate sets of centres; node k is the root for kind k
 _LEAF_SIZE = WIDTH
 _CHILD, _PARENT, _AXIS, _COUNT = range(4)  # the second child follows the first; a leaf has none

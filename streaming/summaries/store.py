@@ -11,6 +11,7 @@ import numpy as np
 
 from chameleon.arrays import Floats, Ints
 from chameleon.kernels import lean_kernel
+from streaming.micro_clusters import MicroClusters
 
 # Columns of `moments`. SCATTER sums weighted squared distances; BORN and FADED are clocks.
 WEIGHT, SCATTER, FADED, BORN, MEAN_TIME, TIME_SCATTER, MOMENTS = range(7)
@@ -27,15 +28,6 @@ class Store(NamedTuple):
     ids: Ints
     vacated: Ints  # a stack of the empty slots below SPAN
     counts: Ints
-
-
-class MicroClusters(NamedTuple):
-    """A copy of a summary's micro-clusters, faded to now and in the order of their ids."""
-
-    centers: Floats
-    weights: Floats
-    radii: Floats  # root mean square distance from the centre
-    ids: Ints  # never reused
 
 
 def new_store(capacity: int, n_features: int) -> Store:

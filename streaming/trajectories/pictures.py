@@ -14,7 +14,7 @@ from PIL import Image
 from chameleon.command import save_picture
 from chameleon.files import written_whole
 from chameleon.inputs import check_count
-from chameleon.plot import INK, canvas
+from chameleon.plot.style import INK, canvas
 from streaming.plot import _rows, scores
 from streaming.trajectories.stored import StoredRun
 

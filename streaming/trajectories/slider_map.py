@@ -11,7 +11,7 @@ from folium.template import Template
 
 from chameleon.files import written_whole
 from chameleon.inputs import check_count
-from chameleon.plot import PALETTE
+from chameleon.plot.style import PALETTE
 from streaming.trajectories.stored import StoredRun
 
 MOST_CIRCLES = 250_000  # in each layer

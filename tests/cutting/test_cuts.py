@@ -7,7 +7,7 @@ from sklearn.mixture import GaussianMixture
 from chameleon import Chameleon
 from chameleon.cutting.count import clusters_at
 from chameleon.cutting.mixture import fit_mixture
-from chameleon.merging.statistics import part_statistics
+from chameleon.graph.statistics import part_statistics
 from chameleon.stages import Tree
 from tests.reference import random_graph
 

@@ -22,13 +22,13 @@ from chameleon.graph.neighbor_count import (
 )
 from chameleon.graph.neighbor_count.connecting import component_predictors
 from chameleon.graph.neighbor_count.quality import describe
-from chameleon.graph.neighbor_count.refit import (
+from chameleon.graph.neighbor_count.separation import stay_apart
+from chameleon.graph.search import build_index
+from chameleon.refit import (
     fit_connecting_model,
     fit_quality_model,
     regress_quality,
 )
-from chameleon.graph.neighbor_count.separation import stay_apart
-from chameleon.graph.search import build_index
 
 MOONS = generate("moons", 300)[0]
 

@@ -185,7 +185,7 @@ def test_peers_can_be_evaluated():
         ({"scores": "f1"}, "among"),
         ({"scores": ["ari"]}, "needs true labels"),
         ({"give_count": True}, "needs true labels"),
-        ({"model": DenStream(), "y": [0, 1], "give_count": True}, "macro=Chameleon"),
+        ({"model": DenStream(), "y": [0, 1], "give_count": "k"}, "does not have"),
         ({"X": iter([])}, "no rows"),
         ({"X": [[np.nan]]}, "missing"),
         ({"X": [np.eye(2)], "y": [0, 1]}, "with batches"),

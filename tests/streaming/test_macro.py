@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
-from sklearn.cluster import DBSCAN, AgglomerativeClustering
+from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
 
 from chameleon import Chameleon
 from streaming import DenStream, Reachability, WeightedKMeans
 from streaming.macro.clustering import Clustering
 from streaming.macro.step import macro_labels
 from streaming.macro.tracking import track
-from streaming.summaries.store import MicroClusters
+from streaming.micro_clusters import MicroClusters
 
 POINTS, TRUTH = make_blobs(3000, centers=[(0, 0), (12, 0), (0, 12)], random_state=0)
 
@@ -102,3 +103,28 @@ def test_ids_follow_drifting_clusters():
         model.partial_fit(POINTS[step * 250 :][:250] + 0.5 * step)
         ids.add(tuple(model.predict(np.array([(0, 0), (12, 0), (0, 12)]) + 0.5 * step)))
     assert len(ids) == 1 and [event.kind for event in model.events_] == ["birth"] * 3
+
+
+def blobs():
+    return make_blobs(3000, centers=6, cluster_std=1.5, random_state=0)[0]
+
+
+def test_nested_parameters_of_the_macro_step_take_effect_at_once():
+    model = DenStream(make_pipeline(KMeans(2, random_state=0))).partial_fit(blobs())
+    assert model.n_clusters_ == 2
+    assert model.set_params(macro__kmeans__n_clusters=5).n_clusters_ == 5
+
+
+@pytest.mark.parametrize(("name", "alias"), [("euclidean", "l2"), ("manhattan", "cityblock")])
+def test_a_metrics_other_names_give_the_same_clusters(name, alias):
+    first, second = (DenStream(Chameleon(9, metric=m)).fit(blobs()).labels_ for m in (name, alias))
+    assert np.array_equal(first, second)
+
+
+def test_a_mixture_waits_for_enough_micro_clusters():
+    assert DenStream(GaussianMixture(5)).partial_fit(np.eye(2).repeat(5, 0)).n_clusters_ <= 2
+
+
+def test_datetimes_in_the_place_of_y_are_refused():
+    with pytest.raises(ValueError, match="pass them as timestamps="):
+        DenStream().partial_fit(np.eye(2), np.array(["2020-01-01", "2020-01-02"], "M8[s]"))

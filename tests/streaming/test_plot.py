@@ -5,7 +5,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from PIL import Image
 
-from chameleon.plot import PALETTE
+from chameleon.plot.style import PALETTE
 from streaming import DenStream, plot
 from streaming.generators import generate_stream, stream_batches
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
-from chameleon.graph.search.blas import single_threaded_blas
+from chameleon.blas import single_threaded_blas
 
 _SAMPLE, _MEDIAN_SAMPLE = 2048, 255
 _LANDMARKS = 64

@@ -74,6 +74,7 @@ NAMED = {
     "cosine": Metric(2, power=2.0, embed=_directions, factor=0.5),
     "haversine": Metric(2, embed=_globe_positions, bend=_arcs),
 }
+NORMS = {name for name, metric in NAMED.items() if metric == Metric(metric.p)}  # in the data's unit
 METRICS = (*NAMED, "dtw", "precomputed")
 _PARAMETERS = {"minkowski": {"p"}, "dtw": {"band", "normalize"}}
 

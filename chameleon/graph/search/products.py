@@ -6,7 +6,7 @@ import numpy as np
 
 from chameleon import lanes
 from chameleon.arrays import Floats, Ints
-from chameleon.graph.search.blas import single_threaded_blas
+from chameleon.blas import single_threaded_blas
 from chameleon.graph.search.blocks import BLOCK_SIZE, Blocks, build_blocks
 from chameleon.graph.search.coordinates import principal_components
 from chameleon.graph.search.keys import MAX_COST, offer

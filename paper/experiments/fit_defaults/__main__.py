@@ -14,8 +14,8 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 import chameleon
-from chameleon.graph.neighbor_count.refit import fit_connecting_model, fit_quality_model
 from chameleon.network import Network
+from chameleon.refit import fit_connecting_model, fit_quality_model
 from chameleon.threads import thread_limit
 from paper.experiments.fit_defaults import neighbors
 from paper.experiments.fit_defaults.cut_examples import cut_examples

@@ -4,10 +4,11 @@ import numba
 import numpy as np
 
 from chameleon.arrays import Floats, Ints
+from chameleon.graph.statistics import Statistics, part_statistics
 from chameleon.merging.agenda import Agenda, join, new_agenda
-from chameleon.merging.features import N_FEATURES, Describer, describe, new_describer, profile
+from chameleon.merging.feature_slots import COUNT as N_FEATURES
+from chameleon.merging.features import Describer, describe, new_describer, profile
 from chameleon.merging.fitted import FittedScore
-from chameleon.merging.statistics import Statistics, part_statistics
 from chameleon.network import WIDTH, Network
 from paper.experiments.fit_defaults.problems import SIZE_WEIGHT, prepared_problem
 

@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import is_monotonic, is_valid_linkage
 from scipy.spatial.distance import mahalanobis
 
-from chameleon.merging import statistics as columns
+from chameleon.graph import statistics as columns
+from chameleon.graph.statistics import part_statistics
 from chameleon.merging.agenda import join, new_agenda, set_cost
 from chameleon.merging.features import describe, new_describer, profile
 from chameleon.merging.fitted import FittedScore
-from chameleon.merging.statistics import part_statistics
 from chameleon.merging.ward import Ward
 from tests.reference import random_graph, random_parts, ward_heights
 

@@ -1,5 +1,6 @@
 """Keeps BLAS on the calling thread, so that `n_jobs` holds and results do not depend on it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -12,6 +13,16 @@ _controller = cache(ThreadpoolController)
 _lock = Lock()
 _limit = ExitStack()
 _users = 0
+
+
+def _forget_other_threads() -> None:
+    global _lock, _users
+    _lock, _users = Lock(), 0
+    _limit.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_other_threads)
 
 
 @contextmanager

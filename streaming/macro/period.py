@@ -10,7 +10,7 @@ import numpy as np
 from chameleon.arrays import Floats, Ints
 from streaming.macro.clustering import Clustering, macro_settings
 from streaming.macro.step import macro_labels
-from streaming.summaries.store import MicroClusters
+from streaming.micro_clusters import MicroClusters
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,136 @@
+"""Pictures of a clustering, and of each stage that led to it.
+
+Every function draws on `ax`, or on a new pyplot figure. Two columns are shown as they are, more
+by their first two principal components, and a single one against the row number.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import pyplot as plt
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from chameleon.plot.colours import group_colours, numbered
+from chameleon.plot.style import INK, MOST_VECTOR_MARKS, N_COLOURS, PALETTE, counted, dots
+from chameleon.plot.tree import draw_tree
+from chameleon.plot.view import View, fitted_view, plane, view_of
+
+__all__ = ["clusters", "dendrogram", "graph", "parts", "stages"]
+
+_MOST_EDGES = 60_000
+
+
+def clusters(X: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
+    """Draw the rows of `X` coloured by label, with noise (negative labels) in grey.
+
+    Up to ten clusters get a colour each and a legend. Beyond that, colours are reused so that
+    clusters that are close in the picture differ.
+    """
+    return _draw_clusters(view_of(X, labels), np.asarray(labels), ax)
+
+
+def parts(model: Any, X: Any, ax: Axes | None = None) -> Axes:
+    """Draw the small parts that a model fitted to `X` merged into clusters."""
+    return _draw_parts(fitted_view(model, X), model, ax)
+
+
+def graph(model: Any, X: Any, ax: Axes | None = None) -> Axes:
+    """Draw the neighbour graph of a model fitted to `X`, with heavier edges darker.
+
+    A graph of more than 60,000 edges is shown by a random sample of them.
+    """
+    return _draw_graph(fitted_view(model, X), model, ax)
+
+
+def dendrogram(
+    model: Any,
+    ax: Axes | None = None,
+    *,
+    max_leaves: int | None = None,
+    to_scale: bool = False,
+    X: Any = None,
+) -> Axes:
+    """Draw the last merges of a fitted model, each branch in the colour of its main cluster.
+
+    Parameters
+    ----------
+    model : Chameleon
+        A fitted model.
+    ax : Axes, optional
+    max_leaves : int, optional
+        Earlier merges are folded into leaves, which are labelled with their number of rows.
+        By default three leaves a cluster, at least 30 and at most 300.
+    to_scale : bool
+        Draw heights on a linear axis. By default merges are evenly spaced in their order, and the
+        ticks give their heights, because ties and far-off components would flatten the tree.
+    X : array-like, optional
+        The fitted data. With it, colours match `clusters` for more than ten clusters too.
+    """
+    check_is_fitted(model, "linkage_")
+    if max_leaves is not None and max_leaves < 1:
+        raise ValueError(f"max_leaves must be at least 1, got {max_leaves}")
+    view = None if X is None else fitted_view(model, X)
+    return draw_tree(view, model, ax, max_leaves, to_scale)
+
+
+def stages(model: Any, X: Any) -> Figure:
+    """Draw the graph, the parts, the dendrogram and the clusters side by side."""
+    view = fitted_view(model, X)
+    figure, axes = plt.subplots(1, 4, figsize=(20, 5), layout="constrained")
+    _draw_graph(view, model, axes[0])
+    _draw_parts(view, model, axes[1])
+    draw_tree(view, model, axes[2], max_leaves=None, to_scale=False)
+    _draw_clusters(view, model.labels_, axes[3])
+    return figure
+
+
+def _draw_groups(view: View, groups: np.ndarray, ax: Axes | None, noun: str) -> Axes:
+    ax = plane(view, ax, counted(groups.max() + 1, noun))
+    colours = group_colours(view, groups)[groups]
+    for colour in np.unique(colours):  # Noise comes first, and so lies beneath.
+        dots(ax, view.xy[colours == colour], PALETTE[colour], len(groups))
+    return ax
+
+
+def _draw_parts(view: View, model: Any, ax: Axes | None) -> Axes:
+    return _draw_groups(view, numbered(model.parts_)[1], ax, "part")
+
+
+def _draw_clusters(view: View, labels: np.ndarray, ax: Axes | None) -> Axes:
+    names, groups = numbered(labels)
+    ax = _draw_groups(view, groups, ax, "cluster")
+    entries = list(zip(map(str, names), PALETTE, strict=False)) if len(names) <= N_COLOURS else []
+    if groups.min() < 0:
+        entries.append(("noise", PALETTE[-1]))
+    if entries:
+        keys = [Line2D([], [], marker="o", ls="", color=c, label=name) for name, c in entries]
+        ax.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return ax
+
+
+def _draw_graph(view: View, model: Any, ax: Axes | None) -> Axes:
+    network = model.graph_
+    spots = np.zeros((network.n_vertices, 2))
+    spots[model.vertices_] = view.xy
+    n_entries = len(network.indices)  # Each edge is stored in both directions.
+    entries = np.random.default_rng(0).choice(n_entries, min(n_entries, 2 * _MOST_EDGES), False)
+    tails = np.searchsorted(network.indptr, entries, side="right") - 1
+    forward = tails < network.indices[entries]
+    tails, entries = tails[forward], entries[forward]
+
+    title = f"Graph of {counted(n_entries // 2, 'edge')}"
+    ax = plane(view, ax, title + (" (a sample)" if n_entries > 2 * _MOST_EDGES else ""))
+    if len(entries):
+        weights = network.weights[entries]
+        ends = spots[np.column_stack([tails, network.indices[entries]])]
+        edges = LineCollection(list(ends), colors=PALETTE[0], linewidths=0.5)
+        edges.set_alpha(0.08 + 0.6 * weights / (weights.max() or 1))
+        edges.set_rasterized(len(entries) > MOST_VECTOR_MARKS)
+        ax.add_collection(edges)
+    dots(ax, spots, INK, len(spots), scale=0.45)
+    return ax

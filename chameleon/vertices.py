@@ -1,0 +1,62 @@
+"""Turns rows into the weighted vertices of a graph, and finds the vertex nearest to a new row."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chameleon.arrays import Floats, Ints
+from chameleon.graph.search import Index, build_index
+
+_HANDFUL = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Vertices:
+    """The distinct rows that have weight or, without an index, the nodes of a given graph."""
+
+    index: Index | None
+    columns: Ints | None  # of a distance matrix, if the index reads only some
+    of_row: Ints
+    count: int
+    n_rows: int  # that have weight
+
+    def cluster_count(self, wanted: int | None) -> int | None:
+        """The count to aim for. A handful of rows, each repeated often, are a cluster each."""
+        if wanted is None:
+            return self.count if self.count <= min(_HANDFUL, self.n_rows // _HANDFUL) else None
+        if wanted > self.count:
+            raise ValueError(
+                f"cannot make {wanted} clusters of {self.count} distinct rows "
+                f"(n_samples={self.n_rows})"
+            )
+        return wanted
+
+    def nearest(self, X: Any) -> tuple[Ints, Floats]:
+        """Each row's nearest vertex, and the length of the way there."""
+        if self.index is None:
+            raise ValueError("a model fitted to a graph has no distances to predict from")
+        vertices, distances = self.index.query(X if self.columns is None else X[:, self.columns], 1)
+        if vertices.min() < 0:
+            raise ValueError(f"row {vertices.argmin()} has no stored distance to any fitted row")
+        return vertices[:, 0], distances[:, 0] ** (1 / self.index.power)
+
+
+def of_nodes(count: int) -> Vertices:
+    return Vertices(None, None, np.arange(count, dtype=np.int32), count, count)
+
+
+def of_rows(X: Any, weights: Floats | None, metric: Any, metric_params: Any) -> Vertices:
+    """A row of weight zero takes no part, and stands at the vertex nearest to it."""
+    index = build_index(X, metric, metric_params)
+    if weights is None or weights.all():
+        return Vertices(index, None, index.vertex_of_row, index.n_vertices, X.shape[0])
+    kept = np.flatnonzero(weights)
+    columns = kept if metric == "precomputed" else None
+    index = build_index(X[kept] if columns is None else X[kept][:, kept], metric, metric_params)
+    vertices = Vertices(
+        index, columns, np.empty(len(weights), np.int32), index.n_vertices, len(kept)
+    )
+    vertices.of_row[kept] = index.vertex_of_row
+    vertices.of_row[weights == 0] = vertices.nearest(X[weights == 0])[0]
+    return vertices
