@@ -4,6 +4,7 @@ import argparse
 import json
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +14,7 @@ from chameleon import command
 from chameleon.files import written_whole
 from paper.report import manual, style
 from paper.report.content import Content, gather
+from paper.report.peers import draw_banner
 
 PAPER = Path(__file__).parents[1]
 
@@ -42,7 +44,9 @@ def _save(path: Path, body: bytes) -> None:
 def build_all(arguments: argparse.Namespace, say: command.Say) -> None:
     content = gather(PAPER / "results")
     build(content, PAPER)
-    _save(PAPER.parent / "docs" / "gallery.png", style.rendered(content.figures["gallery"], "png"))
+    _save(
+        PAPER.parent / "docs" / "gallery.png", style.rendered(partial(draw_banner, content), "png")
+    )
     for page, text in manual.outdated_pages(PAPER.parent, content).items():
         _save(page, text.encode())
         say(f"updated the tables in {page.relative_to(PAPER.parent)}")

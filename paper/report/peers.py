@@ -86,6 +86,12 @@ def _rank_diagram(ax: Axes, ranks: pd.Series, difference: float) -> None:
     ax.spines["top"].set_visible(True)
 
 
+def draw_banner(content: Content, figure: Figure) -> None:
+    """The gallery's first and last rows, for the README."""
+    points = content.results("gallery")
+    _draw_gallery(points[points["family"].isin(points["family"].iloc[[0, -1]])], figure)
+
+
 def _draw_gallery(points: pd.DataFrame, figure: Figure) -> None:
     problems = [rows for _, rows in points.groupby("family", sort=False)]
     axes = style.panels(figure, 1.15 * len(problems), len(problems), len(_GALLERY))

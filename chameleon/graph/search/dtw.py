@@ -22,6 +22,7 @@ from chameleon.kernels import vector_kernel
 from chameleon.threads import thread_limit
 
 MAX_SERIES, MAX_LENGTH = 50_000, 20_000
+MAX_VALUES = 20_000_000  # series times steps; time may grow with the square of this
 DEFAULT_BAND = 0.1
 _ROUNDING = 1 + 1e-6  # covers that of the bounds and of the keys
 
@@ -37,7 +38,8 @@ def index_series(X: Any, params: Mapping[str, Any]) -> SearcherIndex:
         raise ValueError(
             f"band must be a share from 0.0 to 1.0, or a number of steps; got {band!r}."
         )
-    refuse_size(np.shape(X)[0], MAX_SERIES, "DTW")
+    n_series, length = np.shape(X)[0], max(np.shape(X)[-1], 1)
+    refuse_size(n_series, min(MAX_SERIES, MAX_VALUES // length), f"DTW on {length:,} steps")
     prepare = partial(as_series, normalize=normalize)
     series, vertex_of_row = distinct_rows(prepare(X))
     steps = int(band) if isinstance(band, Integral) else math.ceil(band * series[:, 0].max() - 1e-9)
