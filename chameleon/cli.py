@@ -14,11 +14,10 @@ from chameleon.cli_series import Rows
 
 if TYPE_CHECKING:
     from chameleon.arrays import Floats, Ints
-    from chameleon.estimator import Chameleon
+    from chameleon.model import Model
     from chameleon.tables import Table
 
 _METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "dtw", "haversine")
-_SCALERS = {"standard": "scale", "minmax": "minmax_scale", "robust": "robust_scale"}
 _PICTURES = {
     "plot": "draw the clusters",
     "dendrogram": "draw the tree of merges",
@@ -49,7 +48,7 @@ def _parser() -> command.Parser:
     option = cluster.add_argument_group("clustering").add_argument
     option("--clusters", type=positive, metavar="N", help="how many (default: found from the data)")
     option("--noise", action="store_true", help="label outliers -1")
-    option("--scale", choices=["none", *_SCALERS], default="none", help="rescale each column first")
+    option("--scale", choices=command.SCALES, default="none", help="rescale each column first")
     option(
         "--metric",
         choices=_METRICS,
@@ -123,12 +122,12 @@ def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
     rows = cli_series.long_rows(table, arguments, say) or _wide_rows(table, arguments, say)
     points = rows.values if hasattr(rows.values, "flat") else rows.values.to_numpy()
 
-    from chameleon import Chameleon
+    from chameleon.model import Model
 
     choices = {stage: getattr(arguments, stage) for stage in _STAGES}
     choices["n_neighbors"] = arguments.neighbors
-    model = Chameleon.preset(arguments.preset) if arguments.preset else Chameleon()
-    model.set_params(
+    make_model = partial(Model.preset, arguments.preset) if arguments.preset else Model
+    model = make_model(
         **{name: choice for name, choice in choices.items() if choice},
         n_clusters=arguments.clusters,
         metric=arguments.metric,
@@ -170,9 +169,10 @@ def _points(table: Table, columns: list[int], arguments: argparse.Namespace) -> 
     points = table.numbers(columns)
     if arguments.scale == "none":
         return points
-    from sklearn import preprocessing
+    from chameleon.tables.scaling import offsets_and_units
 
-    return getattr(preprocessing, _SCALERS[arguments.scale])(points)
+    offsets, units = offsets_and_units(points, arguments.scale)
+    return (points - offsets) / units
 
 
 def _radians(table: Table, columns: list[int]) -> Floats:
@@ -202,7 +202,7 @@ def _write_labels(path: str, rows: Rows, labels: Ints) -> None:
         write_csv(file, names_beside(rows.names, ["cluster"]), [*rows.texts, labels])
 
 
-def _figure(name: str, model: Chameleon, values: Any) -> Any:
+def _figure(name: str, model: Model, values: Any) -> Any:
     import numpy as np
 
     from chameleon import plot, plot_series

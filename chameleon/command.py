@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Say = Callable[[str], None]
 
+SCALES = ("none", "standard", "minmax", "robust")
 _PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 
@@ -100,15 +101,16 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
             flag, type=_names, action="extend", default=[], metavar="LIST", help=meaning
         )
     text = parser.add_argument_group("text files (found from the first lines unless given)")
-    text.add_argument("--separator", type=_separator, help="one character, 'tab' or 'space'")
     text.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
-    text.add_argument(
-        "--header", action=argparse.BooleanOptionalAction, help="the first row holds names"
-    )
-    text.add_argument(
-        "--skip-lines", type=whole_number(0), default=0, metavar="N", help="ignore N lines on top"
-    )
-    text.add_argument("--encoding", type=_encoding, default="utf-8-sig", help="default: UTF-8")
+    add_layout_options(text.add_argument)
+
+
+def add_layout_options(option: Callable[..., Any]) -> None:
+    """How a text file's bytes become rows and cells."""
+    option("--separator", type=_separator, help="one character, 'tab' or 'space'")
+    option("--header", action=argparse.BooleanOptionalAction, help="the first row holds names")
+    option("--skip-lines", type=whole_number(0), default=0, metavar="N", help="ignore N on top")
+    option("--encoding", type=_encoding, default="utf-8-sig", help="default: UTF-8")
 
 
 def _names(text: str) -> list[str]:

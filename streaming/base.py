@@ -15,12 +15,14 @@ from chameleon import Chameleon
 from chameleon.arrays import Floats, Ints
 from chameleon.inputs import check_choice, check_count
 from streaming import checkpoint
+from streaming.checkpoint import CheckpointError, Header, Sections
 from streaming.inputs import COUNTED, Times, checked_rows, checked_times, dict_names, dict_row
 from streaming.locking import locked
 from streaming.macro.clustering import Clustering, macro_settings
 from streaming.macro.step import check_macro, macro_labels
 from streaming.macro.tracking import Event, track
 from streaming.micro_clusters import MicroClusters
+from streaming.settings import UnstorableError, from_json, to_json
 from streaming.timeline import HalfLife, Timeline
 
 METRICS = ("euclidean", "manhattan")
@@ -62,6 +64,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
     half_life: HalfLife
     _timeline: Timeline
     _names: list[Hashable] | None
+    _clustering: Clustering | None
     _supervised = False  # tells river's pipelines not to pass a target
 
     @locked
@@ -145,13 +148,35 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
     @locked
     def save(self, path: str | Path, notes: Any = None) -> None:
         """Write a checkpoint, whole or not at all. `notes` is any JSON value to keep with it."""
-        checkpoint.save(self, path, notes)
+        settings = self.get_params(deep=False)
+        header: Header = {"class": type(self).__name__, "notes": notes}
+        sections: Sections = {}
+        try:
+            header["macro"] = to_json(settings.pop("macro"))
+        except UnstorableError:
+            header["custom_macro"] = type(self.macro).__name__
+        if self.__sklearn_is_fitted__():
+            settings, (learned, sections) = self._settings, self._learned_state()
+            header |= learned
+        header["settings"] = {name: to_json(value) for name, value in settings.items()}
+        checkpoint.write(path, header, sections)
 
     @classmethod
     def load(cls, path: str | Path, macro: Any = None) -> Self:
         """Read a checkpoint. `macro` replaces the saved one, and is needed if that was custom."""
         check_macro(macro)
-        return checkpoint.load(cls, path, macro)
+        with checkpoint.reading(path) as (header, sections):
+            if header["class"] != cls.__name__:
+                raise CheckpointError(f"{path} holds a {header['class']}, not a {cls.__name__}")
+            if macro is None and "custom_macro" in header:
+                raise CheckpointError(
+                    f"{path} was saved with a custom {header['custom_macro']}; pass macro= to load"
+                )
+            settings = {name: from_json(value) for name, value in header["settings"].items()}
+            model = cls(**settings, macro=from_json(header["macro"]) if macro is None else macro)
+            if "n_features" in header:
+                model._resume(header, sections, same_macro=macro is None)
+            return model
 
     @property
     @locked
@@ -214,6 +239,36 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         """Fill a summary that has just started from what `_arrays` gave."""
         checkpoint.fill(self._arrays(), arrays)
 
+    def _learned_state(self) -> tuple[Header, Sections]:
+        self._catch_up()
+        header = {
+            "n_features": self.n_features_in_,
+            "names": to_json(self._names),
+            "events": list(self._events),
+        }
+        sections = {"timeline": self._timeline.arrays(), "summary": self._arrays()}
+        if last := self._clustering:
+            current = last.made_by(macro_settings(self.macro))
+            header["clustering"] = [last.resolution, last.seen, last.next_id, current]
+            sections["clustering"] = {**last.micro._asdict(), "labels": last.labels}
+        return header, sections
+
+    def _resume(self, header: Header, sections: Sections, same_macro: bool) -> None:
+        """Take over what `_learned_state` gave."""
+        self._begin(header["n_features"], None)
+        checkpoint.fill(self._timeline.arrays(), sections["timeline"])
+        self._restore(sections["summary"])
+        self._names = from_json(header["names"])
+        self._events.extend(
+            Event(t, kind, tuple(a), tuple(b)) for t, kind, a, b in header["events"]
+        )
+        if "clustering" in header:
+            resolution, seen, next_id, current = header["clustering"]
+            labels = sections["clustering"].pop("labels")
+            micro = MicroClusters(**sections["clustering"])
+            made_by = macro_settings(self.macro) if current and same_macro else {}
+            self._clustering = Clustering(micro, labels, resolution, seen, next_id, made_by)
+
     def _timeline_half_life(self) -> HalfLife:
         return self.half_life
 
@@ -256,7 +311,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         self._settings = {k: v for k, v in self.get_params(deep=False).items() if k != "macro"}
         self._names = None
         self._queue: list[list[float]] = []
-        self._clustering: Clustering | None = None
+        self._clustering = None
         self._events: deque[Event] = deque(maxlen=_KEPT_EVENTS)
         self.n_features_in_, self._timeline = n_features, timeline
 

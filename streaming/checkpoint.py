@@ -6,21 +6,15 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from chameleon.arrays import Floats
 from chameleon.files import written_whole
-from streaming.macro.clustering import Clustering, macro_settings
-from streaming.macro.tracking import Event
-from streaming.micro_clusters import MicroClusters
-from streaming.settings import UnstorableError, from_json, to_json
 
-if TYPE_CHECKING:
-    from streaming.base import StreamClusterer
-
-Model = TypeVar("Model", bound="StreamClusterer")
+Header = dict[str, Any]
+Sections = dict[str, dict[str, Floats]]
 
 FORMAT, VERSION = "chameleon-stream checkpoint", 1
 # What zipfile, zlib, NumPy and json raise on bytes that are not what they should be.
@@ -40,71 +34,23 @@ class CheckpointError(ValueError):
     """A checkpoint cannot be read."""
 
 
-def save(model: "StreamClusterer", path: str | Path, notes: Any) -> None:
-    settings = model.get_params(deep=False)
-    try:
-        macro = {"macro": to_json(settings.pop("macro"))}
-    except UnstorableError:
-        macro = {"custom_macro": type(model.macro).__name__}
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        "class": type(model).__name__,
-        "notes": notes,
-        **macro,
-    }
-    arrays: dict[str, Floats] = {}
-    if model.__sklearn_is_fitted__():
-        model._catch_up()
-        settings = model._settings
-        header |= {
-            "n_features": model.n_features_in_,
-            "names": to_json(model._names),
-            "events": list(model._events),
-        }
-        arrays = _prefixed("timeline", model._timeline.arrays()) | _prefixed(
-            "summary", model._arrays()
-        )
-        if last := model._clustering:
-            current = last.made_by(macro_settings(model.macro))
-            header["clustering"] = [last.resolution, last.seen, last.next_id, current]
-            arrays |= _prefixed("clustering", {**last.micro._asdict(), "labels": last.labels})
-    header["settings"] = {name: to_json(value) for name, value in settings.items()}
-    header["arrays"] = list(arrays)
+def write(path: str | Path, header: Header, sections: Sections) -> None:
+    arrays = {f"{key}.{name}": a for key, part in sections.items() for name, a in part.items()}
+    header = {"format": FORMAT, "version": VERSION, **header, "arrays": list(arrays)}
     text = np.frombuffer(json.dumps(header).encode(), np.uint8)
     with written_whole(path) as file:
         np.savez_compressed(file, allow_pickle=False, header=text, **arrays)
 
 
-def load(cls: type[Model], path: str | Path, macro: Any) -> Model:
+@contextmanager
+def reading(path: str | Path) -> Iterator[tuple[Header, Sections]]:
+    """What `write` was given. Within the block, a missing or misshapen entry counts as damage."""
     with _opened(path) as (header, archive):
-        if header["class"] != cls.__name__:
-            raise CheckpointError(f"{path} holds a {header['class']}, not a {cls.__name__}")
-        if macro is None and "custom_macro" in header:
-            raise CheckpointError(
-                f"{path} was saved with a custom {header['custom_macro']}; pass macro= to load"
-            )
-        arrays = {name: archive[name] for name in header["arrays"]}
-        settings = {name: from_json(value) for name, value in header["settings"].items()}
-        model = cls(**settings, macro=from_json(header["macro"]) if macro is None else macro)
-        if "n_features" not in header:
-            return model
-        model._begin(header["n_features"], None)
-        fill(model._timeline.arrays(), _section("timeline", arrays))
-        model._restore(_section("summary", arrays))
-        model._names = from_json(header["names"])
-        model._events.extend(
-            Event(t, kind, tuple(a), tuple(b)) for t, kind, a, b in header["events"]
-        )
-        if "clustering" in header:
-            resolution, seen, next_id, current = header["clustering"]
-            saved = _section("clustering", arrays)
-            labels = saved.pop("labels")
-            made_by = macro_settings(model.macro) if current and macro is None else {}
-            model._clustering = Clustering(
-                MicroClusters(**saved), labels, resolution, seen, next_id, made_by
-            )
-        return model
+        sections: Sections = {}
+        for full_name in header["arrays"]:
+            key, _, name = full_name.partition(".")
+            sections.setdefault(key, {})[name] = archive[full_name]
+        yield header, sections
 
 
 def describe(path: str | Path) -> tuple[str, Any]:
@@ -122,7 +68,7 @@ def fill(targets: dict[str, Floats], saved: dict[str, Floats]) -> None:
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[tuple[dict[str, Any], Any]]:
+def _opened(path: str | Path) -> Iterator[tuple[Header, Any]]:
     with Path(path).open("rb") as file:
         try:
             with zipfile.ZipFile(file) as checked:
@@ -143,13 +89,3 @@ def _opened(path: str | Path) -> Iterator[tuple[dict[str, Any], Any]]:
             raise
         except _DAMAGE as error:
             raise CheckpointError(f"{path} is damaged, or is not a checkpoint: {error}") from error
-
-
-def _prefixed(prefix: str, arrays: dict[str, Floats]) -> dict[str, Floats]:
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
-
-
-def _section(prefix: str, arrays: dict[str, Floats]) -> dict[str, Floats]:
-    return {
-        name.partition(".")[2]: a for name, a in arrays.items() if name.startswith(f"{prefix}.")
-    }

@@ -25,7 +25,16 @@ from chameleon.arrays import Floats, Ints
 from chameleon.files import check_writable, written_whole
 from chameleon.inputs import check_count
 from chameleon.metrics import cluster_count
-from chameleon.plot.style import INK, N_COLOURS, PALETTE, canvas, counted, dots
+from chameleon.plot.style import (
+    INK,
+    N_COLOURS,
+    PALETTE,
+    canvas,
+    counted,
+    dots,
+    dots_by_id,
+    id_colours,
+)
 from chameleon.plot.view import View, plane
 from streaming.base import StreamClusterer
 from streaming.inputs import check_number, checked_rows
@@ -65,7 +74,7 @@ def micro_clusters(
     """Draw each micro-cluster as a circle of its radius, darker if heavier, over the rows `X`."""
     shot = _snapshot(model, X, columns)
     ax = plane(shot.view, ax, counted(len(shot.centres), "micro-cluster"))
-    _rows(ax, shot.spots, np.full(len(shot.spots), -1))
+    dots_by_id(ax, shot.spots, np.full(len(shot.spots), -1))
     _circles(ax, shot, np.zeros(len(shot.centres), int))
     return ax
 
@@ -106,7 +115,7 @@ def assignment_areas(
         grid[:, column] = values.ravel()
     ids = model.assign(grid, metric)[level == "macro"].reshape(resolution, resolution)
 
-    image = _RGBA[_colours(ids)]
+    image = _RGBA[id_colours(ids)]
     image[..., 3] = 0.4
     # Borders part neighbours whose ids happen to share a colour.
     image[1:][ids[1:] != ids[:-1]] = image[:, 1:][ids[:, 1:] != ids[:, :-1]] = 1
@@ -135,7 +144,7 @@ def silhouettes(
         raise ValueError("silhouettes need at least two clusters, and more rows than clusters")
     ax = canvas(ax, f"Mean silhouette {widths.mean():.2f}")
     names, middles, start = np.unique(ids), [], 0.0
-    for name, colour in zip(names, _colours(names), strict=True):
+    for name, colour in zip(names, id_colours(names), strict=True):
         bars = np.sort(widths[ids == name])[::-1]
         edges = start + np.arange(len(bars) + 1)
         ax.stairs(bars, edges, orientation="horizontal", fill=True, color=PALETTE[colour])
@@ -225,20 +234,10 @@ def _snapshot(model: StreamClusterer, X: Any, columns: Columns) -> _Snapshot:
     return _Snapshot(micro, shown, centres, rows, spots, view)
 
 
-def _colours(ids: Ints) -> Ints:
-    return np.where(ids < 0, -1, ids % N_COLOURS)
-
-
-def _rows(ax: Axes, spots: Floats, ids: Ints) -> None:
-    colours = _colours(ids)
-    for colour in np.unique(colours):
-        dots(ax, spots[colours == colour], PALETTE[colour], len(spots), scale=0.45)
-
-
 def _circles(ax: Axes, shot: _Snapshot, ids: Ints) -> None:
     ax.update_datalim(shot.view.xy)
     if len(ids):
-        edges, weights, sizes = _RGBA[_colours(ids)], shot.micro.weights, 2 * shot.micro.radii
+        edges, weights, sizes = _RGBA[id_colours(ids)], shot.micro.weights, 2 * shot.micro.radii
         faces = np.column_stack([edges[:, :3], 0.05 + 0.65 * weights / (weights.max() or 1)])
         circles = EllipseCollection(
             sizes, sizes, 0, units="xy", offsets=shot.centres, offset_transform=ax.transData
@@ -263,7 +262,9 @@ def _draw_clusters(model: StreamClusterer, shot: _Snapshot, ax: Axes | None) -> 
     ids = model.micro_labels_
     title = f"{counted(cluster_count(ids), 'cluster')} after {counted(model.n_seen_, 'row')}"
     ax = plane(shot.view, ax, title)
-    _rows(ax, shot.spots, model.predict(shot.rows) if len(ids) else np.full(len(shot.rows), -1))
+    dots_by_id(
+        ax, shot.spots, model.predict(shot.rows) if len(ids) else np.full(len(shot.rows), -1)
+    )
     _circles(ax, shot, ids)
     _write_ids(ax, shot, ids)
     return ax

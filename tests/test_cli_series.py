@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 
 from chameleon import command, plot_series
 from chameleon.cli import main
+from chameleon.datasets.sample_series import sample_series
 
 RNG = np.random.default_rng(0)
 NAMES = ["=A1", "$x^$", *(f"land {i}" for i in range(28))]
@@ -79,3 +81,11 @@ def test_faults_are_named(tmp_path, capsys, frame, options, message):
 def test_names_of_times_are_not_mathtext():
     with command.drawing():
         plot_series.series(pd.DataFrame([[1, 2]], columns=["$x^$", "b"]), [0]).canvas.draw()
+
+
+def test_the_sample_is_current_and_falls_into_its_three_kinds(capsys):
+    stored = Path(__file__).parents[1] / "datasets/series.csv"
+    assert stored.read_text() == sample_series().to_csv(index=False, lineterminator="\n")
+    assert main(["cluster", str(stored), "--metric", "dtw"]) == 0
+    labels = pd.read_csv(io.StringIO(capsys.readouterr().out)).cluster.to_numpy().reshape(-1, 3)
+    assert (labels == labels[0]).all() and len(set(labels[0])) == 3

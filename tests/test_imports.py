@@ -9,6 +9,7 @@ import pytest
     [
         ("import chameleon, streaming", "numpy numba sklearn"),
         ("import chameleon.model", "sklearn pandas scipy.stats"),
+        ("import chameleon.cli, streaming.cli", "numpy numba"),
         ("from chameleon import Chameleon; from streaming import DenStream", ""),
     ],
 )

@@ -13,12 +13,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
 
 from chameleon.plot.colours import group_colours, numbered
 from chameleon.plot.style import INK, MOST_VECTOR_MARKS, N_COLOURS, PALETTE, counted, dots
 from chameleon.plot.tree import draw_tree
-from chameleon.plot.view import View, fitted_view, plane, view_of
+from chameleon.plot.view import View, check_fitted, fitted_view, plane, view_of
 
 __all__ = ["clusters", "dendrogram", "graph", "parts", "stages"]
 
@@ -71,7 +70,7 @@ def dendrogram(
     X : array-like, optional
         The fitted data. With it, colours match `clusters` for more than ten clusters too.
     """
-    check_is_fitted(model, "linkage_")
+    check_fitted(model)
     if max_leaves is not None and max_leaves < 1:
         raise ValueError(f"max_leaves must be at least 1, got {max_leaves}")
     view = None if X is None else fitted_view(model, X)

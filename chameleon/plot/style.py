@@ -31,3 +31,14 @@ def dots(ax: Axes, xy: np.ndarray, colour: str, n_rows: int, scale: float = 1.0)
     size = scale * np.clip(220 / np.sqrt(n_rows), 0.8, 6)
     rasterized = n_rows > MOST_VECTOR_MARKS
     ax.plot(*xy.T, "o", color=colour, markersize=size, markeredgewidth=0, rasterized=rasterized)
+
+
+def id_colours(ids: np.ndarray) -> np.ndarray:
+    """Places in `PALETTE` that follow from the ids alone, and so agree between pictures."""
+    return np.where(ids < 0, -1, ids % N_COLOURS)
+
+
+def dots_by_id(ax: Axes, xy: np.ndarray, ids: np.ndarray) -> None:
+    colours = id_colours(ids)
+    for colour in np.unique(colours):
+        dots(ax, xy[colours == colour], PALETTE[colour], len(xy), scale=0.45)

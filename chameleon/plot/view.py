@@ -6,9 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.decomposition import PCA
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted
 
 from chameleon.plot.style import canvas
 
@@ -20,8 +19,13 @@ class View(NamedTuple):
     names: tuple[str, str]
 
 
+def check_fitted(model: Any) -> None:
+    if not hasattr(model, "linkage_"):
+        raise NotFittedError(f"this {type(model).__name__} is not fitted yet; call fit first")
+
+
 def fitted_view(model: Any, X: Any) -> View:
-    check_is_fitted(model, "labels_")
+    check_fitted(model)
     return view_of(X, model.labels_)
 
 
@@ -42,6 +46,8 @@ def view_of(X: Any, labels: ArrayLike) -> View:
 
 
 def _principal_plane(points: Any) -> np.ndarray:
+    from sklearn.decomposition import PCA  # slow to import, and two columns do without
+
     n_rows = points.shape[0]
     some = points[np.random.default_rng(0).permutation(n_rows)[:20_000]]
     if not (some.max(axis=0) != some.min(axis=0)).sum():

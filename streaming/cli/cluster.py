@@ -34,7 +34,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     option("--time-format", metavar="PATTERN", help="number, iso, excel or such as '%%d/%%m/%%Y'")
     option(
         "--scale",
-        choices=["none", "standard", "minmax", "robust"],
+        choices=command.SCALES,
         default="none",
         help="rescale each column, by what the first window holds",
     )

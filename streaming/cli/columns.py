@@ -11,6 +11,7 @@ import numpy as np
 from chameleon import command
 from chameleon.arrays import Floats
 from chameleon.tables import Table, TableError
+from chameleon.tables.scaling import offsets_and_units
 from chameleon.tables.times import NUMBERS, read_times, settle_time_format
 from streaming.inputs import LARGEST
 
@@ -42,7 +43,9 @@ class Columns:
                 raise ValueError(
                     f"{first.name(time)} holds numbers, so give --half-life in their unit"
                 )
-        offsets, units = _scaling(first, used, arguments.scale)
+        # Without scaling, a bad cell waits for `read`, so that the rows above it can be kept.
+        scaled_by = (first[:0] if arguments.scale == "none" else first).numbers(used)
+        offsets, units = offsets_and_units(scaled_by, arguments.scale)
         return cls(_names(first), used, offsets.tolist(), units.tolist(), time, time_format)
 
     @property
@@ -81,19 +84,3 @@ class Columns:
 
 def _names(rows: Table) -> list[str]:
     return [rows.name(column) for column in range(len(rows.columns))]
-
-
-def _scaling(first: Table, used: list[int], method: str) -> tuple[Floats, Floats]:
-    if method == "none":
-        return np.zeros(len(used)), np.ones(len(used))
-    from sklearn import preprocessing
-
-    points = first.numbers(used)
-    if method == "minmax":
-        scaler = preprocessing.MinMaxScaler().fit(points)
-        return scaler.data_min_, 1 / scaler.scale_
-    if method == "robust":
-        scaler = preprocessing.RobustScaler().fit(points)
-        return scaler.center_, scaler.scale_
-    scaler = preprocessing.StandardScaler().fit(points)
-    return scaler.mean_, scaler.scale_

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from chameleon.command import Say, _encoding, _separator, check_outputs, text_options, whole_number
+from chameleon.command import Say, add_layout_options, check_outputs, text_options, whole_number
 
 if TYPE_CHECKING:
     from streaming.trajectories.reading import Traces
@@ -35,10 +35,7 @@ def add_trace_options(parser: argparse.ArgumentParser) -> None:
     )
     option("--year", type=whole_number(1000), help="the first, for times that have none")
     option("--speed-unit", choices=["knots", "km/h", "m/s", "mph"], help="of the speed column")
-    option("--separator", type=_separator, help="one character, 'tab' or 'space'")
-    option("--header", action=argparse.BooleanOptionalAction, help="the first row holds names")
-    option("--skip-lines", type=whole_number(0), default=0, metavar="N", help="ignore N on top")
-    option("--encoding", type=_encoding, default="utf-8-sig", help="default: UTF-8")
+    add_layout_options(option)
     parser.set_defaults(decimal=None)  # either mark is read
 
 

@@ -14,8 +14,8 @@ from PIL import Image
 from chameleon.command import save_picture
 from chameleon.files import written_whole
 from chameleon.inputs import check_count
-from chameleon.plot.style import INK, canvas
-from streaming.plot import _rows, scores
+from chameleon.plot.style import INK, canvas, dots_by_id
+from streaming.plot import scores
 from streaming.trajectories.stored import StoredRun
 
 MOST_FRAMES = 200  # a GIF's frames are all held in memory
@@ -70,7 +70,7 @@ def _images(run: StoredRun, tables: list[str], step: int) -> Iterator[Image.Imag
             for mark in (*ax.lines, *ax.texts):
                 mark.remove()
             rows = run.rows(table, window_id).select("east, lat, cluster_id").df()
-            _rows(ax, rows[["east", "lat"]].to_numpy(), rows.cluster_id.to_numpy())
+            dots_by_id(ax, rows[["east", "lat"]].to_numpy(), rows.cluster_id.to_numpy())
             for row in named.itertuples():
                 ax.text(row.east, row.lat, str(row.cluster_id), color=INK, size=8, clip_on=True)
         surface.draw()

@@ -159,9 +159,10 @@ def test_names_and_timestamps_reach_both_kinds_of_model():
     assert single.learned[3] == ({"a": 2, "b": 0}, times[3])
 
 
-def test_the_macro_step_is_given_the_count():
+@pytest.mark.parametrize("macro", [None, Chameleon()])
+def test_the_macro_step_is_given_the_count(macro):
     X, y = generate_stream("blobs", 3000, speed=0)
-    model = DenStream(macro=Chameleon())
+    model = DenStream(macro=macro)
     last = evaluate(model, X, y, give_count=True).iloc[-1]
     assert model.macro.n_clusters == last.n_classes == last.n_clusters < last.n_micro_clusters
     assert last.ari > 0.9

@@ -82,3 +82,12 @@ def test_shifted_shapes_cluster_by_shape(n):
 def test_bad_input_is_named(row, params, message):
     with pytest.raises(ValueError, match=message):
         cluster([[0, 1], row], metric="dtw", metric_params=params)
+
+
+@pytest.mark.parametrize(
+    ("shape", "limit"),
+    [((50_001, 4), "50,000"), ((2001, 10_000), "2,000"), ((2, 20_001), "20,000")],
+)
+def test_sizes_past_the_limits_are_refused(shape, limit):
+    with pytest.raises(ValueError, match=limit):
+        cluster(np.broadcast_to(1.0, shape), metric="dtw")
