@@ -63,6 +63,8 @@ class Traces:
         self, db: duckdb.DuckDBPyConnection, counts: dict[str, int], notes: list[str]
     ) -> None:
         self._db, self.counts, self.notes = db, counts, notes
+        if not counts["read"]:
+            raise ValueError("there are no rows of data")
         if not counts["kept"]:
             raise ValueError(f"no usable rows: {self.describe_counts()}")
         names = db.execute(

@@ -19,6 +19,8 @@ from chameleon.tables.records import WHITESPACE
 _HEAD_BYTES = 1 << 16
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".log", ".parquet"}
 _PACKED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
+_SCAN_BYTES = 1 << 22
+_NEITHER_QUOTE_NOR_BREAK = bytes(set(range(256)) - set(b'"\r\n'))
 _NUMBER = re.compile(rb"(?<![A-Za-z_])-?\d[\d.]*")
 
 
@@ -50,7 +52,10 @@ def group_alike(
 
     The layout is given if DuckDB can safely read the files directly, which is much the faster way.
     """
-    for group in _by_first_lines(files, 1):
+    # After a stray quote, DuckDB would drop the following rows in silence.
+    doubtful = set(filter(_leaves_a_quote_open, files))
+    yield sorted(doubtful), None
+    for group in _by_first_lines([file for file in files if file not in doubtful], 1):
         layout = _plain_layout(group[0], options)
         if layout and layout.first_data_line > 2:  # the same title may stand above other columns
             for part in _by_first_lines(group, layout.first_data_line - 1):
@@ -95,6 +100,19 @@ def _plain_layout(file: Path, options: TextOptions) -> Layout | None:
             layout = find_layout(text, options)
             return None if layout.separator == WHITESPACE else layout
     return None
+
+
+def _leaves_a_quote_open(file: Path) -> bool:
+    """Whether a plain text file has a line with an odd number of quotes."""
+    with file.open("rb") as opened:
+        while block := opened.read(_SCAN_BYTES) + opened.readline(_SCAN_BYTES):
+            if not _is_plain(file, block[:_HEAD_BYTES]):
+                break
+            if b'"' in block:
+                marks = block.translate(None, _NEITHER_QUOTE_NOR_BREAK)
+                if b'"' in marks.replace(b'""', b""):
+                    return True
+    return False
 
 
 def _is_plain(file: Path, head: bytes) -> bool:

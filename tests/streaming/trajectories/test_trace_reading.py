@@ -43,6 +43,9 @@ def test_odd_names_and_compression(tmp_path, name):
         ("id,time,lon,lat\n1,202405060800,16.5,39.9\n", "unit of"),
         ("id,time,lon,lat\né,2008-02-02,16.5,39.9\n", "--encoding"),
         (ROWS * 1000 + "é" + ROWS, "--encoding"),
+        (ROWS * 1000 + '"' + ROWS, "line 2001: a quote"),
+        (ROWS * 1000 + ('"' + ROWS) * 2, "line 2001: a quote"),
+        ("id,time,lon,lat\n", "no rows of data"),
     ],
     ids=lambda text: text[:40],
 )
@@ -74,6 +77,8 @@ def fixes(path, **options):
     ("text", "options"),
     [
         ("id,time,lon,lat\n007,45418.5,-16.125,39\n,,,\n", {"time_format": "excel"}),
+        ('id,time,lon,lat,note\n"007",1714996800,-16.125,39,"two\nlines"\n', {}),
+        ('id,time,lon,lat,note\n007,1714996800,-16.125,39,12" net\n', {}),
         ("id,time,lon,lat\n007,1714996800000,\u221216.125,39\n", {}),
         ("id;time;lon;lat\n007;1714996800;-16,125;39,125\n", {}),
         (",ID,Date,Time,Lon,Lat\n0,007,2024-05-06,12:00,-16.125,39\n", {}),
