@@ -5,6 +5,7 @@ import json
 import warnings
 
 from chameleon.command import Say, compile_notice, output_file, picture_path, save_picture
+from streaming.cli.stopping import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, protect_traces, traces_from
 
 SUMMARY = "Find the areas that vessels come back to, and write them as GeoJSON."
@@ -35,6 +36,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         option(f"--{name.replace('_', '-')}", type=float, metavar=unit, help=meaning)
 
 
+@unwinding_on_signals()
 def run(arguments: argparse.Namespace, say: Say) -> None:
     """Search, then write."""
     from streaming.trajectories.hotspots import Settings, hotspots_by_period

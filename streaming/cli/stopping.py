@@ -1,4 +1,4 @@
-"""Turns Ctrl-C and SIGTERM into a request, so that a command stops where its state is whole."""
+"""Handles Ctrl-C and SIGTERM, so that a command stops with its state whole and leaves no litter."""
 
 import signal
 import threading
@@ -22,3 +22,21 @@ def stop_requests() -> Iterator[threading.Event]:
         yield stop
     if received:
         raise SystemExit(128 + received[0])
+
+
+@contextmanager
+def unwinding_on_signals() -> Iterator[None]:
+    """Leave the block at the first signal, so that scratch files are removed. A second kills."""
+    received = []
+
+    def leave(number: int, _: object) -> None:
+        received.append(number)
+        signal.signal(number, signal.SIG_DFL)
+        raise SystemExit(128 + number)
+
+    try:
+        with handling([signal.SIGINT, signal.SIGTERM], leave):
+            yield
+    finally:
+        if received:  # DuckDB and Arrow turn the handler's exception into errors of their own
+            raise SystemExit(128 + received[0])

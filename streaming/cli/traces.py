@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from chameleon.command import Say, compile_notice
 from streaming.cli.model_options import add_model_options, build_model, duration_or_number
+from streaming.cli.stopping import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, traces_from
 from streaming.cli.trace_outputs import add_output_options, check_outputs, write_outputs
 
@@ -31,6 +32,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_output_options(parser)
 
 
+@unwinding_on_signals()
 def run(arguments: argparse.Namespace, say: Say) -> None:
     from tqdm import tqdm
 
@@ -56,7 +58,7 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
             overwrite=arguments.overwrite,
             progress=bar.update,
         )
-    say(f"{arguments.db} holds {count:,} windows")
+    say(f"{arguments.db} holds {count:,} window{'s' * (count != 1)}")
     write_outputs(arguments.db, arguments, say)
 
 

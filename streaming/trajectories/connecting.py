@@ -7,9 +7,13 @@ from typing import Any
 
 import duckdb
 
+_DAMAGED = "it is damaged, or is no database; delete it or choose another name"
 _ADVICE = {
     "Could not set lock": "another program is using it; wait for that to end",
-    "not a valid DuckDB": "it is damaged, or is no database; delete it or choose another name",
+    "not a valid DuckDB": _DAMAGED,
+    "Corrupt database file": _DAMAGED,
+    "Could not read enough bytes": _DAMAGED,
+    "No space left on device": "the disk is full",
     "Table with name meta": "it is not a database of traces; choose another name",
 }
 
@@ -31,7 +35,7 @@ def connect(
         advice = next((text for sign, text in _ADVICE.items() if sign in detail), detail)
         raise ValueError(f"{path or 'while sorting the fixes'}: {advice}") from error
     except RuntimeError as error:
-        # DuckDB wraps whatever a signal handler raises during a query.
-        if isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
-            raise error.__cause__ from None
+        # DuckDB puts this in the place of whatever a signal handler raises during a query.
+        if str(error) == "Query interrupted":
+            raise error.__cause__ or KeyboardInterrupt from None
         raise

@@ -1,4 +1,7 @@
 import re
+import signal
+import tempfile
+import threading
 from pathlib import Path
 
 import duckdb
@@ -8,6 +11,7 @@ import pytest
 
 from streaming.cli import main
 from streaming.trajectories import read_traces, reading, run_traces, running
+from streaming.trajectories.connecting import connect
 
 TABLES = ("windows", "micro_clusters", "clusters", "assignments", "events")
 
@@ -91,3 +95,35 @@ def test_the_command_and_the_documented_queries(taxis, tmp_path, options):
     with duckdb.connect(path, read_only=True) as db:
         for query in re.findall(r"```sql\n(.*?)```", manual, re.DOTALL):
             assert db.execute(query).fetchall()
+
+
+def test_ctrl_c_during_a_query_is_a_keyboard_interrupt():
+    with pytest.raises(KeyboardInterrupt), connect(None) as db:
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+        db.sql("SELECT sum(hash(range)) FROM range(10_000_000_000)").fetchall()
+
+
+@pytest.mark.parametrize("command", ["traces --db", "hotspots -o"])
+def test_sigterm_leaves_no_scratch_files(taxis, tmp_path, monkeypatch, command):
+    def terminated(*_):
+        assert list(tmp_path.glob("traces-*"))
+        assert signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(reading, "clean", terminated)
+    with pytest.raises(SystemExit, match="143"):
+        main([*command.split(), str(tmp_path / "out"), str(taxis)])
+    assert list(tmp_path.iterdir()) == [taxis]
+
+
+@pytest.mark.parametrize("filler", [b"", b"U"])
+def test_a_damaged_database_is_named_and_left(taxis, tmp_path, capsys, filler):
+    path = tmp_path / "out.duckdb"
+    command = ["traces", str(taxis), "--db", str(path), "--resume"]
+    assert main(command) == 0
+    whole = path.read_bytes()
+    path.write_bytes(damaged := whole[:20_000] + filler * (len(whole) - 20_000))
+    assert main(command) == 1
+    assert "out.duckdb: it is damaged" in capsys.readouterr().err
+    assert path.read_bytes() == damaged
