@@ -45,6 +45,9 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     from streaming.forecast import cluster_activity, forecast
 
     if _is_database(arguments.file):
+        for name in ("series", "select", "time", "value"):
+            if getattr(arguments, name):
+                raise ValueError(f"--{name} is for tables; of a database, choose a --cluster")
         series = cluster_activity(arguments.file, arguments.cluster)
     else:
         series = _table_series(arguments, say)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from streaming.forecast.comparison import MOST_STEPS
 from streaming.trajectories.stored import read_database
 
 
@@ -34,5 +35,10 @@ def cluster_activity(db: str | Path, cluster_id: int | None = None) -> pd.Series
     if rows.empty:
         raise ValueError(f"{db} has no cluster {cluster_id}")
     step = rows["end_time"].iloc[0] - rows["start_time"].iloc[0]
+    if (steps := (rows["end_time"].iloc[-1] - rows["start_time"].iloc[0]) // step) > MOST_STEPS:
+        raise ValueError(
+            f"cluster {cluster_id} spans {steps:,} windows, over the limit of {MOST_STEPS:,}; "
+            "run traces with a longer --window"
+        )
     vehicles = rows.set_index("start_time")["n_vehicles"].asfreq(step, fill_value=0)
     return vehicles.rename(f"vehicles in cluster {cluster_id}").rename_axis(None)

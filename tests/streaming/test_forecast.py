@@ -129,3 +129,19 @@ def test_activity_of_a_tracked_cluster(tmp_path, capsys):
     assert len(pd.read_csv(io.StringIO(capsys.readouterr().out))) == 6
     assert main(["forecast", db, "--cluster", "9999"]) == 1
     assert "has no cluster 9999" in capsys.readouterr().err
+    assert main(["forecast", db, "--select", "3"]) == 1
+    assert "choose a --cluster" in capsys.readouterr().err
+
+
+def test_a_cluster_that_spans_too_many_windows_is_refused_before_they_are_filled_in(tmp_path):
+    with duckdb.connect(tmp_path / "run.duckdb") as db:
+        db.execute(
+            """CREATE TABLE meta AS SELECT 'schema_version' AS key, '1' AS value;
+            CREATE TABLE clusters AS
+                SELECT range AS window_id, 0 AS cluster_id, 1 AS n_vehicles FROM range(2);
+            CREATE TABLE windows AS SELECT range AS window_id,
+                TIMESTAMP '2024-01-01' + to_days(20 * range) AS start_time,
+                start_time + to_seconds(1) AS end_time FROM range(2)"""
+        )
+    with pytest.raises(ValueError, match="spans 1,728,001 windows"):
+        cluster_activity(tmp_path / "run.duckdb")

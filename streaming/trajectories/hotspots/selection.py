@@ -8,6 +8,8 @@ from scipy.stats import entropy
 from chameleon.arrays import Floats, Ints
 from streaming.trajectories.hotspots.grid import boxes_around
 
+_MOST_BLOCKS = 10_000  # the divergence after each one takes a pass over all cells
+
 
 class Selection(NamedTuple):
     """The chosen revisits, and the curves, which have a value for each block with positions."""
@@ -23,6 +25,11 @@ def select_revisits(cells: Ints, blocks: Ints, least_confidence: float) -> Selec
     """Select among positions given by their cell and their block number, in any order."""
     places, place = np.unique(cells, return_inverse=True)
     numbers, step = np.unique(blocks, return_inverse=True)
+    if len(numbers) > _MOST_BLOCKS:
+        raise ValueError(
+            f"a period has {len(numbers):,} blocks with positions, over the limit of "
+            f"{_MOST_BLOCKS:,}; pass a longer --block or a shorter --period"
+        )
     never = len(numbers)
     first_seen = np.full(len(places), never)
     np.minimum.at(first_seen, place, step)

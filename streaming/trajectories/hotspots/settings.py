@@ -27,8 +27,8 @@ class Settings:
             raise ValueError(f"method must be 'chameleon' or 'kmeans'; got {self.method!r}")
         if not 1 <= self.block < self.period < math.inf:
             raise ValueError("a block must last a second or more, and less than a period")
-        if not 1 <= self.cell < math.inf:
-            raise ValueError(f"a cell must be 1 metre or more; got {self.cell}")
+        if not 1 <= self.cell <= 1e6:  # the corners of larger ones may fall off the globe
+            raise ValueError(f"a cell must be from 1 m to 1,000 km; got {self.cell:g} m")
         if not 0 <= self.confidence <= 1:
             raise ValueError(f"confidence must be from 0 to 1; got {self.confidence}")
         if not 0 <= self.min_speed <= self.max_speed:

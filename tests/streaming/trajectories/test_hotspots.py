@@ -58,7 +58,15 @@ def test_command_finds_the_grounds_and_not_the_port(tmp_path, method, port):
         assert area.distance(shapely.Point(port)) > 0.05
 
 
-@pytest.mark.parametrize("options", [["--cell", "0"], ["--block", "48"], ["--period", "1e12"]])
+def test_too_many_blocks_are_refused():
+    times = np.arange(10_001)
+    with pytest.raises(ValueError, match="10,001 blocks"):
+        find_hotspots(np.zeros((len(times), 2)), times, times, Settings(block=1))
+
+
+@pytest.mark.parametrize(
+    "options", [["--cell", "0"], ["--cell", "1e300"], ["--block", "48"], ["--period", "1e12"]]
+)
 def test_bad_options_write_nothing(tmp_path, options):
     source, output = tmp_path / "fleet.csv", tmp_path / "out.geojson"
     sample_vessels().to_csv(source, index=False)
