@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter
 from PIL import Image
 
@@ -21,13 +23,15 @@ from streaming.trajectories.stored import StoredRun
 MOST_FRAMES = 200  # a GIF's frames are all held in memory
 _MOST_NAMED = 20
 _FRAME_MILLISECONDS = 250
+_HALO = withStroke(linewidth=2, foreground="white")  # an id sits on its cluster's densest dots
 
 
 def write_plots(run: StoredRun, folder: str | Path) -> None:
     """Write scores.png, and window_00000.png onwards: micro-clusters beside assigned fixes."""
     Path(folder).mkdir(exist_ok=True)
     figure = Figure(figsize=(10, 4), layout="constrained")
-    scores(run.windows.rename(columns={"start_time": "time"}), ax=figure.add_subplot())
+    ax = scores(run.windows.rename(columns={"start_time": "time"}), ax=figure.add_subplot())
+    ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
     save_picture(figure, str(Path(folder, "scores.png")))
     images = _images(run, ["micro_clusters", "assignments"], step=1)
     for window_id, image in zip(run.windows.window_id, images, strict=True):
@@ -72,6 +76,7 @@ def _images(run: StoredRun, tables: list[str], step: int) -> Iterator[Image.Imag
             rows = run.rows(table, window_id).select("east, lat, cluster_id").df()
             dots_by_id(ax, rows[["east", "lat"]].to_numpy(), rows.cluster_id.to_numpy())
             for row in named.itertuples():
-                ax.text(row.east, row.lat, str(row.cluster_id), color=INK, size=8, clip_on=True)
+                tag = ax.text(row.east, row.lat, str(row.cluster_id), color=INK, size=8)
+                tag.set(clip_on=True, path_effects=[_HALO])
         surface.draw()
         yield Image.fromarray(np.asarray(surface.buffer_rgba())).convert("RGB")
