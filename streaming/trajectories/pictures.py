@@ -23,7 +23,7 @@ from streaming.trajectories.stored import StoredRun
 MOST_FRAMES = 200  # a GIF's frames are all held in memory
 _MOST_NAMED = 20
 _FRAME_MILLISECONDS = 250
-_HALO = withStroke(linewidth=2, foreground="white")  # an id sits on its cluster's densest dots
+_HALO = withStroke(linewidth=2, foreground="white")  # an id lies among its cluster's densest dots
 
 
 def write_plots(run: StoredRun, folder: str | Path) -> None:
@@ -76,7 +76,9 @@ def _images(run: StoredRun, tables: list[str], step: int) -> Iterator[Image.Imag
             rows = run.rows(table, window_id).select("east, lat, cluster_id").df()
             dots_by_id(ax, rows[["east", "lat"]].to_numpy(), rows.cluster_id.to_numpy())
             for row in named.itertuples():
-                tag = ax.text(row.east, row.lat, str(row.cluster_id), color=INK, size=8)
-                tag.set(clip_on=True, path_effects=[_HALO])
+                tag = ax.annotate(
+                    str(row.cluster_id), (row.east, row.lat), (3, 3), textcoords="offset points"
+                )
+                tag.set(color=INK, size=8, path_effects=[_HALO])
         surface.draw()
         yield Image.fromarray(np.asarray(surface.buffer_rgba())).convert("RGB")
