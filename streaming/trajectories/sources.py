@@ -19,7 +19,7 @@ from chameleon.tables.records import WHITESPACE
 _HEAD_BYTES = 1 << 16
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".log", ".parquet"}
 _PACKED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
-_SCAN_BYTES = 1 << 22
+_SCAN_BYTES = 1 << 20
 _NEITHER_QUOTE_NOR_BREAK = bytes(set(range(256)) - set(b'"\r\n'))
 _NUMBER = re.compile(rb"(?<![A-Za-z_])-?\d[\d.]*")
 
@@ -106,9 +106,9 @@ def _leaves_a_quote_open(file: Path) -> bool:
     """Whether a plain text file has a line with an odd number of quotes."""
     with file.open("rb") as opened:
         while block := opened.read(_SCAN_BYTES) + opened.readline(_SCAN_BYTES):
-            if not _is_plain(file, block[:_HEAD_BYTES]):
-                break
             if b'"' in block:
+                if not _is_plain(file, block[:_HEAD_BYTES]):
+                    break
                 marks = block.translate(None, _NEITHER_QUOTE_NOR_BREAK)
                 if b'"' in marks.replace(b'""', b""):
                     return True
