@@ -155,10 +155,12 @@ def test_refitting_needs_data(fit):
         fit([])
 
 
-def test_a_plain_fit_needs_neither_statsmodels_nor_pandas():
+def test_a_plain_fit_needs_neither_statsmodels_nor_pandas(tmp_path):
     # They are barred rather than looked for, since scikit-learn loads pandas if it can.
+    for name in "statsmodels", "pandas":
+        (tmp_path / f"{name}.py").write_text("raise ImportError")
     script = (
-        "import sys; sys.modules.update(statsmodels=None, pandas=None)\n"
+        f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n"
         "import numpy, chameleon\n"
         "X = numpy.random.default_rng(0).random((60, 2))\n"
         "for k in 'auto', 'connected': chameleon.cluster(X, n_neighbors=k)"

@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LogNorm
+from matplotlib.colors import LogNorm, to_rgba
 from matplotlib.figure import Figure
 from shapely.plotting import patch_from_polygon
 
@@ -28,7 +28,7 @@ def draw(period: Period, settings: Settings) -> Figure:
     figure.colorbar(heat, ax=chart, label="positions in a cell", shrink=0.6)
     for index, hotspot in enumerate(period.hotspots):
         area, colour = outline(hotspot.cells, km), f"C{index % 7}"  # C7 is grey, like the heat
-        chart.add_patch(patch_from_polygon(area, facecolor=(colour, 0.15), edgecolor=colour))
+        chart.add_patch(patch_from_polygon(area, facecolor=to_rgba(colour, 0.15), edgecolor=colour))
         if index < _NUMBERED:
             chart.annotate(str(index + 1), area.representative_point().coords[0], bbox=_TAG)
     if leading := [hotspot.cells for hotspot in period.hotspots[:_NUMBERED]]:

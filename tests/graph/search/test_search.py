@@ -127,7 +127,8 @@ def bridge_lengths(case, points, labels):
     sources, targets, lengths = index.bridges(components)
     lengths = lengths.astype(float) * index.unit
     np.testing.assert_allclose(lengths, distances[sources, targets], rtol=1e-6)
-    links = sparse.coo_array((lengths, (components[sources], components[targets])), (count, count))
+    ends = components.astype(np.int32)[[sources, targets]]  # older scipy takes no wider index
+    links = sparse.coo_array((lengths, tuple(ends)), (count, count))
     assert len(lengths) == minimum_spanning_tree(links).nnz == count - 1
     gaps = np.full((count, count), np.inf)
     np.minimum.at(gaps, np.ix_(components, components), distances)
