@@ -1,6 +1,7 @@
 """What every stream clusterer shares: input, time, the lazy macro step, shards and checkpoints."""
 
 import copy
+import sys
 import warnings
 from collections import deque
 from collections.abc import Hashable, Mapping
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.exceptions import NotFittedError
 
 from chameleon import Chameleon
@@ -66,6 +67,12 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
     _names: list[Hashable] | None
     _clustering: Clustering | None
     _supervised = False  # tells river's pipelines not to pass a target
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        # river's pipelines take only its own estimators, and importing it here would be slow.
+        if river_base := sys.modules.get("river.base"):
+            river_base.Clusterer.register(cls)
+        return super().__new__(cls)
 
     @locked
     def partial_fit(self, X: Any, y: object = None, *, timestamps: Any = None) -> Self:
@@ -211,6 +218,13 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
             return []
         self._clustering_now()
         return list(self._events)
+
+    def clone(
+        self, new_params: Mapping[str, Any] | None = None, include_attributes: bool = False
+    ) -> Self:
+        """A copy, as river's pipelines ask for: untrained, unless `include_attributes`."""
+        twin = copy.deepcopy(self) if include_attributes else clone(self)
+        return twin.set_params(**new_params or {})
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_timeline" in self.__dict__

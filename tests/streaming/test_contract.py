@@ -288,6 +288,9 @@ def test_in_a_river_pipeline(summary):
             score.update(label, model.predict_one({"x": x, "y": y}))
         model.learn_one({"x": x, "y": y})
     assert score.get() > 0.95
+    assert model.clone(include_attributes=True)[-1].n_seen_ == 2500
+    fresh = model.clone({summary.__name__: {"metric": "manhattan"}})[-1]
+    assert (fresh.metric, fresh.n_seen_) == ("manhattan", 0)
 
 
 def test_the_first_frame_names_the_columns(summary):

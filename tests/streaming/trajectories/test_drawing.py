@@ -1,11 +1,13 @@
 """The map, GeoJSON and pictures, drawn from a small database on the 180th meridian."""
 
 import argparse
+import io
 import json
 from importlib.resources import files
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -103,4 +105,6 @@ def test_refusals(options, message):
 
 def test_sample_is_the_generators():
     stored = Path(__file__).parents[3] / "datasets" / "taxis.csv"
-    assert stored.read_text() == sample_taxis().to_csv(index=False, lineterminator="\n")
+    generated = io.StringIO(sample_taxis().to_csv(index=False))
+    # A position on a rounding boundary falls either way, by the platform.
+    pd.testing.assert_frame_equal(pd.read_csv(stored), pd.read_csv(generated), rtol=0, atol=2e-5)
