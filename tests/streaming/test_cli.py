@@ -21,10 +21,10 @@ from streaming.cli.output import Output
 SAVING = ["-o", "out.csv", "--events", "events.csv", "--checkpoint", "state"]
 OPTIONS = ["--window", "200", "--scale", "standard", "--time", "when", "--half-life", "9d"]
 NOISE = np.random.default_rng(0).normal(size=(1100, 2))
-HOURS = np.datetime64("2024-01-01T00") + np.arange(len(NOISE)).astype("m8[h]")
+START = np.datetime64("2024-01-01T00")
 LINES = ["name,when,x,y\n"] + [
-    f"{'ab'[i % 2]},{hour}:00,{x + i % 2 * 20:.3f},{y:.3f}\n"
-    for i, (hour, (x, y)) in enumerate(zip(HOURS, NOISE, strict=True))
+    f"{'ab'[i % 2]},{START + np.timedelta64(i, 'h')}:00,{x + i % 2 * 20:.3f},{y:.3f}\n"
+    for i, (x, y) in enumerate(NOISE)
 ]
 
 

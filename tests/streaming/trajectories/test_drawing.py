@@ -107,4 +107,4 @@ def test_sample_is_the_generators():
     stored = Path(__file__).parents[3] / "datasets" / "taxis.csv"
     generated = io.StringIO(sample_taxis().to_csv(index=False))
     # A position on a rounding boundary falls either way, by the platform.
-    pd.testing.assert_frame_equal(pd.read_csv(stored), pd.read_csv(generated), rtol=0, atol=2e-5)
+    pd.testing.assert_frame_equal(pd.read_csv(stored), pd.read_csv(generated), rtol=0, atol=1.1e-5)
