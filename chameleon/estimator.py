@@ -7,9 +7,9 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from chameleon.arrays import Ints
 from chameleon.graph.exchange import is_networkx
 from chameleon.model import Model
+from chameleon.runtime.arrays import Ints
 
 # The search looks for NaN and infinity itself, and names the row.
 _ACCEPTED_ROWS: dict[str, Any] = {

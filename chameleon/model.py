@@ -7,17 +7,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_choice, check_count, checked_weights
+from chameleon.graph.vertices import Vertices, checked_weights, of_nodes, of_rows
 from chameleon.pipeline import STAGES, Pipeline, fewest_parts
 from chameleon.presets import PRESETS, STAND_INS
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.parameters import check_choice, check_count
+from chameleon.runtime.stopwatch import progress_bar
+from chameleon.runtime.threads import thread_limit
 from chameleon.stages import Coarsener, Cutter, GraphBuilder, Merger, Partitioner, Refiner
-from chameleon.stopwatch import progress_bar
-from chameleon.threads import thread_limit
-from chameleon.vertices import Vertices, of_nodes, of_rows
 
 _NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
 

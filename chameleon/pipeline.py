@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from chameleon import coarsening, cutting, graph, merging, partitioning, refinement
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import compact
 from chameleon.graph.search import Index
 from chameleon.graph.structure import Graph
-from chameleon.noise import find_noise
+from chameleon.noise.fitted import find_noise
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.stopwatch import Stopwatch
 from chameleon.stages import Coarsener, Cutter, GraphBuilder, Merger, Partitioner, Refiner, Tree
-from chameleon.stopwatch import Stopwatch
 
 # Each stage's parameter: its named methods, and the method that an object must have.
 STAGES: dict[str, tuple[dict[str, Any], str]] = {

@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.base import clone
 from statsmodels.regression.linear_model import OLS
 
-from chameleon.arrays import Floats, Ints
 from chameleon.estimator import Chameleon
 from chameleon.graph.neighbor_count.connecting import (
     PROBE,
@@ -25,6 +24,7 @@ from chameleon.graph.neighbor_count.quality import (
 )
 from chameleon.graph.search import Index, build_index
 from chameleon.metrics import ari, best_ari, cluster_count
+from chameleon.runtime.arrays import Floats, Ints
 
 
 def fit_connecting_model(

@@ -4,10 +4,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Index
 from chameleon.graph.statistics import Statistics
 from chameleon.graph.structure import Graph
+from chameleon.runtime.arrays import Floats, Ints
 
 
 class Level(NamedTuple):

@@ -13,8 +13,8 @@ from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.exceptions import NotFittedError
 
 from chameleon import Chameleon
-from chameleon.arrays import Floats, Ints
-from chameleon.inputs import check_choice, check_count
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.parameters import check_choice, check_count
 from streaming import checkpoint
 from streaming.checkpoint import CheckpointError, Header, Sections
 from streaming.inputs import COUNTED, Times, checked_rows, checked_times, dict_names, dict_row

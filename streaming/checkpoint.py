@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats
-from chameleon.files import written_whole
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.files import written_whole
 
 Header = dict[str, Any]
 Sections = dict[str, dict[str, Floats]]

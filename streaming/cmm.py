@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from chameleon.arrays import Floats, Ints
-from chameleon.inputs import check_count
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.parameters import check_count
 from streaming.inputs import checked_rows
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import vector_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import vector_kernel
 
 BLOCK = 200  # points in each sample
 _KEPT_BLOCKS = 8

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chameleon.inputs import check_count
 from chameleon.metrics import cluster_count
+from chameleon.runtime.parameters import check_count
 from streaming.inputs import checked_rows
 from streaming.scores import SAMPLE_SIZE, SCORES, chosen_scores, sampled_rows, score_window
 from streaming.windows import check_learner, learn, numbered, predict, windows

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from chameleon.arrays import Floats, Ints
 from chameleon.datasets import blobs, curves, solids
 from chameleon.datasets.chance import pick, ratios, rotation
 from chameleon.datasets.mixture import Cluster, Family, Mixture, rows_needed, sample
-from chameleon.inputs import check_count
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.parameters import check_count
 from streaming.inputs import check_number
 
 __all__ = ["SCENARIOS", "generate_stream", "stream_batches"]

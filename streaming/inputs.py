@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from chameleon.arrays import Floats
+from chameleon.runtime.arrays import Floats
 
 Times: TypeAlias = Floats | None
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 
 
 class MicroClusters(NamedTuple):

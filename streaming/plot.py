@@ -21,9 +21,6 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
-from chameleon.arrays import Floats, Ints
-from chameleon.files import check_writable, written_whole
-from chameleon.inputs import check_count
 from chameleon.metrics import cluster_count
 from chameleon.plot.style import (
     INK,
@@ -36,6 +33,9 @@ from chameleon.plot.style import (
     id_colours,
 )
 from chameleon.plot.view import View, plane
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.files import check_writable, written_whole
+from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer
 from streaming.inputs import check_number, checked_rows
 from streaming.micro_clusters import MicroClusters

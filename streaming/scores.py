@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn import metrics
 
-from chameleon.arrays import Floats, Ints
 from chameleon.metrics import cluster_count
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.cmm import cmm
 
 SAMPLE_SIZE = 2000

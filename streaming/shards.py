@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from sklearn.base import clone
 
-from chameleon.workers import WorkerDiedError, completed
+from chameleon.runtime.workers import WorkerDiedError, completed
 from streaming.base import StreamClusterer
 from streaming.windows import learn, windows
 

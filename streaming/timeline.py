@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from chameleon.arrays import Floats
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.kernels import lean_kernel
 from streaming.drift import BLOCK, horizon, new_history, record
 from streaming.inputs import COUNTED, DATETIMES, TIME_KINDS, Times, check_number, seconds
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from chameleon.arrays import Ints
-from chameleon.inputs import check_count
+from chameleon.runtime.arrays import Ints
+from chameleon.runtime.parameters import check_count
 
 
 class Window(NamedTuple):

@@ -12,7 +12,7 @@ from sklearn.datasets import make_blobs
 from threadpoolctl import threadpool_info
 
 from chameleon import cluster
-from chameleon.blas import single_threaded_blas
+from chameleon.runtime.blas import single_threaded_blas
 from streaming import CluStream, ClusTree, DenStream
 
 X = make_blobs(20_000, centers=5, cluster_std=0.4, random_state=0)[0]

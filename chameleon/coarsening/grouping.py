@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import contract, linked_groups
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_count
-from chameleon.kernels import kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.parameters import check_count
+from chameleon.runtime.threads import map_ranges
 from chameleon.stages import Level
-from chameleon.threads import map_ranges
 
 _ROWS_PER_TASK = 8192
 _LONGEST_CHAIN, _MOST_PARTS_PER_WANTED = 5, 30

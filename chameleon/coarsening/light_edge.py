@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats
 from chameleon.coarsening.matching import Matching
 from chameleon.graph.structure import Graph
+from chameleon.runtime.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import contract
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_count
-from chameleon.kernels import kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.parameters import check_count
 from chameleon.stages import Level
 
 _HEAVIEST_GROUP = 2.0  # times the mean weight of a vertex of the coarsest graph

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Ints
 from chameleon.graph.groups import linked_groups
 from chameleon.graph.structure import Graph
+from chameleon.runtime.arrays import Ints
 from chameleon.stages import Tree
 
 

@@ -6,8 +6,8 @@ So an observation can as well be a whole part, given by the mean z zᵀ of its p
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import vector_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import vector_kernel
 
 _MOST_STEPS, _TOLERANCE = 25, 5e-4  # in mean log likelihood
 _NEGLIGIBLE = -12.0  # a log share that is taken as none

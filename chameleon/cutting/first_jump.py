@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Ints
 from chameleon.cutting.count import clusters_at
 from chameleon.cutting.height import judged_heights
 from chameleon.graph.structure import Graph
+from chameleon.runtime.arrays import Ints
 from chameleon.stages import Tree
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.cutting.count import clusters_at
 from chameleon.graph.structure import Graph
 from chameleon.merging.fitted import EVEN_ODDS
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import Tree
 
 _FORCED = 1e-18

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from chameleon.arrays import Floats, Ints, Mask
 from chameleon.cutting.first_jump import FirstJumpCut
 from chameleon.cutting.height import likeliest_count
 from chameleon.graph.groups import compact
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_range
-from chameleon.kernels import kernel
 from chameleon.refinement.greedy import Greedy
+from chameleon.runtime.arrays import Floats, Ints, Mask
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.parameters import check_range
 from chameleon.stages import Tree
 
 

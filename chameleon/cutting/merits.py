@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph import statistics as column
 from chameleon.graph.statistics import Statistics
 from chameleon.graph.structure import BLUR, Geometry
+from chameleon.runtime.arrays import Floats, Ints
 
 
 def merits(statistics: Statistics, labels: Ints, geometry: Geometry) -> Floats:

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.cutting.em import expectation_maximisation
 from chameleon.graph.statistics import MASS, Statistics
-from chameleon.kernels import vector_kernel
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import vector_kernel
+from chameleon.runtime.threads import map_ranges
 
 _CANDIDATES = 3  # the components likeliest for a part, among which each of its points chooses
 _ROWS_PER_TASK = 32_768

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Ints
 from chameleon.cutting.height import HeightCut
 from chameleon.cutting.major import MajorCut
 from chameleon.graph.modularity import raise_modularity, volumes_of
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_range
+from chameleon.runtime.arrays import Ints
+from chameleon.runtime.parameters import check_range
 from chameleon.stages import Tree
 
 

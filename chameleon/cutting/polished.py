@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from chameleon.arrays import Floats, Ints
 from chameleon.cutting.count import clusters_at, part_clusters_at
 from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.major import MajorCut
 from chameleon.cutting.merits import merits
 from chameleon.cutting.mixture import Mixture, fit_mixture
+from chameleon.fitted.network import Network, log_odds_of_rows, shipped_network
 from chameleon.graph.statistics import MASS, WEIGHT, part_statistics
 from chameleon.graph.structure import Graph, kernel_csr
 from chameleon.merging.fitted import APART, EVEN_ODDS
 from chameleon.merging.ward import ward_tree
-from chameleon.network import Network, log_odds_of_rows, shipped_network
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import Tree
 
 _MOST_COMPONENTS = 200  # EM costs their number times the number of parts

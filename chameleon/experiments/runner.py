@@ -20,10 +20,10 @@ from chameleon.experiments.design import Experiment
 from chameleon.experiments.fingerprint import Fingerprint, fingerprint, identity
 from chameleon.experiments.journal import Outcome, open_journal
 from chameleon.experiments.machine import this_machine
-from chameleon.files import check_writable, written_whole
+from chameleon.runtime.files import check_writable, written_whole
+from chameleon.runtime.threads import thread_limit
+from chameleon.runtime.workers import WorkerDiedError, completed
 from chameleon.tables.writing import write_csv
-from chameleon.threads import thread_limit
-from chameleon.workers import WorkerDiedError, completed
 
 FORMAT_VERSION = 1
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from chameleon.arrays import Floats
 from chameleon.graph.knn import UnionGraph
 from chameleon.graph.search.index import Index, Neighbors
-from chameleon.inputs import check_count
-from chameleon.threads import map_ranges, thread_count
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.parameters import check_count
+from chameleon.runtime.threads import map_ranges, thread_count
 
 _FEWEST_VERTICES = 5000  # below this, exact search is as fast
 _TRAINING_ROWS_PER_CELL, _TRAINING_ROUNDS = 40, 6

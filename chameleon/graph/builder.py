@@ -6,13 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.geometry import estimate_geometry
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.structure import Graph
 from chameleon.graph.symmetric import Adjacency
 from chameleon.graph.weightings import WEIGHTS
-from chameleon.inputs import check_choice
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.parameters import check_choice
 
 MOST_NEIGHBORS, _USUAL_NEIGHBORS = 100_000_000, 64  # vertices times k, unless k is a usual one
 

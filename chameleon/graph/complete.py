@@ -8,7 +8,7 @@ from chameleon.graph.builder import Builder, neighbor_lengths
 from chameleon.graph.epsilon import join_within
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.symmetric import Adjacency
-from chameleon.inputs import check_count
+from chameleon.runtime.parameters import check_count
 
 
 @dataclass(frozen=True)

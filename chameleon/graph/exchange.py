@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from chameleon.arrays import Floats
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph, kernel_csr
+from chameleon.runtime.arrays import Floats
 
 WEAKEST_TIE = 1e-15  # of the strongest; only bridges weigh less
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.structure import Geometry
-from chameleon.kernels import vector_kernel
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import vector_kernel
+from chameleon.runtime.threads import map_ranges
 
 MAX_COLUMNS = 8  # of the positions that cluster shapes are measured in
 _DIMENSION_SAMPLE = 5000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
-from chameleon.kernels import inlined, kernel
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import inlined, kernel
+from chameleon.runtime.threads import map_ranges
 
 # Ranges of groups are long because each needs a scratch table with a slot for every group.
 _RANGES, _SHORTEST_RANGE_EDGES = 8, 60_000

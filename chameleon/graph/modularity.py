@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.exchange import WEAKEST_TIE
 from chameleon.graph.groups import compact
 from chameleon.graph.structure import Graph
-from chameleon.kernels import kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
 
 _MOST_PASSES = 20
 _SETTLED_SHARE = 0.001  # of the vertices; a pass that moves no more is the last

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.knn import UnionGraph
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.symmetric import Adjacency
-from chameleon.kernels import kernel
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.threads import map_ranges
 
 _ROWS_PER_TASK = 4096
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import group_grain, members_by_group
 from chameleon.graph.structure import Geometry, Graph
-from chameleon.kernels import kernel, lean_kernel
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel, lean_kernel
+from chameleon.runtime.threads import map_ranges
 
 # Columns of a cluster's row. VOLUME and DEGREE sum the weights and the counts of its vertices'
 # edges, and OUTER_WEIGHT the weights of those that leave it. The rest are sums weighted by mass,

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.index import Edges
+from chameleon.runtime.arrays import Floats, Ints
 
 SMALLEST_WEIGHT = 1e-20
 # The default stages' networks were fitted with this share of a point's squared radius added to

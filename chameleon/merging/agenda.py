@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.statistics import Statistics, absorb_border, absorb_cluster
-from chameleon.kernels import inlined, kernel, lean_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import inlined, kernel, lean_kernel
 
 MOST_BORDERS = 50_000  # of one part: each merge into it walks them all
 

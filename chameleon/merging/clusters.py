@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph import statistics as columns
 from chameleon.graph.groups import members_by_group
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
 from chameleon.graph.subgraph import subgraph
-from chameleon.kernels import kernel
 from chameleon.merging.agenda import join, new_agenda, set_cost
 from chameleon.merging.linkage import linkage_matrix
 from chameleon.partitioning.bisection import bisect
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
 from chameleon.stages import Tree
 
 

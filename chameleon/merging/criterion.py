@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
 from chameleon.merging.clusters import Clusters, Pairs
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import Tree
 
 LEAST_SIMILARITY = 1e-150  # keeps heights finite

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats
 from chameleon.graph.statistics import (
     BORDER_DENSITY,
     DEGREE,
@@ -27,8 +26,9 @@ from chameleon.graph.statistics import (
     Statistics,
 )
 from chameleon.graph.structure import BLUR, Geometry
-from chameleon.kernels import inlined, lean_vector_kernel
 from chameleon.merging import feature_slots as slot
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.kernels import inlined, lean_vector_kernel
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.
 _LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)

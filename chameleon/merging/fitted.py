@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
+from chameleon.fitted.network import WIDTH, Network, log_odds, shipped_network
 from chameleon.graph.statistics import BRIDGE, EDGES, SIZE, Statistics, part_statistics
 from chameleon.graph.structure import Geometry, Graph
-from chameleon.inputs import check_range
-from chameleon.kernels import lean_kernel
 from chameleon.merging.agenda import Agenda, join, merges, set_cost, take_cheapest
 from chameleon.merging.features import Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
-from chameleon.network import WIDTH, Network, log_odds, shipped_network
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
+from chameleon.runtime.parameters import check_range
 from chameleon.stages import Tree
 
 EVEN_ODDS = float(np.log(2))  # the height of a merge that is as likely wrong as right

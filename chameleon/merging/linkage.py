@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
 
 
 def linkage_matrix(pairs: Ints, heights: Floats) -> Floats:

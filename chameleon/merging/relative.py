@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats
 from chameleon.graph.structure import SMALLEST_WEIGHT
-from chameleon.inputs import check_range
 from chameleon.merging.clusters import Pairs
 from chameleon.merging.criterion import MOST_POWER, Criterion
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.parameters import check_range
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats
-from chameleon.inputs import check_range
 from chameleon.merging.clusters import Pairs
 from chameleon.merging.criterion import MOST_POWER, Criterion
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.parameters import check_range
 
 _FIRST = 1e100  # above any true similarity
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import find_root
 from chameleon.graph.structure import Graph
-from chameleon.kernels import kernel
 from chameleon.merging.agenda import Agenda
 from chameleon.merging.clusters import Clusters, Pairs
 from chameleon.merging.relative import relative_measures
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
 from chameleon.stages import Tree
 
 

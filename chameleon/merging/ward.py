@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.statistics import MASS, Statistics, part_statistics
 from chameleon.graph.structure import Graph
-from chameleon.kernels import lean_kernel
 from chameleon.merging.agenda import Agenda, join, merges, set_cost, take_cheapest
 from chameleon.merging.linkage import linkage_matrix
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
 from chameleon.stages import Tree
 
 

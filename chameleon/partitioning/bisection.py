@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from chameleon.arrays import Ints
 from chameleon.coarsening.heavy_edge import HeavyEdgeMatching
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_choice
 from chameleon.partitioning.balance import Balancing, check_smallest_side
 from chameleon.partitioning.geometric import geometric_split
 from chameleon.partitioning.growing import growing_split
@@ -13,6 +11,8 @@ from chameleon.partitioning.multilevel import multilevel
 from chameleon.partitioning.random import random_split
 from chameleon.partitioning.spectral import spectral_split
 from chameleon.refinement.fiduccia_mattheyses import FiducciaMattheyses
+from chameleon.runtime.arrays import Ints
+from chameleon.runtime.parameters import check_choice
 from chameleon.stages import Coarsener, Refiner
 
 INITIAL_SPLITS = {

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Ints
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_range
 from chameleon.partitioning.multilevel import multilevel
+from chameleon.runtime.arrays import Ints
+from chameleon.runtime.parameters import check_range
 from chameleon.stages import Coarsener, Refiner
 
 

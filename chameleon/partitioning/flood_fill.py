@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from chameleon.arrays import Ints, Mask
 from chameleon.graph.groups import find_root, number_roots
 from chameleon.graph.structure import Graph
-from chameleon.kernels import kernel
+from chameleon.runtime.arrays import Ints, Mask
+from chameleon.runtime.kernels import kernel
 
 
 def connected_pieces(graph: Graph, parts: Ints) -> Ints:

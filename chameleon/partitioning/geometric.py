@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
 from chameleon.partitioning.sweep import sweep_cut
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import Level
 
 

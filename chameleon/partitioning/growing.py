@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
-from chameleon.kernels import kernel
 from chameleon.partitioning.sweep import sweep_cut
 from chameleon.refinement.gain_queue import (
     ROOT,
@@ -17,6 +15,8 @@ from chameleon.refinement.gain_queue import (
     size,
     take,
 )
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
 from chameleon.stages import Level
 
 _SEEDS = 3

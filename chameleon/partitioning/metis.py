@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph, kernel_csr
 from chameleon.partitioning.balance import Balancing
 from chameleon.partitioning.flood_fill import connected_pieces
 from chameleon.partitioning.splitting import check_shares, split_until_small
 from chameleon.refinement.none import NoRefinement
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import Coarsener, Refiner
 
 _INTEGER_TOTAL = 2**29  # what weights are scaled to add up to; a 32-bit METIS can still sum them

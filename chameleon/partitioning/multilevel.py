@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from chameleon.arrays import Ints
 from chameleon.graph.structure import Graph
+from chameleon.runtime.arrays import Ints
 from chameleon.stages import Level, Refiner
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Ints
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_choice
 from chameleon.partitioning.bisection import INITIAL_SPLITS, bisect
 from chameleon.partitioning.flood_fill import connected_pieces
 from chameleon.partitioning.splitting import check_shares, split_until_small
+from chameleon.runtime.arrays import Ints
+from chameleon.runtime.parameters import check_choice
 from chameleon.stages import Coarsener, Refiner
 
 

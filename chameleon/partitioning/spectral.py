@@ -4,12 +4,12 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
-from chameleon.arrays import Floats, Ints
-from chameleon.blas import single_threaded_blas
 from chameleon.graph.structure import Graph
 from chameleon.graph.subgraph import subgraph
 from chameleon.partitioning.flood_fill import connected_pieces
 from chameleon.partitioning.sweep import sweep_cut
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.blas import single_threaded_blas
 from chameleon.stages import Level
 
 MOST_VERTICES = 10_000  # in many dimensions the sparse factors fill in, and cost cubic time

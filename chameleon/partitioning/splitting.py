@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from chameleon.arrays import Ints
 from chameleon.graph.structure import Graph
 from chameleon.graph.subgraph import subgraph
 from chameleon.partitioning.balance import check_smallest_side
+from chameleon.runtime.arrays import Ints
 
 
 def check_shares(max_part: float, smallest_side: float) -> None:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
-from chameleon.kernels import kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
 
 
 def sweep_cut(graph: Graph, orders: Ints, heaviest: float) -> Ints:

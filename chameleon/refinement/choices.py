@@ -5,9 +5,9 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import lean_kernel
 from chameleon.refinement.gain_queue import ROOT, Queue, next_position, size
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
 
 NOBODY = -1
 _MOST_MISFITS = 16  # partners too heavy or too light, before a search for a swap moves on

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
 
 UNSEEN, TAKEN, ROOT = 0, -1, 1
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_range
-from chameleon.kernels import kernel
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.parameters import check_range
+from chameleon.runtime.threads import map_ranges
 
 _ROWS_PER_TASK = 16_384
 

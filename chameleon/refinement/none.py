@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from chameleon.arrays import Ints
 from chameleon.graph.structure import Graph
+from chameleon.runtime.arrays import Ints
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import members_by_group
 from chameleon.graph.structure import Graph
-from chameleon.inputs import check_count
-from chameleon.kernels import kernel
 from chameleon.refinement.passes import new_workspace, run_passes
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.parameters import check_count
 
 _SWEEPS = 2  # over all adjacent pairs, when there are more than two parts
 # With no weight limit, the lowest cut has one vertex in every part but one. So in that case a

@@ -8,9 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.structure import Graph
-from chameleon.kernels import kernel, lean_kernel
 from chameleon.refinement.choices import NOBODY, best_move, best_swap
 from chameleon.refinement.gain_queue import (
     TAKEN,
@@ -23,6 +21,8 @@ from chameleon.refinement.gain_queue import (
     raise_gain,
     take,
 )
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel, lean_kernel
 
 # A queue for each side, the vertices that a pass has queued, those that it has moved, and
 # room for one vertex's edges.

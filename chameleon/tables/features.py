@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from chameleon.arrays import Floats
+from chameleon.runtime.arrays import Floats
 from chameleon.tables.cells import SERIAL_DATES
 from chameleon.tables.table import Table, TableError
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats
+from chameleon.runtime.arrays import Floats
 
 _ROUNDING = 10 * np.finfo(np.float64).eps
 

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables.cells import folded
 from chameleon.tables.table import Table, TableError
 from chameleon.tables.times import read_times, settle_time_format

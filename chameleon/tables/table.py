@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import cells
 
 _KIND_SAMPLE = 2000

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 
-from chameleon import command
+from chameleon.cli import command
 from chameleon.experiments import Experiment, run
 
 PAPER = Path(__file__).parents[1]

@@ -13,7 +13,7 @@ from sklearn.cluster import HDBSCAN, KMeans, SpectralClustering
 from sklearn.metrics import silhouette_score
 from sklearn.mixture import GaussianMixture
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from paper.experiments.scoring import Cut
 
 COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)  # tried by those with no rule of their own

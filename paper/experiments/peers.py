@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from chameleon import Chameleon, cluster
-from chameleon.arrays import Ints
 from chameleon.datasets import PublicSet, generate
 from chameleon.experiments import Experiment, grid
 from chameleon.metrics import best_ari, cluster_count
 from chameleon.presets import PRESETS
+from chameleon.runtime.arrays import Ints
 from paper.experiments import methods, scoring, sources
 
 METHODS = ("Chameleon", *PRESETS, "Gaussian mixture", "HDBSCAN", *methods.CUTS)

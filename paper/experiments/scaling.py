@@ -17,10 +17,10 @@ from river import cluster as river
 from threadpoolctl import threadpool_limits
 
 from chameleon import Chameleon
-from chameleon.arrays import Floats
 from chameleon.experiments import Experiment, grid
 from chameleon.metrics import ari
-from chameleon.threads import thread_limit
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.threads import thread_limit
 from paper.experiments import sources
 from paper.experiments.speed_inputs import CASES, blobs, lattice_stream, topics
 from paper.experiments.timing import fastest, seconds

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from chameleon.arrays import Ints
 from chameleon.datasets import PublicSet
 from chameleon.metrics import ari, cluster_count
+from chameleon.runtime.arrays import Ints
 
 Cut = Callable[[int], Ints]
 

@@ -14,10 +14,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from chameleon import Chameleon
-from chameleon.arrays import Floats
 from chameleon.cutting.count import clusters_at
 from chameleon.experiments import Experiment, grid
 from chameleon.graph.search import build_index
+from chameleon.runtime.arrays import Floats
 from chameleon.stages import Tree
 from chameleon.tables import read_table
 from chameleon.tables.series import long_series

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.datasets import generate, load_public
+from chameleon.runtime.arrays import Floats, Ints
 
 N = 200_000
 

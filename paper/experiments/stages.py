@@ -9,7 +9,6 @@ import networkx
 import numpy as np
 
 from chameleon import Chameleon, partitioning, refinement
-from chameleon.arrays import Floats, Ints
 from chameleon.datasets import generate
 from chameleon.experiments import Experiment, grid
 from chameleon.graph import UnionGraph
@@ -17,6 +16,7 @@ from chameleon.graph.search import build_index
 from chameleon.graph.structure import Graph
 from chameleon.metrics import ari, cluster_count
 from chameleon.partitioning.metis import metis_input, metis_sides
+from chameleon.runtime.arrays import Floats, Ints
 from paper.experiments.sources import HELD_OUT
 from paper.experiments.timing import fastest
 

@@ -9,8 +9,8 @@ from sklearn import metrics
 from sklearn.base import BaseEstimator
 
 from chameleon import Chameleon
-from chameleon.arrays import Floats
 from chameleon.experiments import grid
+from chameleon.runtime.arrays import Floats
 from paper.experiments.stream_sources import WINDOW
 from streaming import CluStream, ClusTree, DenStream, Reachability, WeightedKMeans
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from paper.experiments import sources
 from streaming.generators import generate_stream
 

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 import typst
 
-from chameleon import command
-from chameleon.files import written_whole
+from chameleon.cli import command
+from chameleon.runtime.files import written_whole
 from paper.report import manual, style
 from paper.report.content import Content, gather
 from paper.report.peers import draw_banner

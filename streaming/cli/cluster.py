@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 
-from chameleon import command
-from chameleon.files import is_stream, remove_drafts
+from chameleon.cli import command
+from chameleon.runtime.files import is_stream, remove_drafts
 from streaming.cli.lock import locked
 from streaming.cli.model_options import add_model_options, positive_number
 

@@ -16,7 +16,7 @@ import pyarrow as pa
 from sklearn.base import clone
 from tqdm import tqdm
 
-from chameleon import command
+from chameleon.cli import command
 from chameleon.tables import Table, TableError, names_beside
 from streaming.base import NothingDenseWarning, StreamClusterer
 from streaming.cli.bookmark import OPENING_ROWS, Bookmark, checksum_after, spelled_options

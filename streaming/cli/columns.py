@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from chameleon import command
-from chameleon.arrays import Floats
+from chameleon.cli import command
+from chameleon.runtime.arrays import Floats
 from chameleon.tables import Table, TableError
 from chameleon.tables.scaling import offsets_and_units
 from chameleon.tables.times import NUMBERS, read_times, settle_time_format

@@ -6,7 +6,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chameleon import command
+from chameleon.cli import command
 
 if TYPE_CHECKING:
     import pandas as pd

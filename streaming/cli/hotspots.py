@@ -4,7 +4,7 @@ import argparse
 import json
 import warnings
 
-from chameleon.command import Say, compile_notice, output_file, picture_path, save_picture
+from chameleon.cli.command import Say, compile_notice, output_file, picture_path, save_picture
 from streaming.cli.stopping import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, protect_traces, traces_from
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chameleon.files import is_stream
+from chameleon.runtime.files import is_stream
 
 
 @contextmanager

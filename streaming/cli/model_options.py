@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 import streaming
-from chameleon.command import whole_number
+from chameleon.cli.command import whole_number
 
 if TYPE_CHECKING:
     from streaming.base import StreamClusterer

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from chameleon.files import is_stream
+from chameleon.runtime.files import is_stream
 from chameleon.tables import write_csv
 
 _BLOCK_BYTES = 1 << 20

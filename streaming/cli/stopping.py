@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from chameleon.command import handling
+from chameleon.cli.command import handling
 
 
 @contextmanager

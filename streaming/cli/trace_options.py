@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from chameleon.command import Say, add_layout_options, check_outputs, text_options, whole_number
+from chameleon.cli.command import Say, add_layout_options, check_outputs, text_options, whole_number
 
 if TYPE_CHECKING:
     from streaming.trajectories.reading import Traces

@@ -4,8 +4,8 @@ import argparse
 from datetime import UTC, datetime
 from pathlib import Path
 
-from chameleon.command import Say, whole_number
-from chameleon.files import check_writable
+from chameleon.cli.command import Say, whole_number
+from chameleon.runtime.files import check_writable
 from streaming.cli.trace_options import protect_traces
 
 

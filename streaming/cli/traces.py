@@ -4,7 +4,7 @@ import argparse
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from chameleon.command import Say, compile_notice
+from chameleon.cli.command import Say, compile_notice
 from streaming.cli.model_options import add_model_options, build_model, duration_or_number
 from streaming.cli.stopping import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, traces_from

@@ -7,7 +7,7 @@ import pandas as pd
 from statsmodels.tsa.seasonal import STL
 from threadpoolctl import threadpool_limits
 
-from chameleon.inputs import check_count
+from chameleon.runtime.parameters import check_count
 from streaming.forecast.calendar import following, regular, usual_season
 from streaming.forecast.methods import METHODS, Task, predict
 

@@ -11,7 +11,7 @@ from statsmodels.tsa.seasonal import STL
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 from statsmodels.tsa.stattools import kpss
 
-from chameleon.arrays import Floats
+from chameleon.runtime.arrays import Floats
 
 LONGEST_STATE_SEASON = 24  # a longer season is fitted by sines, as its state would be huge
 _HARMONICS, _STRONG_SEASON, _HIGHEST_ORDERS = 4, 0.64, (3, 3, 1, 1)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from chameleon import Chameleon
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search import Index, Neighbors
 from chameleon.graph.search.metrics import NORMS
 from chameleon.graph.structure import Graph
 from chameleon.pipeline import resolve
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import GraphBuilder
 
 FEWEST_VERTICES = 150  # a neighbour graph of fewer says too little

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search import Index, build_index
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.micro_clusters import MicroClusters
 
 _NOISE_REACH = 6.0  # in radii of the nearest micro-cluster, under Chameleon(noise=True)

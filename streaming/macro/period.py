@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.macro.clustering import Clustering, macro_settings
 from streaming.macro.step import macro_labels
 from streaming.micro_clusters import MicroClusters

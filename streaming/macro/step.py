@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from chameleon import Chameleon
-from chameleon.arrays import Ints
+from chameleon.runtime.arrays import Ints
 from streaming.macro.chameleon_step import chameleon_labels
 from streaming.micro_clusters import MicroClusters
 

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from chameleon.arrays import Floats
-from chameleon.inputs import check_count
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.parameters import check_count
 from streaming import checkpoint
 from streaming.base import StreamClusterer
 from streaming.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
 from streaming.summaries.id_lists import IdLists, forget, hand_over
 from streaming.summaries.locator import Locator, add, moved, nearest, remove
 from streaming.summaries.pairs import merge_pair, separation

@@ -4,8 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.inputs import check_count
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer, most_micro_clusters
 from streaming.locking import locked
 from streaming.micro_clusters import MicroClusters

@@ -5,8 +5,8 @@ Between insertions, every inner entry is the sum of its buffer and its child's e
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
 from streaming.summaries.clustree_nodes import (
     HEIGHT,
     NONE,

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import kernel, lean_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel, lean_kernel
 from streaming.summaries.pairs import separation
 from streaming.summaries.store import Store, absorb, close_slot, fade, new_store, open_slot
 

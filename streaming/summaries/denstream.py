@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats
+from chameleon.runtime.arrays import Floats
 from streaming.base import StreamClusterer
 from streaming.inputs import check_number
 from streaming.locking import locked

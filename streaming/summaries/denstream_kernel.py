@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats
-from chameleon.kernels import kernel, lean_kernel
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.kernels import kernel, lean_kernel
 from streaming.summaries.locator import Locator, add, moved, nearest, remove
 from streaming.summaries.store import (
     BORN,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Ints
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.arrays import Ints
+from chameleon.runtime.kernels import lean_kernel
 
 NONE = -1
 

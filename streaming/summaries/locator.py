@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import kernel, lean_kernel
-from chameleon.lanes import WIDTH, absolute, any_less, load, spread
-from chameleon.lanes import store as store_lanes
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel, lean_kernel
+from chameleon.runtime.lanes import WIDTH, absolute, any_less, load, spread
+from chameleon.runtime.lanes import store as store_lanes
 from streaming.summaries.store import FREE, LIVE, SPAN, Store
 
 N_KINDS = 2  # separate sets of centres; node k is the root for kind k

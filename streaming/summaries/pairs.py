@@ -1,6 +1,6 @@
 """What CluStream and ClusTree do with two slots of the store: compare them, and merge them."""
 
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.kernels import lean_kernel
 from streaming.summaries.store import WEIGHT, Store, absorb, close_slot, fade, squared_distance
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.micro_clusters import MicroClusters
 from streaming.summaries.id_lists import NONE, new_id_lists, note_heirs, restart
 from streaming.summaries.store import SCATTER, WEIGHT, Store

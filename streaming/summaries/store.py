@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
 from streaming.micro_clusters import MicroClusters
 
 # Columns of `moments`. SCATTER sums weighted squared distances; BORN and FADED are clocks.

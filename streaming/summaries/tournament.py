@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
 
 WINNER = 1  # the node that holds the least key
 

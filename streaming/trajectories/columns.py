@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chameleon.arrays import Floats
+from chameleon.runtime.arrays import Floats
 from chameleon.tables import Table, TableError, TextOptions
 
 SPEED_UNITS = {"knots": 1852 / 3600, "km/h": 1 / 3.6, "m/s": 1.0, "mph": 0.44704}

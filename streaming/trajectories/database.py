@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 import pyarrow as pa
 
-from chameleon.files import check_writable
+from chameleon.runtime.files import check_writable
 from streaming.base import StreamClusterer
 from streaming.trajectories.connecting import connect
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from chameleon.files import written_whole
+from chameleon.runtime.files import written_whole
 from streaming.trajectories.stored import StoredRun
 
 

@@ -13,10 +13,10 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter
 from PIL import Image
 
-from chameleon.command import save_picture
-from chameleon.files import written_whole
-from chameleon.inputs import check_count
+from chameleon.cli.command import save_picture
 from chameleon.plot.style import INK, canvas, dots_by_id
+from chameleon.runtime.files import written_whole
+from chameleon.runtime.parameters import check_count
 from streaming.plot import scores
 from streaming.trajectories.stored import StoredRun
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from pyproj import Proj
 
-from chameleon.arrays import Floats
+from chameleon.runtime.arrays import Floats
 
 _RIM = 1.3e7  # metres from the centre to its antipode, the one place that has no image
 

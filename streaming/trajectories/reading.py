@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 from joblib import cpu_count
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import TextOptions
 from streaming.trajectories.cleaning import WORLD, Bounds, check_bounds, clean
 from streaming.trajectories.columns import Spelling

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from sklearn import config_context
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.base import StreamClusterer
 from streaming.macro.tracking import Event
 from streaming.scores import AGREEMENTS, LABEL_FREE, sampled_rows, score_window

@@ -9,9 +9,9 @@ import folium
 import numpy as np
 from folium.template import Template
 
-from chameleon.files import written_whole
-from chameleon.inputs import check_count
 from chameleon.plot.style import PALETTE
+from chameleon.runtime.files import written_whole
+from chameleon.runtime.parameters import check_count
 from streaming.trajectories.stored import StoredRun
 
 MOST_CIRCLES = 250_000  # in each layer

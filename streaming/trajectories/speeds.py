@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 
 FASTEST = 50.0  # m/s; anything faster is a jump of the GPS, or AIS's 102.3 knots for "unknown"
 LONGEST_GAP = 3600.0  # seconds; over a longer gap, the straight line says little

@@ -1,6 +1,6 @@
 import pytest
 
-from chameleon import command
+from chameleon.cli import command
 from paper.experiments.__main__ import PAPER, parser
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from chameleon.files import written_whole
+from chameleon.runtime.files import written_whole
 from streaming import DenStream
 from streaming.cli import main
 from streaming.cli.lock import locked

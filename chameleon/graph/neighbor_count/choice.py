@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from chameleon.graph.neighbor_count.connecting import ConnectingModel
 from chameleon.graph.neighbor_count.quality import QualityModel
 from chameleon.graph.search.index import Index
-from chameleon.inputs import check_count
+from chameleon.runtime.parameters import check_count
 
 
 class NeighborModel(Protocol):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats
 from chameleon.graph.builder import neighbor_lengths
 from chameleon.graph.neighbor_count.stored import Stored
 from chameleon.graph.search.index import Index
+from chameleon.runtime.arrays import Floats
 
 COUNTS = (6, 8, 10, 12, 15, 20)  # those that the default merge score is trained on
 NEIGHBOR_COST = 0.002  # the ARI that one more neighbour must gain on large data, to repay its time

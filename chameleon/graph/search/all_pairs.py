@@ -6,12 +6,12 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.coordinates import landmark_scaling
 from chameleon.graph.search.keys import MIN_COST, key_of, offer
 from chameleon.graph.search.searcher import ScanningSearcher
-from chameleon.kernels import kernel
-from chameleon.threads import thread_limit
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.threads import thread_limit
 
 
 class AllPairsSearcher(ScanningSearcher):

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.coordinates import evenly_spaced
+from chameleon.runtime.arrays import Floats, Ints
 
 BLOCK_SIZE = 512
 _SAMPLE = 128

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.groups import find_root, number_roots
 from chameleon.graph.search.keys import costs_of, vertices_of
-from chameleon.kernels import kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
 
 
 def spanning_edges(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.arrays import Mask
+from chameleon.runtime.arrays import Mask
 
 _LARGEST = 1e150  # sums of squares of such values stay finite
 _ROUNDING = 1e-7  # of the longest distance: how far 1 - cosine and the like may fall below zero

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.blas import single_threaded_blas
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.blas import single_threaded_blas
 
 _SAMPLE, _MEDIAN_SAMPLE = 2048, 255
 _LANDMARKS = 64

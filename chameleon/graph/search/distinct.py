@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from chameleon.arrays import Floats, Ints, Mask
 from chameleon.graph.search.coordinates import median_row
-from chameleon.kernels import kernel
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints, Mask
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.threads import map_ranges
 
 _GRAIN = 1 << 16
 

@@ -11,15 +11,15 @@ import numpy as np
 from scipy import sparse
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.all_pairs import AllPairsSearcher
 from chameleon.graph.search.checks import as_matrix, refuse_rows, refuse_size
 from chameleon.graph.search.distinct import distinct_rows
 from chameleon.graph.search.keys import MIN_COST, pack
 from chameleon.graph.search.metrics import GIVEN
 from chameleon.graph.search.searcher_index import SearcherIndex
-from chameleon.kernels import vector_kernel
-from chameleon.threads import thread_limit
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import vector_kernel
+from chameleon.runtime.threads import thread_limit
 
 MAX_SERIES, MAX_LENGTH = 50_000, 20_000
 MAX_VALUES = 20_000_000  # series times steps; time may grow with the square of this

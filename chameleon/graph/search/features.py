@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.all_pairs import FunctionSearcher
 from chameleon.graph.search.checks import as_matrix, refuse_size, stored_values
 from chameleon.graph.search.distinct import distinct_rows, distinct_sparse_rows
@@ -18,6 +17,7 @@ from chameleon.graph.search.metrics import GIVEN, Metric
 from chameleon.graph.search.products import ProductSearcher
 from chameleon.graph.search.searcher_index import SearcherIndex
 from chameleon.graph.search.sparse_rows import SparseRowSearcher
+from chameleon.runtime.arrays import Floats, Ints
 
 MAX_TREE_COLUMNS = 32
 MAX_WIDE_ROWS = 2_000_000

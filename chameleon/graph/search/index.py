@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, Protocol
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 
 
 class Neighbors(NamedTuple):

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.coordinates import principal_components
 from chameleon.graph.search.kdtree_build import build_kdtree
 from chameleon.graph.search.kdtree_exits import shortest_exits
 from chameleon.graph.search.kdtree_walk import ANY_VERTEX, find_homes, walk
 from chameleon.graph.search.searcher import Searcher
-from chameleon.lanes import WIDTH
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.lanes import WIDTH
+from chameleon.runtime.threads import map_ranges
 
 
 class KdTreeSearcher(Searcher):

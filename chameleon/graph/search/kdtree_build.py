@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import kernel, vector_kernel
-from chameleon.lanes import WIDTH
-from chameleon.threads import map_ranges, thread_count
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel, vector_kernel
+from chameleon.runtime.lanes import WIDTH
+from chameleon.runtime.threads import map_ranges, thread_count
 
 _SMALLEST_SHARE = 4000  # points in a subtree that a thread takes whole
 MAX_DEPTH = 64

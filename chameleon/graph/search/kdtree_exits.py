@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.kdtree_build import KdTree
 from chameleon.graph.search.kdtree_walk import Foreign, walk
 from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK, costs_of, pack
-from chameleon.kernels import kernel
-from chameleon.lanes import WIDTH
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.lanes import WIDTH
+from chameleon.runtime.threads import map_ranges
 
 _MIXED = -1  # the component of a node that holds several
 _SCOUT_STRIDE = 16

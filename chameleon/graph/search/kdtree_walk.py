@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon import lanes
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.kdtree_build import MAX_DEPTH, KdTree
 from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK
-from chameleon.kernels import kernel
-from chameleon.lanes import WIDTH, Lanes
+from chameleon.runtime import lanes
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
+from chameleon.runtime.lanes import WIDTH, Lanes
 
 _DESCENTS = 64
 

@@ -7,8 +7,8 @@ order of the search. Infinity stands for no vertex.
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
-from chameleon.kernels import inlined
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import inlined
 
 VERTEX_MASK = 2**28 - 1
 MIN_COST = 1e-300  # for rows that differ, where a metric calls them equal

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.coordinates import landmark_scaling
 from chameleon.graph.search.keys import offer, pack
 from chameleon.graph.search.searcher import ScanningSearcher
 from chameleon.graph.search.sparse_rows import Compressed, compressed
-from chameleon.kernels import kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import kernel
 
 
 class KnownPairSearcher(ScanningSearcher):

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from chameleon.arrays import Floats
 from chameleon.graph.search.checks import refuse_rows
+from chameleon.runtime.arrays import Floats
 
 _MAX_P = 32  # higher powers of differences leave the range of float64
 _SPHERE_GRID = 2.0**-44  # positions on a sphere snap to it, so that rounding splits no equal ones

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.all_pairs import MatrixSearcher
 from chameleon.graph.search.checks import as_distances, refuse_rows, refuse_size
 from chameleon.graph.search.distinct import groups_of_twins
 from chameleon.graph.search.index import Index
 from chameleon.graph.search.metrics import GIVEN
 from chameleon.graph.search.searcher_index import SearcherIndex
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.threads import map_ranges
 
 MAX_ROWS = 50_000
 _GRAIN = 128

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.checks import as_distances
 from chameleon.graph.search.distinct import groups_of_twins
 from chameleon.graph.search.index import Index
 from chameleon.graph.search.known_pairs import KnownPairSearcher
 from chameleon.graph.search.metrics import GIVEN
 from chameleon.graph.search.searcher_index import SearcherIndex
+from chameleon.runtime.arrays import Floats, Ints
 
 
 def index_known_pairs(X: Any) -> Index:

@@ -4,16 +4,16 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
-from chameleon import lanes
-from chameleon.arrays import Floats, Ints
-from chameleon.blas import single_threaded_blas
 from chameleon.graph.search.blocks import BLOCK_SIZE, Blocks, build_blocks
 from chameleon.graph.search.coordinates import principal_components
 from chameleon.graph.search.keys import MAX_COST, offer
 from chameleon.graph.search.searcher import ScanningSearcher
-from chameleon.kernels import kernel, vector_kernel
-from chameleon.lanes import WIDTH
-from chameleon.threads import map_ranges
+from chameleon.runtime import lanes
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.blas import single_threaded_blas
+from chameleon.runtime.kernels import kernel, vector_kernel
+from chameleon.runtime.lanes import WIDTH
+from chameleon.runtime.threads import map_ranges
 
 _FLOAT32_STEP = 2.0**-23
 _FARTHEST = MAX_COST**0.5  # beyond it, all vertices tie

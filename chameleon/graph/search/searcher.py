@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.keys import vertices_of
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.threads import map_ranges
 
 _PROBE_SHARE = 64  # bridges are sought from one vertex in so many
 _RETURN_TRIPS = 3

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.bridges import spanning_edges
 from chameleon.graph.search.coordinates import centred, evenly_spaced
 from chameleon.graph.search.index import Edges, Neighbors
 from chameleon.graph.search.keys import MIN_COST, VERTEX_MASK, costs_of
 from chameleon.graph.search.metrics import Metric, unchanged
 from chameleon.graph.search.searcher import Searcher
-from chameleon.kernels import lean_kernel
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import lean_kernel
+from chameleon.runtime.threads import map_ranges
 
 _SHORTEST, _LONGEST = 1e-37, 1e37  # stored distances stay normal float32 numbers
 _UNIT_SAMPLE = 15

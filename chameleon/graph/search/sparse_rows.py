@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search.coordinates import centred, project
 from chameleon.graph.search.keys import key_of, offer
 from chameleon.graph.search.searcher import ScanningSearcher
-from chameleon.kernels import inlined, kernel
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.kernels import inlined, kernel
 
 Compressed = tuple[Ints, Ints, Floats]
 _ROUNDING = 1e-11  # of two rows' sizes: more than their cost can lose by cancellation

@@ -14,9 +14,9 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 import chameleon
-from chameleon.network import Network
+from chameleon.fitted.network import Network
 from chameleon.refit import fit_connecting_model, fit_quality_model
-from chameleon.threads import thread_limit
+from chameleon.runtime.threads import thread_limit
 from paper.experiments.fit_defaults import neighbors
 from paper.experiments.fit_defaults.cut_examples import cut_examples
 from paper.experiments.fit_defaults.merge_examples import first_guess, merge_examples

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats
 from chameleon.cutting.count import clusters_at
 from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.polished import mixture_alternative
+from chameleon.fitted.network import Network
 from chameleon.merging.fitted import FittedScore
 from chameleon.metrics import ari
-from chameleon.network import Network
-from chameleon.noise import noise_features
+from chameleon.noise.fitted import noise_features
+from chameleon.runtime.arrays import Floats
 from paper.experiments.fit_defaults.problems import SIZE_WEIGHT, prepared_problem
 
 NOISE_ROWS, CLEAN_ROWS = 400, 60  # sampled from a problem with noise, and from one without

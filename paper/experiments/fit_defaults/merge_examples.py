@@ -3,13 +3,13 @@
 import numba
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
+from chameleon.fitted.network import WIDTH, Network
 from chameleon.graph.statistics import Statistics, part_statistics
 from chameleon.merging.agenda import Agenda, join, new_agenda
 from chameleon.merging.feature_slots import COUNT as N_FEATURES
 from chameleon.merging.features import Describer, describe, new_describer, profile
 from chameleon.merging.fitted import FittedScore
-from chameleon.network import WIDTH, Network
+from chameleon.runtime.arrays import Floats, Ints
 from paper.experiments.fit_defaults.problems import SIZE_WEIGHT, prepared_problem
 
 SAMPLING_RATE, MOST_EXAMPLES = 8.0, 3000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.datasets import FAMILIES, generate, sample_problem
+from chameleon.runtime.arrays import Floats, Ints
 
 CONNECTING_SEEDS, NOISE_LEVELS = range(200_000, 200_033), (0.0, 0.2, 0.4, 0.6)
 QUALITY_SEEDS = range(200_000, 201_000)

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from chameleon import Chameleon
-from chameleon.arrays import Floats, Ints
 from chameleon.datasets import sample_problem
 from chameleon.graph.search import build_index
 from chameleon.graph.structure import Graph
 from chameleon.pipeline import Pipeline, fewest_parts
+from chameleon.runtime.arrays import Floats, Ints
 from streaming import CluStream, ClusTree, DenStream
 from streaming.macro.chameleon_step import MemberGraph, vertices_for
 

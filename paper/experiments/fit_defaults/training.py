@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from chameleon.arrays import Floats
-from chameleon.network import WIDTH, Network
+from chameleon.fitted.network import WIDTH, Network
+from chameleon.runtime.arrays import Floats
 
 LEARNING_RATE = 6e-3
 

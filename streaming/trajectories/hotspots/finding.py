@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.trajectories.hotspots.grid import cells_of
 from streaming.trajectories.hotspots.grouping import GROUPINGS
 from streaming.trajectories.hotspots.selection import Selection, select_revisits

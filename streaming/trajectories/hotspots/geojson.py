@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely.affinity import translate
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.trajectories.hotspots.finding import Period
 from streaming.trajectories.hotspots.grid import corners_of
 from streaming.trajectories.hotspots.settings import Settings

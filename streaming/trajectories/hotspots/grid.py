@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 
 _STRIDE = 1 << 31
 _BOX = np.array([east * _STRIDE + north for east in (-1, 0, 1) for north in (-1, 0, 1)])

@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans
 
 from chameleon import Chameleon
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 
 _MOST_CLUSTERS = 50
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import entropy
 
-from chameleon.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.trajectories.hotspots.grid import boxes_around
 
 _MOST_BLOCKS = 10_000  # the divergence after each one takes a pass over all cells

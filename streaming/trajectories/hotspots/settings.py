@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.arrays import Floats
+from chameleon.runtime.arrays import Floats
 
 KNOT = 1852 / 3600  # m/s
 

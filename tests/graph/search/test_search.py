@@ -16,7 +16,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics.pairwise import haversine_distances
 
 from chameleon.graph.search import build_index
-from chameleon.threads import thread_limit
+from chameleon.runtime.threads import thread_limit
 
 
 class Case(NamedTuple):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from time import perf_counter
 from typing import Any
 
-from chameleon.threads import reporting_to
+from chameleon.runtime.threads import reporting_to
 
 
 class Stopwatch:

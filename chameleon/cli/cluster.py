@@ -1,20 +1,20 @@
-"""The `chameleon` command. Libraries load inside functions, so that --help answers at once."""
+"""`chameleon cluster`: labels for the rows of a table."""
 
 from __future__ import annotations
 
 import argparse
 import re
 import sys
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from chameleon import cli_series, command
-from chameleon.cli_series import Rows
+from chameleon.cli import command, series
+from chameleon.cli.methods import known_name
+from chameleon.cli.series import Rows
 
 if TYPE_CHECKING:
-    from chameleon.arrays import Floats, Ints
     from chameleon.model import Model
+    from chameleon.runtime.arrays import Floats, Ints
     from chameleon.tables import Table
 
 _METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "dtw", "haversine")
@@ -26,15 +26,8 @@ _PICTURES = {
 _STAGES = ("graph", "coarsening", "partitioning", "refinement", "merging", "cutting")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command, and return its exit status."""
-    return command.run(_parser(), argv)
-
-
-def _parser() -> command.Parser:
-    parser = command.Parser(prog="chameleon", description="Graph-based clustering with Chameleon.")
+def add_command(commands: argparse._SubParsersAction[command.Parser]) -> None:
     summary = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
     cluster = commands.add_parser(
         "cluster",
         help=summary,
@@ -58,7 +51,7 @@ def _parser() -> command.Parser:
     )
     option(
         "--neighbors",
-        type=lambda text: _named("neighbors", text) if text.isalpha() else positive(text),
+        type=lambda text: known_name("neighbors", text) if text.isalpha() else positive(text),
         metavar="K",
         help="neighbours a point: a number, or the name of a rule (default: auto)",
     )
@@ -70,40 +63,14 @@ def _parser() -> command.Parser:
     ).add_argument
     for name in ("preset", *_STAGES):
         meaning = "a published variant" if name == "preset" else f"the {name} stage"
-        option(f"--{name}", type=partial(_named, name), metavar="NAME", help=meaning)
+        option(f"--{name}", type=partial(known_name, name), metavar="NAME", help=meaning)
 
     option = cluster.add_argument_group("output").add_argument
     option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
     for name, meaning in _PICTURES.items():
         option(f"--{name}", type=command.picture_path, metavar="OUT.png", help=meaning)
-    cli_series.add_options(cluster)
+    series.add_options(cluster)
     command.add_table_options(cluster)
-
-    summary = "List the presets, the rules for --neighbors, and the methods of each stage."
-    methods = commands.add_parser("methods", help=summary, description=summary)
-    methods.set_defaults(action=_list_methods, quiet=False)
-    return parser
-
-
-def _names() -> dict[str, list[str]]:
-    """What each option accepts. The tables load numba, so argparse's `choices` cannot hold them."""
-    from chameleon.graph.neighbor_count.choice import RULES
-    from chameleon.pipeline import STAGES
-    from chameleon.presets import PRESETS
-
-    stages = {stage: list(methods) for stage, (methods, _) in STAGES.items()}
-    return {"preset": list(PRESETS), "neighbors": list(RULES), **stages}
-
-
-def _named(option: str, name: str) -> str:
-    if name not in (names := _names()[option]):
-        raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(names)}")
-    return name
-
-
-def _list_methods(arguments: argparse.Namespace, say: command.Say) -> None:
-    for option, names in _names().items():
-        print(f"--{option:<14}{', '.join(names)}")
 
 
 def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
@@ -114,12 +81,12 @@ def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
     is_series = arguments.metric == "dtw" or arguments.series or arguments.time or arguments.value
     if is_series and arguments.scale != "none":
         raise ValueError("--scale would distort series; under --metric dtw, see --normalize")
-    metric_params = cli_series.metric_params(arguments)
+    metric_params = series.metric_params(arguments)
 
     from chameleon.tables import read_table
 
     table = read_table(arguments.file, command.text_options(arguments))
-    rows = cli_series.long_rows(table, arguments, say) or _wide_rows(table, arguments, say)
+    rows = series.long_rows(table, arguments, say) or _wide_rows(table, arguments, say)
     points = rows.values if hasattr(rows.values, "flat") else rows.values.to_numpy()
 
     from chameleon.model import Model
@@ -157,7 +124,7 @@ def _wide_rows(table: Table, arguments: argparse.Namespace, say: command.Say) ->
     features = command.announce_features(table, arguments, say)
     beside = list(features.left_out)
     if arguments.metric == "dtw":
-        values = cli_series.wide_series(table, features.used, beside)
+        values = series.wide_series(table, features.used, beside)
     else:
         values = _points(table, features.used, arguments)
     return Rows(values, [*map(table.name, beside)], [*map(table.text, beside)])

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints
 from chameleon.graph.search import Index, build_index
+from chameleon.runtime.arrays import Floats, Ints
 
 _HANDFUL = 10
+_LIGHTEST_SHARE = 1e-30  # of the heaviest weight; kernels multiply weights, and must not underflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +61,19 @@ def of_rows(X: Any, weights: Floats | None, metric: Any, metric_params: Any) -> 
     vertices.of_row[kept] = index.vertex_of_row
     vertices.of_row[weights == 0] = vertices.nearest(X[weights == 0])[0]
     return vertices
+
+
+def checked_weights(sample_weight: Any, n_rows: int) -> Floats:
+    """The weights as float64, relative to the heaviest."""
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but there are {n_rows} rows")
+    if len(bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))):
+        raise ValueError(
+            f"sample_weight must be finite and not negative; row {bad[0]} has {weights[bad[0]]}"
+        )
+    if not weights.any():
+        raise ValueError("sample_weight is zero in every row")
+    # A power of two scales exactly, so whole weights still add up as repeated rows would.
+    scaled = np.ldexp(weights, -np.frexp(weights.max())[1])
+    return np.where(weights > 0, np.maximum(scaled, _LIGHTEST_SHARE), 0.0)

@@ -4,7 +4,7 @@ import sys
 
 def test_a_cached_kernel_follows_a_change_to_what_it_imports(tmp_path):
     (package := tmp_path / "user").mkdir()
-    head = "from chameleon.kernels import kernel\n"
+    head = "from chameleon.runtime.kernels import kernel\n"
     (package / "outer.py").write_text(
         f"{head}from user.inner import inner\n@kernel\ndef outer(): return inner()"
     )

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NoReturn
 
-from chameleon.files import check_writable, written_whole
+from chameleon.runtime.files import check_writable, written_whole
 
 if TYPE_CHECKING:
     from chameleon.tables import Features, Table, TextOptions

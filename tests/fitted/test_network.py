@@ -1,6 +1,6 @@
 import numpy as np
 
-from chameleon.network import log_odds_of_rows, shipped_network
+from chameleon.fitted.network import log_odds_of_rows, shipped_network
 
 
 def test_matches_matrix_products_and_holds_inputs_in_range():

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chameleon import command, plot_series
-from chameleon.cli import main
+from chameleon import plot_series
+from chameleon.cli import command, main
 from chameleon.datasets.sample_series import sample_series
 
 RNG = np.random.default_rng(0)
@@ -84,7 +84,7 @@ def test_names_of_times_are_not_mathtext():
 
 
 def test_the_sample_is_current_and_falls_into_its_three_kinds(capsys):
-    stored = Path(__file__).parents[1] / "datasets/series.csv"
+    stored = Path(__file__).parents[2] / "datasets/series.csv"
     assert stored.read_text() == sample_series().to_csv(index=False, lineterminator="\n")
     assert main(["cluster", str(stored), "--metric", "dtw"]) == 0
     labels = pd.read_csv(io.StringIO(capsys.readouterr().out)).cluster.to_numpy().reshape(-1, 3)

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from chameleon.cli import main
-from chameleon.command import compile_notice, output_file
-from chameleon.files import written_whole
+from chameleon.cli.command import compile_notice, output_file
+from chameleon.runtime.files import written_whole
 
 TRUTH = np.arange(150) % 3
 POINTS = np.random.default_rng(0).normal(size=(150, 2)) + 20 * TRUTH[:, None]

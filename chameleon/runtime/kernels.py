@@ -11,11 +11,13 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_PROJECT = __name__.partition(".")[0]
+
 
 @cache
 def _digest(module_name: str) -> int:
     """Of a module's source, its constants, and the project's modules that it has imported from."""
-    module, ours = sys.modules[module_name], (__package__, module_name.partition(".")[0])
+    module, ours = sys.modules[module_name], (_PROJECT, module_name.partition(".")[0])
     ingredients: list[Any] = [Path(str(module.__file__)).read_bytes()]
     for value in vars(module).values():
         home = getattr(value, "__module__", None) or getattr(value, "__name__", "")

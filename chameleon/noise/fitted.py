@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from chameleon.arrays import Floats, Ints, Mask
+from chameleon.fitted.network import Network, log_odds_of_rows, shipped_network
 from chameleon.graph.structure import Graph
-from chameleon.network import Network, log_odds_of_rows, shipped_network
+from chameleon.runtime.arrays import Floats, Ints, Mask
 
 _QUANTILE_SAMPLE = 50_000
 

@@ -11,10 +11,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from chameleon.arrays import Floats
-from chameleon.kernels import lean_vector_kernel
-from chameleon.lanes import repeat
-from chameleon.threads import map_ranges
+from chameleon.runtime.arrays import Floats
+from chameleon.runtime.kernels import lean_vector_kernel
+from chameleon.runtime.lanes import repeat
+from chameleon.runtime.threads import map_ranges
 
 _ROWS_PER_TASK = 8192
 WIDTH = 64  # units in each hidden layer

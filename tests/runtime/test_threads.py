@@ -2,7 +2,7 @@ from threading import Barrier, get_ident
 
 import pytest
 
-from chameleon.threads import map_ranges, reporting_to, thread_count, thread_limit
+from chameleon.runtime.threads import map_ranges, reporting_to, thread_count, thread_limit
 
 
 @pytest.mark.parametrize("n_jobs", [1, 4])

@@ -14,8 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from chameleon.arrays import Ints
-from chameleon.kernels import lean_kernel
+from chameleon.runtime.arrays import Ints
+from chameleon.runtime.kernels import lean_kernel
 
 WIDTH = 16
 

@@ -6,7 +6,7 @@ import argparse
 import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from chameleon import command
+from chameleon.cli import command
 
 if TYPE_CHECKING:
     import pandas as pd

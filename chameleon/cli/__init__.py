@@ -1,0 +1,14 @@
+"""The `chameleon` command. Libraries load inside functions, so that --help answers at once."""
+
+from collections.abc import Sequence
+
+from chameleon.cli import cluster, command, methods
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    parser = command.Parser(prog="chameleon", description="Graph-based clustering with Chameleon.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    cluster.add_command(commands)
+    methods.add_command(commands)
+    return command.run(parser, argv)

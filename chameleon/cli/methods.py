@@ -1,0 +1,32 @@
+"""`chameleon methods`: the names that the options of `chameleon cluster` accept."""
+
+import argparse
+
+from chameleon.cli import command
+
+
+def add_command(commands: "argparse._SubParsersAction[command.Parser]") -> None:
+    summary = "List the presets, the rules for --neighbors, and the methods of each stage."
+    parser = commands.add_parser("methods", help=summary, description=summary)
+    parser.set_defaults(action=_list_methods, quiet=False)
+
+
+def _names() -> dict[str, list[str]]:
+    """What each option accepts. The tables load numba, so argparse's `choices` cannot hold them."""
+    from chameleon.graph.neighbor_count.choice import RULES
+    from chameleon.pipeline import STAGES
+    from chameleon.presets import PRESETS
+
+    stages = {stage: list(methods) for stage, (methods, _) in STAGES.items()}
+    return {"preset": list(PRESETS), "neighbors": list(RULES), **stages}
+
+
+def known_name(option: str, name: str) -> str:
+    if name not in (names := _names()[option]):
+        raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(names)}")
+    return name
+
+
+def _list_methods(arguments: argparse.Namespace, say: command.Say) -> None:
+    for option, names in _names().items():
+        print(f"--{option:<14}{', '.join(names)}")

@@ -1,0 +1,1 @@
+"""The fitted models: the networks, their weights and their named features."""

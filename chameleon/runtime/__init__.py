@@ -1,0 +1,1 @@
+"""What the algorithms run on: kernels, threads, timing and files. Nothing about clustering."""
