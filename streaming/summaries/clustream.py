@@ -9,6 +9,7 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats
 from chameleon.runtime.parameters import check_count
+from chameleon.runtime.tournament import keys_of
 from streaming import checkpoint
 from streaming.base import StreamClusterer
 from streaming.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds
@@ -24,7 +25,6 @@ from streaming.summaries.store import (
     micro_clusters,
     new_store,
 )
-from streaming.summaries.tournament import keys_of
 
 Duration: TypeAlias = float | timedelta | np.timedelta64
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
+from chameleon.runtime.tournament import WINNER, least, new_tournament, set_key
 from streaming.summaries.id_lists import IdLists, forget, hand_over
 from streaming.summaries.locator import Locator, add, moved, nearest, remove
 from streaming.summaries.pairs import merge_pair, separation
@@ -27,7 +28,6 @@ from streaming.summaries.store import (
     squared_distance,
     stage_point,
 )
-from streaming.summaries.tournament import WINNER, least, new_tournament, set_key
 
 RECENT_POINTS = 20  # a relevance stamp estimates the mean time of this many latest points
 _KIND = 0  # the locator holds one set of centres here
