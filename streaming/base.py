@@ -17,14 +17,21 @@ from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_choice, check_count
 from streaming import checkpoint
 from streaming.checkpoint import CheckpointError, Header, Sections
-from streaming.inputs import COUNTED, Times, checked_rows, checked_times, dict_names, dict_row
-from streaming.locking import locked
+from streaming.checkpoint.settings import UnstorableError, from_json, to_json
 from streaming.macro.clustering import Clustering, macro_settings
 from streaming.macro.step import check_macro, macro_labels
 from streaming.macro.tracking import Event, track
-from streaming.micro_clusters import MicroClusters
-from streaming.settings import UnstorableError, from_json, to_json
-from streaming.timeline import HalfLife, Timeline
+from streaming.summaries.inputs import (
+    COUNTED,
+    Times,
+    checked_rows,
+    checked_times,
+    dict_names,
+    dict_row,
+)
+from streaming.summaries.micro_clusters import MicroClusters
+from streaming.summaries.thread_lock import locked
+from streaming.summaries.timeline import HalfLife, Timeline
 
 METRICS = ("euclidean", "manhattan")
 _MOST_VALUES = 50_000_000  # micro-clusters times features

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_count
-from streaming.inputs import checked_rows
+from streaming.summaries.inputs import checked_rows
 
 
 def cmm(X: ArrayLike, truth: ArrayLike, predicted: ArrayLike, k: int = 2) -> float:

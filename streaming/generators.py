@@ -17,7 +17,7 @@ from chameleon.datasets.chance import pick, ratios, rotation
 from chameleon.datasets.mixture import Cluster, Family, Mixture, rows_needed, sample
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_count
-from streaming.inputs import check_number
+from streaming.summaries.inputs import check_number
 
 __all__ = ["SCENARIOS", "generate_stream", "stream_batches"]
 

@@ -37,10 +37,10 @@ from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.files import check_writable, written_whole
 from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer
-from streaming.inputs import check_number, checked_rows
-from streaming.micro_clusters import MicroClusters
-from streaming.scores import SAMPLE_SIZE, SCORES, sampled_rows, silhouette_widths
-from streaming.windows import learn, windows
+from streaming.evaluation.scores import SAMPLE_SIZE, SCORES, sampled_rows, silhouette_widths
+from streaming.evaluation.windows import learn, windows
+from streaming.summaries.inputs import check_number, checked_rows
+from streaming.summaries.micro_clusters import MicroClusters
 
 __all__ = [
     "animate",

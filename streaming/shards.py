@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from chameleon.runtime.workers import WorkerDiedError, completed
 from streaming.base import StreamClusterer
-from streaming.windows import learn, windows
+from streaming.evaluation.windows import learn, windows
 
 Model = TypeVar("Model", bound=StreamClusterer)
 _BATCH_ROWS = 100_000

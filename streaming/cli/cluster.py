@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chameleon.cli import command
 from chameleon.runtime.files import is_stream, remove_drafts
-from streaming.cli.lock import locked
+from streaming.cli.file_lock import locked
 from streaming.cli.model_options import add_model_options, positive_number
 
 SUMMARY = "Cluster the rows of a file or a pipe as they come, and write each row's cluster as CSV."

@@ -13,7 +13,7 @@ from chameleon.runtime.arrays import Floats
 from chameleon.tables import Table, TableError
 from chameleon.tables.scaling import offsets_and_units
 from chameleon.tables.times import NUMBERS, read_times, settle_time_format
-from streaming.inputs import LARGEST
+from streaming.summaries.inputs import LARGEST
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from chameleon.graph.search import Index, build_index
 from chameleon.runtime.arrays import Floats, Ints
-from streaming.micro_clusters import MicroClusters
+from streaming.summaries.micro_clusters import MicroClusters
 
 _NOISE_REACH = 6.0  # in radii of the nearest micro-cluster, under Chameleon(noise=True)
 

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from streaming.inputs import check_number, checked_rows
+from streaming.summaries.inputs import check_number, checked_rows
 
 MOST_PAIRS = 100_000_000
 

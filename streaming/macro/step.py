@@ -9,7 +9,7 @@ from sklearn.utils.validation import has_fit_parameter
 from chameleon import Chameleon
 from chameleon.runtime.arrays import Ints
 from streaming.macro.chameleon_step import chameleon_labels
-from streaming.micro_clusters import MicroClusters
+from streaming.summaries.micro_clusters import MicroClusters
 
 _LIGHTEST_SHARE = 1e-12  # of the heaviest; what has faded to nothing still needs a cluster
 

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.macro.clustering import Clustering
-from streaming.micro_clusters import MicroClusters
+from streaming.summaries.micro_clusters import MicroClusters
 
 
 class Event(NamedTuple):

@@ -12,12 +12,11 @@ from chameleon.runtime.parameters import check_count
 from chameleon.runtime.tournament import keys_of
 from streaming import checkpoint
 from streaming.base import StreamClusterer
-from streaming.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds
-from streaming.locking import locked
-from streaming.macro.period import Period
-from streaming.micro_clusters import MicroClusters
+from streaming.macro.past import PastClusters
 from streaming.summaries import clustream_kernel as kernel
+from streaming.summaries.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds
 from streaming.summaries.locator import new_locator, rebuild
+from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.pyramid import NEXT_TIME, Pyramid
 from streaming.summaries.store import (
     MEAN_TIME,
@@ -25,6 +24,7 @@ from streaming.summaries.store import (
     micro_clusters,
     new_store,
 )
+from streaming.summaries.thread_lock import locked
 
 Duration: TypeAlias = float | timedelta | np.timedelta64
 
@@ -91,7 +91,7 @@ class CluStream(StreamClusterer):
         return np.inf
 
     @locked
-    def over(self, horizon: Duration, ago: Duration = 0) -> Period:
+    def over(self, horizon: Duration, ago: Duration = 0) -> PastClusters:
         """The period of length `horizon` that ended `ago` before the latest point.
 
         Both are in points, or in the timestamps' unit. Each end moves to the nearest snapshot.
@@ -105,7 +105,7 @@ class CluStream(StreamClusterer):
         micro, start, end = self._pyramid.between(max(start, -_MOST_TICKS), end, now)
         checked = partial(checked_rows, names=self._names, n_features=self.n_features_in_)
         macro, resolution = copy.copy(self.macro), self._resolution(micro)
-        return Period(micro, start, end, macro, self.metric, resolution, checked)
+        return PastClusters(micro, start, end, macro, self.metric, resolution, checked)
 
     def _begin(self, n_features: int, time_kind: int | None) -> None:
         self._stale_after = _length("stale_after", self.stale_after, time_kind, "auto", np.inf)

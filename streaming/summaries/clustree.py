@@ -7,10 +7,9 @@ import numpy as np
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer, most_micro_clusters
-from streaming.locking import locked
-from streaming.micro_clusters import MicroClusters
 from streaming.summaries import clustree_kernel as kernel
 from streaming.summaries.clustree_nodes import HEIGHT, NONE, new_tree
+from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.store import (
     FADED,
     WEIGHT,
@@ -18,7 +17,8 @@ from streaming.summaries.store import (
     live_slots,
     micro_clusters,
 )
-from streaming.timeline import HalfLife
+from streaming.summaries.thread_lock import locked
+from streaming.summaries.timeline import HalfLife
 
 
 class ClusTree(StreamClusterer):

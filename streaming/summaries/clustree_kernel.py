@@ -11,7 +11,7 @@ from streaming.summaries.clustree_nodes import (
     HEIGHT,
     NONE,
     ROOT,
-    Tree,
+    Nodes,
     Walk,
     append,
     detach,
@@ -40,7 +40,7 @@ FADED_WEIGHT = 0.1  # a lighter entry no longer counts, and gives way to a new o
 @lean_kernel
 def learn(
     store: Store,
-    tree: Tree,
+    tree: Nodes,
     walk: Walk,
     points: Floats,
     times: Floats,
@@ -53,7 +53,7 @@ def learn(
 
 
 @lean_kernel
-def insert(store: Store, tree: Tree, walk: Walk, budget: int, clock: float) -> None:
+def insert(store: Store, tree: Nodes, walk: Walk, budget: int, clock: float) -> None:
     """Carry the incoming slot down through at most `budget` nodes, which is 1 to the limit."""
     incoming, node, hitchhiker = len(store.ids), tree.state[ROOT], int(NONE)
     leaf_level = tree.state[HEIGHT] - 1
@@ -85,7 +85,7 @@ def insert(store: Store, tree: Tree, walk: Walk, budget: int, clock: float) -> N
 
 
 @lean_kernel
-def _nearest_entry(store: Store, tree: Tree, walk: Walk, node: int, slot: int) -> int:
+def _nearest_entry(store: Store, tree: Nodes, walk: Walk, node: int, slot: int) -> int:
     best, best_gap = NONE, np.inf
     for at in range(tree.sizes[node]):
         gap = separation(store, tree.entries[node, at], slot, walk.manhattan)
@@ -108,7 +108,7 @@ def _covers(store: Store, entry: int, slot: int) -> bool:
 
 @lean_kernel
 def _make_room(
-    store: Store, tree: Tree, walk: Walk, leaf_level: int, budget: int, clock: float
+    store: Store, tree: Nodes, walk: Walk, leaf_level: int, budget: int, clock: float
 ) -> None:
     """Drop a faded entry of the leaf; or split it, if a node above has room; or merge a pair."""
     leaf, level = walk.nodes[leaf_level], leaf_level
@@ -125,7 +125,7 @@ def _make_room(
 
 
 @lean_kernel
-def _drop_faded(store: Store, tree: Tree, walk: Walk, level: int, clock: float) -> bool:
+def _drop_faded(store: Store, tree: Nodes, walk: Walk, level: int, clock: float) -> bool:
     """Drop the lightest entry of the walk's node if it has faded, and tell whether it had."""
     node, moments = walk.nodes[level], store.moments
     lightest, least = NONE, FADED_WEIGHT

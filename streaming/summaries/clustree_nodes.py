@@ -14,7 +14,7 @@ ROOT, HEIGHT, SPARE = range(3)  # entries of `state`
 _OVERFLOW = 2  # a leaf takes a point and its hitchhiker before it makes room
 
 
-class Tree(NamedTuple):
+class Nodes(NamedTuple):
     entries: Ints  # (nodes, fanout + _OVERFLOW)
     sizes: Ints
     children: Ints  # by slot: the node that an inner entry sums, or NONE
@@ -34,10 +34,10 @@ class Walk(NamedTuple):
     pending: Ints  # a stack of slots to discard
 
 
-def new_tree(fanout: int, height: int, n_features: int, metric: str) -> tuple[Store, Tree, Walk]:
+def new_tree(fanout: int, height: int, n_features: int, metric: str) -> tuple[Store, Nodes, Walk]:
     inner = sum(fanout**level for level in range(1, height))
     n_slots, n_nodes = fanout**height + 2 * inner + 2 * _OVERFLOW, inner + 1
-    tree = Tree(
+    tree = Nodes(
         entries=np.zeros((n_nodes, fanout + _OVERFLOW), np.int64),
         sizes=np.zeros(n_nodes, np.int64),
         children=np.full(n_slots, NONE),
@@ -57,13 +57,13 @@ def new_tree(fanout: int, height: int, n_features: int, metric: str) -> tuple[St
 
 
 @lean_kernel
-def append(tree: Tree, node: int, slot: int) -> None:
+def append(tree: Nodes, node: int, slot: int) -> None:
     tree.entries[node, tree.sizes[node]] = slot
     tree.sizes[node] += 1
 
 
 @lean_kernel
-def detach(tree: Tree, node: int, slot: int) -> None:
+def detach(tree: Nodes, node: int, slot: int) -> None:
     at = 0
     while tree.entries[node, at] != slot:
         at += 1
@@ -72,7 +72,7 @@ def detach(tree: Tree, node: int, slot: int) -> None:
 
 
 @lean_kernel
-def discard(store: Store, tree: Tree, walk: Walk, slot: int) -> None:
+def discard(store: Store, tree: Nodes, walk: Walk, slot: int) -> None:
     """Free a detached entry, with its buffer and everything below it."""
     walk.pending[0], depth = slot, 1
     while depth:
@@ -92,7 +92,7 @@ def discard(store: Store, tree: Tree, walk: Walk, slot: int) -> None:
 
 
 @kernel
-def split(store: Store, tree: Tree, walk: Walk, level: int, clock: float) -> None:
+def split(store: Store, tree: Nodes, walk: Walk, level: int, clock: float) -> None:
     """Split the walk's node at that level. The entry above it must have an empty buffer."""
     node, sibling = walk.nodes[level], _new_node(tree)
     cut = _arrange(store, tree, walk, node)
@@ -118,7 +118,7 @@ def split(store: Store, tree: Tree, walk: Walk, level: int, clock: float) -> Non
 
 
 @lean_kernel
-def extreme_pair(store: Store, tree: Tree, walk: Walk, node: int, sign: float) -> tuple[int, int]:
+def extreme_pair(store: Store, tree: Nodes, walk: Walk, node: int, sign: float) -> tuple[int, int]:
     """A node's closest two entries if `sign` is 1, and its farthest two if it is -1."""
     first, second, best = NONE, NONE, np.inf
     for at in range(1, tree.sizes[node]):
@@ -131,7 +131,7 @@ def extreme_pair(store: Store, tree: Tree, walk: Walk, node: int, sign: float) -
 
 
 @lean_kernel
-def _arrange(store: Store, tree: Tree, walk: Walk, node: int) -> int:
+def _arrange(store: Store, tree: Nodes, walk: Walk, node: int) -> int:
     """Order entries between the farthest two, and return the widest gap near the middle."""
     entries, leanings, size = tree.entries, walk.leanings, tree.sizes[node]
     left, right = extreme_pair(store, tree, walk, node, -1.0)
@@ -151,7 +151,7 @@ def _arrange(store: Store, tree: Tree, walk: Walk, node: int) -> int:
 
 
 @lean_kernel
-def _new_node(tree: Tree) -> int:
+def _new_node(tree: Nodes) -> int:
     tree.state[SPARE] -= 1
     node = tree.spare_nodes[tree.state[SPARE]]
     tree.sizes[node] = 0

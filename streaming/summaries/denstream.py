@@ -6,12 +6,11 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats
 from streaming.base import StreamClusterer
-from streaming.inputs import check_number
-from streaming.locking import locked
-from streaming.micro_clusters import MicroClusters
 from streaming.summaries import denstream_kernel as kernel
 from streaming.summaries.denstream_kernel import EPSILON, OUTLIER, POTENTIAL, Rules
+from streaming.summaries.inputs import check_number
 from streaming.summaries.locator import new_locator, rebuild
+from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.store import (
     BORN,
     FADED,
@@ -21,7 +20,8 @@ from streaming.summaries.store import (
     micro_clusters,
     new_store,
 )
-from streaming.timeline import HalfLife
+from streaming.summaries.thread_lock import locked
+from streaming.summaries.timeline import HalfLife
 
 OPENING_SHARE = 0.3  # of the points, under epsilon="auto", unless that would keep too many
 _WANTED_COUNT = 4000

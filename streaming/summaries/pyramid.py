@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
-from streaming.micro_clusters import MicroClusters
 from streaming.summaries.id_lists import NONE, new_id_lists, note_heirs, restart
+from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.store import SCATTER, WEIGHT, Store
 
 MOST_ORDERS = 32  # more snapshots than this many orders would hold are never kept

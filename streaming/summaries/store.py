@@ -11,7 +11,7 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
-from streaming.micro_clusters import MicroClusters
+from streaming.summaries.micro_clusters import MicroClusters
 
 # Columns of `moments`. SCATTER sums weighted squared distances; BORN and FADED are clocks.
 WEIGHT, SCATTER, FADED, BORN, MEAN_TIME, TIME_SCATTER, MOMENTS = range(7)

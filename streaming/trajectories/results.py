@@ -9,8 +9,8 @@ from sklearn import config_context
 
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.base import StreamClusterer
+from streaming.evaluation.scores import AGREEMENTS, LABEL_FREE, sampled_rows, score_window
 from streaming.macro.tracking import Event
-from streaming.scores import AGREEMENTS, LABEL_FREE, sampled_rows, score_window
 from streaming.trajectories.reading import Traces, Window
 
 SQUARE_METRES = 5000.0  # the side of the map squares that stand in for true labels

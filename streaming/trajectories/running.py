@@ -11,8 +11,8 @@ from pathlib import Path
 from sklearn.base import clone
 
 from streaming.base import NothingDenseWarning, StreamClusterer
-from streaming.inputs import check_number
-from streaming.settings import UnstorableError, to_json
+from streaming.checkpoint.settings import UnstorableError, to_json
+from streaming.summaries.inputs import check_number
 from streaming.trajectories.database import check_database, open_database
 from streaming.trajectories.defaults import default_model
 from streaming.trajectories.reading import Traces

@@ -6,7 +6,7 @@ from sklearn.metrics import rand_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from chameleon.metrics import ari
-from streaming.scores import AGREEMENTS, score_window
+from streaming.evaluation.scores import AGREEMENTS, score_window
 
 
 @given(st.lists(st.tuples(st.integers(-1, 3), st.integers(-1, 3)), max_size=30))

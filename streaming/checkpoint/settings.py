@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from streaming.inputs import seconds
+from streaming.summaries.inputs import seconds
 
 
 class UnstorableError(ValueError):

@@ -10,11 +10,11 @@ import numpy as np
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.macro.clustering import Clustering, macro_settings
 from streaming.macro.step import macro_labels
-from streaming.micro_clusters import MicroClusters
+from streaming.summaries.micro_clusters import MicroClusters
 
 
 @dataclass(frozen=True, eq=False)
-class Period:
+class PastClusters:
     """The points that arrived after `start`, up to `end`. Later learning does not change it.
 
     Its members mean what the stream's do, but its clusters are numbered on their own.

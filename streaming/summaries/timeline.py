@@ -7,8 +7,8 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats
 from chameleon.runtime.kernels import lean_kernel
-from streaming.drift import BLOCK, horizon, new_history, record
-from streaming.inputs import COUNTED, DATETIMES, TIME_KINDS, Times, check_number, seconds
+from streaming.summaries.drift import BLOCK, horizon, new_history, record
+from streaming.summaries.inputs import COUNTED, DATETIMES, TIME_KINDS, Times, check_number, seconds
 
 HalfLife: TypeAlias = float | str | timedelta | np.timedelta64
 

@@ -9,9 +9,15 @@ import pandas as pd
 
 from chameleon.metrics import cluster_count
 from chameleon.runtime.parameters import check_count
-from streaming.inputs import checked_rows
-from streaming.scores import SAMPLE_SIZE, SCORES, chosen_scores, sampled_rows, score_window
-from streaming.windows import check_learner, learn, numbered, predict, windows
+from streaming.evaluation.scores import (
+    SAMPLE_SIZE,
+    SCORES,
+    chosen_scores,
+    sampled_rows,
+    score_window,
+)
+from streaming.evaluation.windows import check_learner, learn, numbered, predict, windows
+from streaming.summaries.inputs import checked_rows
 
 __all__ = ["SCORES", "evaluate"]
 

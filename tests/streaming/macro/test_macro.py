@@ -11,7 +11,7 @@ from streaming import DenStream, Reachability, WeightedKMeans
 from streaming.macro.clustering import Clustering
 from streaming.macro.step import macro_labels
 from streaming.macro.tracking import track
-from streaming.micro_clusters import MicroClusters
+from streaming.summaries.micro_clusters import MicroClusters
 
 POINTS, TRUTH = make_blobs(3000, centers=[(0, 0), (12, 0), (0, 12)], random_state=0)
 

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from streaming import DenStream
 from streaming.summaries import locator as search
 from streaming.summaries.store import FREE, close_slot, new_store, open_slot
-from tests.streaming.reference import denstream
+from tests.streaming.summaries.reference import denstream
 
 seeds = st.integers(0, 10_000)
 

@@ -10,7 +10,7 @@ from chameleon.runtime.arrays import Ints
 from chameleon.runtime.parameters import check_count
 
 
-class Window(NamedTuple):
+class Batch(NamedTuple):
     """Consecutive rows. pandas objects stay so, to keep their column names and time zones."""
 
     X: Any
@@ -18,7 +18,7 @@ class Window(NamedTuple):
     timestamps: Any = None
 
 
-def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Window]:
+def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Batch]:
     """Windows of `size` rows; the last may be shorter.
 
     `X` is a table, or an iterable of batches: tables, `(X, y)` or `(X, y, timestamps)`.
@@ -28,7 +28,7 @@ def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Window]:
         X = [(X, y, timestamps)]
     elif y is not None or timestamps is not None:
         raise ValueError("with batches, give labels and times in each: (X, y, timestamps)")
-    pieces: list[Window] = []
+    pieces: list[Batch] = []
     room, given = size, None
     for batch in map(_checked, X):
         present = [part is not None for part in batch]
@@ -36,13 +36,13 @@ def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Window]:
             raise ValueError("either every batch has labels, or timestamps, or none has")
         given, start = present, 0
         while taken := min(room, len(batch.X) - start):
-            pieces.append(Window(*(_copied(part, slice(start, start + taken)) for part in batch)))
+            pieces.append(Batch(*(_copied(part, slice(start, start + taken)) for part in batch)))
             start, room = start + taken, room - taken
             if not room:
-                yield Window(*map(_joined, zip(*pieces, strict=True)))
+                yield Batch(*map(_joined, zip(*pieces, strict=True)))
                 pieces, room = [], size
     if pieces:
-        yield Window(*map(_joined, zip(*pieces, strict=True)))
+        yield Batch(*map(_joined, zip(*pieces, strict=True)))
 
 
 def numbered(labels: Any) -> Ints:
@@ -52,7 +52,7 @@ def numbered(labels: Any) -> Ints:
     return np.where(np.array([*noise, True])[codes], -1, codes)
 
 
-def learn(model: Any, window: Window) -> None:
+def learn(model: Any, window: Batch) -> None:
     """By `partial_fit` if the model has it, else row by row as in river."""
     times = window.timestamps
     if hasattr(model, "partial_fit"):
@@ -65,7 +65,7 @@ def learn(model: Any, window: Window) -> None:
             model.learn_one(row, t=time)
 
 
-def predict(model: Any, window: Window) -> Any:
+def predict(model: Any, window: Batch) -> Any:
     if hasattr(model, "partial_fit"):
         return model.predict(window.X)
     return [model.predict_one(row) for row in _dicts(window.X)]
@@ -97,12 +97,12 @@ def _is_table(X: Any) -> bool:
     return np.ndim(inner) == 0
 
 
-def _checked(batch: Any) -> Window:
+def _checked(batch: Any) -> Batch:
     parts = (batch,) if _is_table(batch) else batch
     if not isinstance(parts, list | tuple) or len(parts) > 3:
         raise ValueError("a batch must be a table, (X, y) or (X, y, timestamps)")
     parts = [pd.Series(part) if isinstance(part, pd.Index) else part for part in parts]
-    window = Window(*(p if p is None or hasattr(p, "iloc") else np.asarray(p) for p in parts))
+    window = Batch(*(p if p is None or hasattr(p, "iloc") else np.asarray(p) for p in parts))
     if np.ndim(window.X) != 2:
         raise ValueError(f"expected a table of rows and columns; got shape {np.shape(window.X)}")
     for name, part in (("y", window.y), ("timestamps", window.timestamps)):
