@@ -19,11 +19,11 @@ from chameleon.experiments import Experiment, grid
 from paper.experiments.sources import located
 from streaming import CluStream, DenStream, Reachability, WeightedKMeans
 from streaming.forecast import cluster_activity, forecast
-from streaming.forecast.sources import busiest_clusters
+from streaming.forecast.activity import busiest_clusters
 from streaming.trajectories import read_traces, run_traces
 from streaming.trajectories.hotspots import Settings, hotspots_by_period
-from streaming.trajectories.sample_taxis import sample_taxis
-from streaming.trajectories.sample_vessels import sample_vessels
+from streaming.trajectories.samples.taxis import sample_taxis
+from streaming.trajectories.samples.vessels import sample_vessels
 
 ARCHIVES = {"T-Drive": ("tdrive", "*.tar.xz"), "Tianchi": ("vessels", "tianchi*.tar.xz")}
 BEIJING = (115.4, 39.4, 117.6, 41.1)

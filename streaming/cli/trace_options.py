@@ -41,7 +41,7 @@ def add_trace_options(parser: argparse.ArgumentParser) -> None:
 
 def protect_traces(path: str, outputs: Sequence[str | None]) -> None:
     """As `check_outputs`, for every file that PATH stands for."""
-    from streaming.trajectories.sources import find_files
+    from streaming.trajectories.reading.files import find_files
 
     for source in find_files(path):
         check_outputs(str(source), outputs)

@@ -36,9 +36,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, say: Say) -> None:
     from tqdm import tqdm
 
-    from streaming.trajectories.database import check_database
-    from streaming.trajectories.reading import check_window
-    from streaming.trajectories.running import run_traces
+    from streaming.trajectories.reading.traces import check_window
+    from streaming.trajectories.windows.database import check_database
+    from streaming.trajectories.windows.running import run_traces
 
     check_window(arguments.window)
     check_outputs(arguments)
@@ -63,7 +63,7 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
 
 
 def _model(arguments: argparse.Namespace) -> "StreamClusterer":
-    from streaming.trajectories.defaults import N_PLACES, summary_defaults
+    from streaming.trajectories.windows.defaults import N_PLACES, summary_defaults
 
     if arguments.find_clusters and arguments.clusters:
         raise ValueError("choose one of --clusters and --find-clusters")

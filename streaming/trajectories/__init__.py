@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from streaming.trajectories.reading import read_traces
-    from streaming.trajectories.running import run_traces
+    from streaming.trajectories.windows.running import run_traces
 
 __all__ = ["read_traces", "run_traces"]
 
-_MODULES = {"read_traces": "reading", "run_traces": "running"}
+_MODULES = {"read_traces": "reading", "run_traces": "windows.running"}
 
 
 def __getattr__(name: str) -> Any:

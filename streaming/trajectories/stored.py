@@ -8,8 +8,8 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 
-from streaming.trajectories.connecting import connect
-from streaming.trajectories.database import SCHEMA_VERSION, stored_meta
+from streaming.trajectories.duckdb_connection import connect
+from streaming.trajectories.windows.database import SCHEMA_VERSION, stored_meta
 
 
 class StoredRun:

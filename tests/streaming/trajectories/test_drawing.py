@@ -13,7 +13,7 @@ from PIL import Image
 
 from streaming.cli.trace_outputs import add_output_options, check_outputs, write_outputs
 from streaming.trajectories.pictures import write_animation
-from streaming.trajectories.sample_taxis import sample_taxis
+from streaming.trajectories.samples.taxis import sample_taxis
 from streaming.trajectories.stored import StoredRun, read_run
 
 ROWS = """
@@ -33,7 +33,8 @@ INSERT INTO assignments SELECT w, '<b>', '2024-01-01', lon, lat, NULL, micro_id,
 def database(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with duckdb.connect("run.duckdb") as db:
-        db.execute(files("streaming.trajectories").joinpath("schema.sql").read_text() + ROWS)
+        schema = files("streaming.trajectories.windows").joinpath("schema.sql").read_text()
+        db.execute(schema + ROWS)
 
 
 def draw(*options):

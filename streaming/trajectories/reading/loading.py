@@ -15,9 +15,14 @@ from duckdb import DuckDBPyConnection
 
 from chameleon.tables import Table, read_chunks
 from chameleon.tables.layout import Layout
-from streaming.trajectories.columns import SPEED_UNITS, Spelling, find_columns, find_speed_unit
-from streaming.trajectories.sources import blamed_on, group_alike
-from streaming.trajectories.times import (
+from streaming.trajectories.reading.columns import (
+    SPEED_UNITS,
+    Spelling,
+    find_columns,
+    find_speed_unit,
+)
+from streaming.trajectories.reading.files import blamed_on, group_alike
+from streaming.trajectories.reading.times import (
     UNITS,
     find_trace_time_format,
     lacks_year,

@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 
 from streaming.cli import main
-from streaming.trajectories import read_traces, reading, run_traces, running
-from streaming.trajectories.connecting import connect
+from streaming.trajectories import read_traces, run_traces
+from streaming.trajectories.duckdb_connection import connect
+from streaming.trajectories.reading import traces as reading
+from streaming.trajectories.windows import running
 
 TABLES = ("windows", "micro_clusters", "clusters", "assignments", "events")
 
@@ -91,7 +93,7 @@ def test_the_command_and_the_documented_queries(taxis, tmp_path, options):
     path = tmp_path / "out.duckdb"
     assert main(["traces", str(taxis), "--db", str(path), *options.split()]) == 0
     assert len(contents(path)[3]) == 1800
-    manual = (Path(__file__).parents[3] / "docs" / "traces.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[4] / "docs" / "traces.md").read_text(encoding="utf-8")
     with duckdb.connect(path, read_only=True) as db:
         for query in re.findall(r"```sql\n(.*?)```", manual, re.DOTALL):
             assert db.execute(query).fetchall()

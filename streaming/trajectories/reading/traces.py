@@ -12,13 +12,13 @@ from joblib import cpu_count
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import TextOptions
-from streaming.trajectories.cleaning import WORLD, Bounds, check_bounds, clean
-from streaming.trajectories.columns import Spelling
-from streaming.trajectories.connecting import connect
-from streaming.trajectories.loading import Loader
+from streaming.trajectories.duckdb_connection import connect
 from streaming.trajectories.projection import Projection
-from streaming.trajectories.sources import find_files
-from streaming.trajectories.speeds import Speedometer
+from streaming.trajectories.reading.cleaning import WORLD, Bounds, check_bounds, clean
+from streaming.trajectories.reading.columns import Spelling
+from streaming.trajectories.reading.files import find_files
+from streaming.trajectories.reading.loading import Loader
+from streaming.trajectories.reading.speeds import Speedometer
 
 _MEMORY_LIMIT = "900MB"  # beyond it, DuckDB works on disk
 _MOST_THREADS = 4  # each needs its share of that memory

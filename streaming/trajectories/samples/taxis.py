@@ -1,4 +1,4 @@
-"""Generates datasets/taxis.csv: `python -m streaming.trajectories.sample_taxis > taxis.csv`."""
+"""Generates datasets/taxis.csv: `python -m streaming.trajectories.samples.taxis > taxis.csv`."""
 
 import numpy as np
 import pandas as pd

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from chameleon.runtime.files import check_writable
 from streaming.base import StreamClusterer
-from streaming.trajectories.connecting import connect
+from streaming.trajectories.duckdb_connection import connect
 
 SCHEMA_VERSION = "1"
 

@@ -13,10 +13,10 @@ from sklearn.base import clone
 from streaming.base import NothingDenseWarning, StreamClusterer
 from streaming.checkpoint.settings import UnstorableError, to_json
 from streaming.summaries.inputs import check_number
-from streaming.trajectories.database import check_database, open_database
-from streaming.trajectories.defaults import default_model
 from streaming.trajectories.reading import Traces
-from streaming.trajectories.results import SQUARE_METRES, Results, as_datetimes
+from streaming.trajectories.windows.database import check_database, open_database
+from streaming.trajectories.windows.defaults import default_model
+from streaming.trajectories.windows.rows import SQUARE_METRES, Results, as_datetimes
 
 _COMMIT_POINTS, _COMMIT_SECONDS = 500_000, 10.0  # the most work that a kill can cost
 

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from chameleon.tables import Table, TableError
 from chameleon.tables.times import EXCEL, ISO, NUMBERS, find_time_format
-from streaming.trajectories.columns import is_tianchi, rough_numbers
+from streaming.trajectories.reading.columns import is_tianchi, rough_numbers
 
 UNITS = {NUMBERS: "seconds", "milliseconds": "milliseconds"}
 LEAP_YEAR = 2000  # stands in for an unknown year, so that 29 February is a date

@@ -1,4 +1,4 @@
-"""A made-up fishing fleet. `python -m streaming.trajectories.sample_vessels` prints it as CSV."""
+"""A made-up fishing fleet. `python -m streaming.trajectories.samples.vessels` prints it as CSV."""
 
 import sys
 

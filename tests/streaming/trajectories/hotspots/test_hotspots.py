@@ -8,7 +8,7 @@ from streaming.cli import main
 from streaming.trajectories.hotspots import Settings, find_hotspots
 from streaming.trajectories.hotspots.grid import cells_of
 from streaming.trajectories.hotspots.selection import select_revisits, stopping_step
-from streaming.trajectories.sample_vessels import sample_vessels
+from streaming.trajectories.samples.vessels import sample_vessels
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,0 +1,1 @@
+"""Generators of the sample traces in datasets/."""

@@ -1,0 +1,1 @@
+"""Clusters traces window by window, into a database."""
