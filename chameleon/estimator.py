@@ -34,10 +34,11 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         With "adjacency", `X` is a graph's square matrix of similarities, dense or sparse.
     metric_params : dict, optional
         Settings of the metric, such as ``{"p": 3}`` for "minkowski".
-    noise : bool
-        Whether rows that belong to no cluster get the label -1.
+    noise : bool, str or object
+        Whether rows that belong to no cluster get the label -1, or the stage that finds them.
     graph, coarsening, partitioning, refinement, merging, cutting : str or object
         Each stage, by name or as an object with the method that `chameleon.stages` describes.
+        "auto" chooses by the kind of input.
     random_state : int, RandomState or None
         Seeds the stages that draw at random. The default stages do not.
     n_jobs : int, optional
@@ -59,6 +60,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         The graph over the distinct rows.
     vertices_ : ndarray of shape (n_rows,)
         Each row's vertex in `graph_`.
+    stages_ : dict
+        The object that ran for each stage.
     timings_ : dict
         Seconds spent in each stage.
 
@@ -73,18 +76,19 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     5
     """
 
-    def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: object = None, sample_weight: Any = None, radii: Any = None) -> Self:
         """Cluster the rows of `X`, or the nodes of a networkx graph in their own order.
 
         A weight counts as density, as that many copies of its row would, and only ratios matter.
         A row of weight zero takes no part, and gets the label of the nearest row that does.
-        The nodes of a graph need positive weights.
+        The nodes of a graph need positive weights. If rows are the centres of groups, such as
+        micro-clusters, `radii` gives their spreads in the metric's unit.
         """
         is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
         if is_ready or is_networkx(X):
-            super().fit(X, y, sample_weight)
+            super().fit(X, y, sample_weight, radii)
         else:
-            super().fit(check_array(X, estimator=self, **_ACCEPTED_ROWS), y, sample_weight)
+            super().fit(check_array(X, estimator=self, **_ACCEPTED_ROWS), y, sample_weight, radii)
         validate_data(self, self.graph_.to_scipy() if is_networkx(X) else X, skip_check_array=True)
         return self
 

@@ -9,15 +9,28 @@ import numpy as np
 
 from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
+from chameleon.graph.search.members import between_members
 from chameleon.graph.structure import Graph
-from chameleon.graph.vertices import Vertices, checked_weights, of_nodes, of_rows
-from chameleon.pipeline import STAGES, Pipeline, fewest_parts
-from chameleon.presets import PRESETS, STAND_INS
+from chameleon.graph.vertices import Vertices, checked_weights, row_count, vertices_of
+from chameleon.merging.linkage import without_ties
+from chameleon.noise import NoNoise
+from chameleon.pipeline import Pipeline, fewest_parts, resolve
+from chameleon.presets import PRESETS, preset_parameters
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.parameters import check_choice, check_count
-from chameleon.runtime.stopwatch import progress_bar
+from chameleon.runtime.parameters import check_count
+from chameleon.runtime.stopwatch import Stopwatch, progress_bar
 from chameleon.runtime.threads import thread_limit
-from chameleon.stages import Coarsener, Cutter, GraphBuilder, Merger, Partitioner, Refiner
+from chameleon.stages import (
+    STAGES,
+    Coarsener,
+    Cutter,
+    GraphBuilder,
+    Input,
+    Merger,
+    NoiseFinder,
+    Partitioner,
+    Refiner,
+)
 
 _NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
 
@@ -32,13 +45,13 @@ class Model:
         n_neighbors: int | str | NeighborModel = "auto",
         metric: str | Callable[[Any, Any], float] = "euclidean",
         metric_params: dict[str, Any] | None = None,
-        noise: bool = False,
-        graph: str | GraphBuilder = "union",
-        coarsening: str | Coarsener = "grouping",
-        partitioning: str | Partitioner = "coarsest",
-        refinement: str | Refiner = "greedy",
-        merging: str | Merger = "fitted",
-        cutting: str | Cutter = "polished",
+        noise: bool | str | NoiseFinder = False,
+        graph: str | GraphBuilder = "auto",
+        coarsening: str | Coarsener = "auto",
+        partitioning: str | Partitioner = "auto",
+        refinement: str | Refiner = "auto",
+        merging: str | Merger = "auto",
+        cutting: str | Cutter = "auto",
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -64,68 +77,63 @@ class Model:
 
         `overrides` are parameters of the estimator, and win over the preset's.
         """
-        check_choice("preset", name, PRESETS)
-        return cls(**(PRESETS[name] | overrides))
+        return cls(**preset_parameters(name, overrides))
 
-    def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> Self:
-        self._check_parameters()
+    def fit(self, X: Any, y: object = None, sample_weight: Any = None, radii: Any = None) -> Self:
         metric = "adjacency" if is_networkx(X) else self.metric
-        pipeline, seed = self._pipeline(metric), self._draw_seed()
-        n_rows = len(X) if is_networkx(X) else X.shape[0]
-        weights = None if sample_weight is None else checked_weights(sample_weight, n_rows)
-        progress = progress_bar(pipeline.stopwatch) if self.verbose else nullcontext()
-        with thread_limit(self.n_jobs), progress:
-            with pipeline.stopwatch.stage("graph"):
-                vertices, graph, n_neighbors = self._graph_of(X, weights, metric, pipeline)
-            count = vertices.cluster_count(self.n_clusters)
-            tree = pipeline.grow_tree(graph, count, seed)
-            labels = pipeline.cut_tree(graph, tree, count, self.noise)
+        self._check_parameters(metric)
+        choices, seed, stopwatch = self._choices(), self._draw_seed(), Stopwatch()
+        weights = None if sample_weight is None else checked_weights(sample_weight, row_count(X))
+        with thread_limit(self.n_jobs), progress_bar(stopwatch) if self.verbose else nullcontext():
+            with stopwatch.stage("graph"):
+                vertices = vertices_of(X, weights, metric, self.metric_params)
+                vertices.check_enough(self.n_clusters)
+                data = Input(metric, vertices.n_rows, vertices.count)
+                pipeline = Pipeline(choices, data, stopwatch)
+                graph, k = self._graph_of(X, vertices, weights, radii, pipeline)
+            tree = pipeline.grow_tree(graph, self.n_clusters, seed)
+            labels = pipeline.cut_tree(graph, tree, self.n_clusters)
 
+        ran = {stage: pipeline.ran[stage] for stage in STAGES if stage in pipeline.ran}
         # Last, so that a failed fit changes nothing.
-        self._vertices, self._tree, self._seed, self._metric = vertices, tree, seed, metric
-        self._vertex_labels, self._has_noise = labels, self.noise
-        self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices.of_row, n_neighbors
-        self.parts_, self.linkage_ = tree.parts[vertices.of_row], tree.linkage
+        self._vertices, self._tree, self._seed, self._data = vertices, tree, seed, data
+        self._vertex_labels, self.stages_, self.timings_ = labels, ran, stopwatch.seconds
+        self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices.of_row, k
+        self.parts_, self.linkage_ = tree.parts[vertices.of_row], without_ties(tree.linkage)
         self.labels_, self.n_clusters_ = labels[vertices.of_row], int(labels.max()) + 1
-        self.timings_ = pipeline.stopwatch.seconds
         return self
 
     def cut(self, n_clusters: int | None) -> Ints:
         check_count("n_clusters", n_clusters, None)
-        count = self._vertices.cluster_count(n_clusters)
-        pipeline, tree = self._pipeline(self._metric), self._tree
+        self._vertices.check_enough(n_clusters)
+        pipeline, tree = Pipeline(self._choices(), self._data, Stopwatch()), self._tree
         with thread_limit(self.n_jobs):
-            if len(tree.linkage) + 1 < fewest_parts(self.graph_, count):
-                tree = pipeline.grow_tree(self.graph_, count, self._seed)
-            return pipeline.cut_tree(self.graph_, tree, count, self.noise)[self.vertices_]
+            if len(tree.linkage) + 1 < fewest_parts(self.graph_, n_clusters):
+                tree = pipeline.grow_tree(self.graph_, n_clusters, self._seed)
+            return pipeline.cut_tree(self.graph_, tree, n_clusters)[self.vertices_]
 
     def predict(self, X: Any) -> Ints:
         with thread_limit(self.n_jobs):
             vertices, lengths = self._vertices.nearest(X)
         labels = self._vertex_labels[vertices]
-        if self._has_noise and (geometry := self.graph_.geometry):
+        if not isinstance(self.stages_["noise"], NoNoise) and (geometry := self.graph_.geometry):
             labels[lengths > _NOISE_REACH * geometry.radii[vertices]] = -1
         return labels
 
     def _graph_of(
-        self, X: Any, weights: Floats | None, metric: Any, pipeline: Pipeline
-    ) -> tuple[Vertices, Graph, int]:
-        if metric == "adjacency":
-            graph = (from_networkx if is_networkx(X) else from_scipy)(X, weights)
-            return of_nodes(graph.n_vertices), graph, 0
-        vertices = of_rows(X, weights, metric, self.metric_params)
-        masses = np.bincount(vertices.of_row, weights).astype(np.float64)
-        index: Any = vertices.index
-        k = choose_neighbors(self._choice("n_neighbors", metric), index, pipeline.graph)
-        return vertices, pipeline.build_graph(index, masses / masses.mean(), k), k
+        self, X: Any, vertices: Vertices, weights: Floats | None, radii: Any, pipeline: Pipeline
+    ) -> tuple[Graph, int]:
+        if (index := vertices.index) is None:
+            return (from_networkx if is_networkx(X) else from_scipy)(X, weights), 0
+        masses = np.bincount(vertices.of_row, weights)
+        k = choose_neighbors(self.n_neighbors, index, pipeline.stages["graph"], self.metric)
+        if radii is not None:
+            index = between_members(index, vertices.of_row, radii)
+        return pipeline.build_graph(index, masses / masses.mean(), k), k
 
-    def _pipeline(self, metric: Any) -> Pipeline:
-        return Pipeline.of(**{stage: self._choice(stage, metric) for stage in STAGES})
-
-    def _choice(self, parameter: str, metric: Any) -> Any:
-        choice = getattr(self, parameter)
-        is_named = isinstance(choice, str) and isinstance(metric, str)
-        return STAND_INS.get(metric, {}).get(choice, choice) if is_named else choice
+    def _choices(self) -> dict[str, Any]:
+        parameters = vars(self)
+        return {stage: resolve(stage, parameters[stage]) for stage in STAGES}
 
     def _draw_seed(self) -> int:
         state: Any = self.random_state
@@ -135,10 +143,12 @@ class Model:
             raise ValueError(f"random_state must be an integer, RandomState or None; got {state!r}")
         return int((state or np.random).randint(2**31))
 
-    def _check_parameters(self) -> None:
+    def _check_parameters(self, metric: Any) -> None:
         check_count("n_clusters", self.n_clusters, None)
         check_neighbors(self.n_neighbors)
-        if not isinstance(self.noise, bool | np.bool_):
-            raise ValueError(f"noise must be True or False; got {self.noise!r}")
+        # A preset's graph says only how to build one, so the preset still serves a given graph.
+        unasked = ("auto", *(preset["graph"] for preset in PRESETS.values()))
+        if metric == "adjacency" and self.graph not in unasked:
+            raise ValueError("the input is already a graph, so leave graph at 'auto'")
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
             raise ValueError(f"n_jobs must be None or an integer other than 0; got {self.n_jobs!r}")

@@ -1,69 +1,101 @@
 """The Chameleon algorithm, as a driver over replaceable stages."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from chameleon import coarsening, cutting, graph, merging, partitioning, refinement
-from chameleon.graph.groups import compact
+from chameleon import (
+    coarsening,
+    contracts,
+    cutting,
+    graph,
+    merging,
+    noise,
+    partitioning,
+    refinement,
+)
 from chameleon.graph.search import Index
 from chameleon.graph.structure import Graph
-from chameleon.noise.fitted import find_noise
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.stopwatch import Stopwatch
-from chameleon.stages import Coarsener, Cutter, GraphBuilder, Merger, Partitioner, Refiner, Tree
+from chameleon.stages import STAGES, Input, Level, Tree
 
-# Each stage's parameter: its named methods, and the method that an object must have.
-STAGES: dict[str, tuple[dict[str, Any], str]] = {
-    "graph": (graph.METHODS, "build"),
-    "coarsening": (coarsening.METHODS, "coarsen"),
-    "partitioning": (partitioning.METHODS, "partition"),
-    "refinement": (refinement.METHODS, "refine"),
-    "merging": (merging.METHODS, "merge"),
-    "cutting": (cutting.METHODS, "cut"),
-}
+PACKAGES: dict[str, Any] = dict(
+    zip(STAGES, (graph, coarsening, partitioning, refinement, merging, cutting, noise), strict=True)
+)
 _PARTS_PER_CLUSTER = 3
 
 
-@dataclass(frozen=True)
 class Pipeline:
-    """Builds a graph, grows a tree of merges over its parts, and cuts the tree."""
+    """Builds a graph, grows a tree of merges over its parts, cuts the tree, and marks noise.
 
-    graph: GraphBuilder
-    coarsening: Coarsener
-    partitioning: Partitioner
-    refinement: Refiner
-    merging: Merger
-    cutting: Cutter
-    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    It times every stage, and checks what a user's stage returns.
+    """
 
-    @classmethod
-    def of(cls, **choices: Any) -> "Pipeline":
-        """A timed pipeline, from a name or an object for each stage."""
-        stopwatch = Stopwatch()
-        stages = {name: stopwatch.timed(name, resolve(name, choices[name])) for name in STAGES}
-        return cls(**stages, stopwatch=stopwatch)
+    def __init__(self, choices: dict[str, Any], data: Input, stopwatch: Stopwatch) -> None:
+        """`choices` holds each stage's object; where it has none, the stage's `auto` chooses."""
+        self.stages: dict[str, Any] = dict.fromkeys(STAGES) | choices
+        self.ran: dict[str, Any] = {}
+        partitioning.check_helpers(self.stages)
+        self._data, self._stopwatch = data, stopwatch
+        for name in STAGES.keys() - {"cutting"}:  # the cut is chosen once there is a tree
+            if self.stages[name] is None:
+                self.stages[name] = PACKAGES[name].auto(data)
 
     def build_graph(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
-        graph = self.graph.build(index, vertex_weights, n_neighbors)
-        if getattr(self.graph, "needs_check", True):
-            graph.check()
-        return graph
+        built = self._run("graph", index, vertex_weights, n_neighbors)
+        return self._checked("graph", contracts.checked_graph, built, index.n_vertices)
 
     def grow_tree(self, graph: Graph, n_clusters: int | None, seed: int) -> Tree:
         rng, fewest = np.random.default_rng(seed), fewest_parts(graph, n_clusters)
-        parts = self.partitioning.partition(graph, fewest, self.coarsening, self.refinement, rng)
-        return self.merging.merge(graph, _checked(parts, graph, n_clusters or 1, "partitioning"))
+        parts = self._run("partitioning", graph, fewest, self, self, rng)
+        parts = self._checked("partitioning", contracts.checked_labels, parts, graph)
+        tree = self._run("merging", graph, parts)
+        tree = self._checked("merging", contracts.checked_tree, tree, graph)
+        if (n_parts := len(tree.linkage) + 1) < (n_clusters or 1):
+            raise ValueError(f"partitioning made only {n_parts} parts for {n_clusters} clusters")
+        return tree
 
-    def cut_tree(self, graph: Graph, tree: Tree, n_clusters: int | None, noise: bool) -> Ints:
-        labels = _checked(self.cutting.cut(graph, tree, n_clusters), graph, 1, "cutting")
+    def cut_tree(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
+        if self.stages["cutting"] is None:
+            may_move = not isinstance(self.stages["refinement"], refinement.NoRefinement)
+            self.stages["cutting"] = cutting.auto(self._data, tree, n_clusters, may_move)
+        labels = self._run("cutting", graph, tree, n_clusters)
+        labels = self._checked("cutting", contracts.checked_labels, labels, graph)
         if n_clusters and (count := labels.max() + 1) != n_clusters:
             raise ValueError(f"cutting made {count} clusters, not {n_clusters}")
-        if noise:
-            with self.stopwatch.stage("noise"):
-                labels = np.where(find_noise(graph, labels, n_clusters is not None), -1, labels)
+        is_noise = self._run("noise", graph, labels)
+        is_noise = self._checked("noise", contracts.checked_mask, is_noise, graph)
+        if is_noise.any():
+            # A whole cluster can turn out to be noise, unless it was asked for or is the last.
+            emptied = np.bincount(labels, ~is_noise) == 0
+            spared = emptied if n_clusters or emptied.all() else np.zeros_like(emptied)
+            labels = np.where(is_noise & ~spared[labels], -1, labels)
         return _heaviest_first(labels, graph.vertex_weights)
+
+    def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
+        """For the partitioner, which is handed the pipeline as its coarsener and its refiner."""
+        levels = self._run("coarsening", graph, fewest, rng)
+        return self._checked("coarsening", contracts.checked_levels, levels, graph)
+
+    def refine(self, graph: Graph, parts: Ints, heaviest: float) -> Ints:
+        parts = self._checked("partitioning", contracts.checked_labels, parts, graph)
+        n_parts, moved = parts.max() + 1, self._run("refinement", graph, parts, heaviest)
+        return self._checked("refinement", contracts.checked_moves, moved, graph, n_parts)
+
+    def _run(self, name: str, *arguments: Any) -> Any:
+        self.ran[name] = self.stages[name]
+        with self._stopwatch.stage(name):
+            return getattr(self.stages[name], STAGES[name])(*arguments)
+
+    def _checked(self, name: str, check: Callable[..., Any], result: Any, *expected: Any) -> Any:
+        if type(self.stages[name]).__module__.startswith(PACKAGES[name].__name__):
+            return result
+        try:
+            return check(result, *expected)
+        except ValueError as error:
+            raise ValueError(f"{name} {error}") from None
 
 
 def fewest_parts(graph: Graph, n_clusters: int | None) -> int:
@@ -72,8 +104,10 @@ def fewest_parts(graph: Graph, n_clusters: int | None) -> int:
 
 
 def resolve(stage: str, choice: Any) -> Any:
-    """The object that a stage's parameter stands for."""
-    methods, needed = STAGES[stage]
+    """The object that a stage's parameter stands for; None for "auto"."""
+    if stage == "noise" and isinstance(choice, bool | np.bool_):
+        choice = "auto" if choice else "none"
+    methods, needed = {"auto": None, **PACKAGES[stage].METHODS}, STAGES[stage]
     if isinstance(choice, str) and choice in methods:
         return methods[choice]
     if isinstance(choice, type) or not callable(getattr(choice, needed, None)):
@@ -82,23 +116,6 @@ def resolve(stage: str, choice: Any) -> Any:
             f"{stage} must be one of {names}, or an object with a {needed}() method; got {choice!r}"
         )
     return choice
-
-
-def _checked(labels: Any, graph: Graph, fewest: int, stage: str) -> Ints:
-    """Kernels do not check bounds, so what a user's stage returns is checked here."""
-    labels, n = np.asarray(labels), graph.n_vertices
-    if (
-        labels.shape != (n,)
-        or labels.dtype.kind not in "iu"
-        or not 0 <= labels.min() <= labels.max() < n
-    ):
-        raise ValueError(
-            f"{stage} must return an integer from 0 to {n - 1} for each of {n} vertices"
-        )
-    labels = compact(np.require(labels, np.int32, ["C", "W"]))
-    if labels.max() + 1 < fewest:
-        raise ValueError(f"{stage} made {labels.max() + 1} parts, too few for {fewest} clusters")
-    return labels
 
 
 def _heaviest_first(labels: Ints, vertex_weights: Floats) -> Ints:

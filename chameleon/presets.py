@@ -1,4 +1,4 @@
-"""The published variants of Chameleon, and the defaults for other kinds of input.
+"""The published variants of Chameleon.
 
 docs/stages.md tells which settings the sources give, and which are this project's.
 """
@@ -7,7 +7,9 @@ from typing import Any
 
 from chameleon.cutting import MajorCut
 from chameleon.graph import MutualGraph, UnionGraph
-from chameleon.partitioning import RecursiveBisection
+from chameleon.partitioning import Metis, RecursiveBisection
+from chameleon.pipeline import resolve
+from chameleon.runtime.parameters import check_choice
 
 _MULTILEVEL_FM = {"coarsening": "heavy_edge", "refinement": "boundary_fm"}
 
@@ -38,9 +40,10 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 
-# The default stages were fitted to graphs of points. Under these metrics, their names mean others.
-STAND_INS: dict[str, dict[str, Any]] = {
-    "adjacency": {"grouping": "louvain", "fitted": "modularity", "polished": "modularity"},
-    # Odd series form many tiny groups, and no mixture fits warped ones.
-    "dtw": {"polished": "major", "auto": 10},
-}
+
+def preset_parameters(name: str, overrides: dict[str, Any]) -> dict[str, Any]:
+    check_choice("preset", name, PRESETS)
+    parameters = dict(PRESETS[name])
+    if isinstance(resolve("partitioning", overrides.get("partitioning", "auto")), Metis):
+        parameters |= dict.fromkeys(_MULTILEVEL_FM, "auto")  # they came with the partitioner
+    return parameters | overrides

@@ -1,13 +1,37 @@
 """The interfaces of the stages. Any object with the right method can serve as one."""
 
-from typing import NamedTuple, Protocol
+from __future__ import annotations
 
-import numpy as np
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
-from chameleon.graph.search.index import Index
-from chameleon.graph.statistics import Statistics
-from chameleon.graph.structure import Graph
-from chameleon.runtime.arrays import Floats, Ints
+if TYPE_CHECKING:  # the command reads STAGES before it loads any library
+    import numpy as np
+
+    from chameleon.graph.search.index import Index
+    from chameleon.graph.statistics import Statistics
+    from chameleon.graph.structure import Graph
+    from chameleon.runtime.arrays import Floats, Ints, Mask
+
+# Each stage's name, as a parameter and as a package, and the method that an object must have.
+STAGES = {
+    "graph": "build",
+    "coarsening": "coarsen",
+    "partitioning": "partition",
+    "refinement": "refine",
+    "merging": "merge",
+    "cutting": "cut",
+    "noise": "find_noise",
+}
+EVEN_ODDS = math.log(2)  # in a calibrated tree, the merger rejects the merges above this height
+
+
+class Input(NamedTuple):
+    """What a stage's "auto" may know of the data."""
+
+    metric: Any  # "adjacency" for a given graph
+    n_rows: int
+    n_vertices: int
 
 
 class Level(NamedTuple):
@@ -23,12 +47,21 @@ class Tree(NamedTuple):
     parts: Ints  # of each vertex
     linkage: Floats  # SciPy's format; the leaves are the parts, and heights never fall
     statistics: Statistics | None = None  # of the parts, if merging measured them
-    calibrated: bool = False  # whether heights are log(1 + odds against the merge)
+    calibrated: bool = False  # whether heights are log(1 + the merger's odds against the merge)
 
 
 class GraphBuilder(Protocol):
     def build(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
         """Join and weigh the index's vertices, so that the graph is connected."""
+
+
+@runtime_checkable
+class MaybeMutual(Protocol):
+    """What a builder may offer, to tell the rule for k which kind of graph it must connect."""
+
+    @property
+    def mutual(self) -> bool:
+        """Whether an edge needs both of its ends to list each other."""
 
 
 class Coarsener(Protocol):
@@ -61,3 +94,8 @@ class Merger(Protocol):
 class Cutter(Protocol):
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
         """Return each vertex's cluster: exactly `n_clusters` of them, unless that is None."""
+
+
+class NoiseFinder(Protocol):
+    def find_noise(self, graph: Graph, labels: Ints) -> Mask:
+        """Return whether each vertex belongs to no cluster."""

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from chameleon import Chameleon, cluster
-from chameleon.datasets import generate
+from chameleon.datasets import generate, sample_problem
 from chameleon.metrics import ari
 
 MOONS, MOON_LABELS = make_moons(800, noise=0.06, random_state=0)
@@ -39,6 +39,15 @@ def test_finds_the_moons_unaided():
 def test_generated_families(family):
     problems = [generate(family, 2500, seed=10**6 + seed) for seed in range(5)]
     assert np.mean([ari(y, cluster(X, y.max() + 1)) for X, y in problems]) > 0.9
+
+
+def test_the_default_holds_its_quality_on_problems_it_was_not_fitted_to():
+    scores = []
+    for seed in range(10**6, 10**6 + 120):
+        _, X, y = sample_problem(seed)
+        model = Chameleon().fit(X)
+        scores.append((ari(y, model.cut(y.max() + 1)), ari(y, model.labels_)))
+    assert (np.mean(scores, axis=0) > (0.93, 0.9)).all(), np.mean(scores, axis=0)
 
 
 @pytest.mark.parametrize("count", [1, 2, 5, 60, 400, 800])

@@ -5,14 +5,14 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import is_monotonic, is_valid_linkage
+from scipy.cluster.hierarchy import fcluster, is_monotonic, is_valid_linkage
 from scipy.sparse.csgraph import connected_components
 from sklearn.base import clone
 
 from chameleon import Chameleon, cutting, graph, merging
 from chameleon.graph.weightings import WEIGHTS
 from chameleon.metrics import ari
-from chameleon.pipeline import STAGES
+from chameleon.pipeline import PACKAGES
 from chameleon.presets import PRESETS
 
 rng = np.random.default_rng(0)
@@ -29,9 +29,9 @@ INPUTS = {
 CHOICES = {
     **{
         f"{stage}={name}": {stage: name}
-        for stage, (methods, _) in STAGES.items()
-        for name in methods
-        if name != "metis" or find_spec("pymetis")
+        for stage, package in PACKAGES.items()
+        for name in package.METHODS
+        if stage != "noise" and (name != "metis" or find_spec("pymetis"))
     },
     **{
         f"{name}, {weights}": {"graph": type(builder)(weights=weights)}
@@ -59,6 +59,8 @@ def check_fit(options, X, count):
     assert len(model.linkage_) == model.parts_.max() and np.isfinite(model.linkage_).all()
     if len(model.linkage_):
         assert is_valid_linkage(model.linkage_) and is_monotonic(model.linkage_)
+        for k in range(1, min(len(model.linkage_) + 2, 12)):
+            assert fcluster(model.linkage_, k, "maxclust").max() == k
 
 
 @every_choice
@@ -78,8 +80,12 @@ def test_a_pickled_clone_gives_the_same_labels(options):
 
 @pytest.mark.parametrize("merger", merging.METHODS)
 @pytest.mark.parametrize("cutter", cutting.METHODS)
-def test_every_cut_reads_every_tree(merger, cutter):
+def test_every_cut_reads_a_tree_or_says_why_not(merger, cutter):
     options = {"merging": merger, "cutting": cutter}
+    if cutter == "polished" and merger in ("ward", "ri_rc", "shatovska"):
+        with pytest.raises(ValueError, match="reads heights as odds"):
+            Chameleon(**options).fit(BLOBS)
+        return
     for count in (None, 2, 17):
         check_fit(options, BLOBS, count)
     assert ari(BLOB_OF_ROW, Chameleon(3, **options).fit_predict(BLOBS)) > 0.95

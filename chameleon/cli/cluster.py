@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from chameleon.cli import command, series
-from chameleon.cli.methods import known_name
+from chameleon.cli.methods import NAMED_STAGES, known_name
 from chameleon.cli.series import Rows
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ _PICTURES = {
     "dendrogram": "draw the tree of merges",
     "stages": "draw the stages side by side",
 }
-_STAGES = ("graph", "coarsening", "partitioning", "refinement", "merging", "cutting")
 
 
 def add_command(commands: argparse._SubParsersAction[command.Parser]) -> None:
@@ -61,7 +60,7 @@ def add_command(commands: argparse._SubParsersAction[command.Parser]) -> None:
     option = cluster.add_argument_group(
         "stages", "`chameleon methods` lists the names"
     ).add_argument
-    for name in ("preset", *_STAGES):
+    for name in ("preset", *NAMED_STAGES):
         meaning = "a published variant" if name == "preset" else f"the {name} stage"
         option(f"--{name}", type=partial(known_name, name), metavar="NAME", help=meaning)
 
@@ -91,7 +90,7 @@ def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
 
     from chameleon.model import Model
 
-    choices = {stage: getattr(arguments, stage) for stage in _STAGES}
+    choices = {stage: getattr(arguments, stage) for stage in NAMED_STAGES}
     choices["n_neighbors"] = arguments.neighbors
     make_model = partial(Model.preset, arguments.preset) if arguments.preset else Model
     model = make_model(

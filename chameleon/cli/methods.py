@@ -3,6 +3,9 @@
 import argparse
 
 from chameleon.cli import command
+from chameleon.stages import STAGES
+
+NAMED_STAGES = [stage for stage in STAGES if stage != "noise"]  # --noise is a switch
 
 
 def add_command(commands: "argparse._SubParsersAction[command.Parser]") -> None:
@@ -14,10 +17,10 @@ def add_command(commands: "argparse._SubParsersAction[command.Parser]") -> None:
 def _names() -> dict[str, list[str]]:
     """What each option accepts. The tables load numba, so argparse's `choices` cannot hold them."""
     from chameleon.graph.neighbor_count.choice import RULES
-    from chameleon.pipeline import STAGES
+    from chameleon.pipeline import PACKAGES
     from chameleon.presets import PRESETS
 
-    stages = {stage: list(methods) for stage, (methods, _) in STAGES.items()}
+    stages = {stage: ["auto", *PACKAGES[stage].METHODS] for stage in NAMED_STAGES}
     return {"preset": list(PRESETS), "neighbors": list(RULES), **stages}
 
 

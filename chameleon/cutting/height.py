@@ -6,9 +6,8 @@ import numpy as np
 
 from chameleon.cutting.count import clusters_at
 from chameleon.graph.structure import Graph
-from chameleon.merging.fitted import EVEN_ODDS
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.stages import Tree
+from chameleon.stages import EVEN_ODDS, Tree
 
 _FORCED = 1e-18
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from chameleon.fitted.network import Features
 from chameleon.graph import statistics as column
 from chameleon.graph.statistics import Statistics
 from chameleon.graph.structure import BLUR, Geometry
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Ints
 
 
-def merits(statistics: Statistics, labels: Ints, geometry: Geometry) -> Floats:
+def merits(statistics: Statistics, labels: Ints, geometry: Geometry) -> Features:
     """`labels` puts every part in one of two or more clusters, none of them empty."""
     count, width = labels.max() + 1, statistics.centres.shape[1]
     member = (np.arange(count)[:, None] == labels).astype(np.float64)
@@ -32,15 +33,15 @@ def merits(statistics: Statistics, labels: Ints, geometry: Geometry) -> Floats:
     blur = BLUR * np.exp(2 * log_radii)[:, None] / width
     log_spreads = np.log(np.maximum(np.linalg.eigvalsh(covariances), 0) + blur) / 2
     log_spread = log_spreads.sum(axis=1) / width
-    hollowness = log_spread - log_radii - np.log(sizes) / width
-    return np.array([
-        np.log(shares @ leaks + 1e-4),
-        np.log(leaks.max() + 1e-4),
-        shares @ np.log(leaks * sizes ** (1 / geometry.dimension) + 1e-2),
-        shares @ np.log(shares * count),
-        np.log(shares.min() * count),
-        dip / borders[column.WEIGHT].sum() * geometry.density_unit,
-        shares @ hollowness,
-        np.sqrt(shares @ (hollowness - shares @ hollowness) ** 2),
-        shares @ (log_spreads[:, -1] - log_spread),
-    ])  # fmt: skip
+    hollows = column.hollowness(log_spread, log_radii, np.log(sizes), width)
+    return {
+        "leak": np.log(shares @ leaks + 1e-4),
+        "worst_leak": np.log(leaks.max() + 1e-4),
+        "leak_by_surface": shares @ np.log(leaks * sizes ** (1 / geometry.dimension) + 1e-2),
+        "imbalance": shares @ np.log(shares * count),
+        "smallest": np.log(shares.min() * count),
+        "dip": dip / borders[column.WEIGHT].sum() * geometry.density_unit,
+        "hollowness": shares @ hollows,
+        "hollowness_spread": np.sqrt(shares @ (hollows - shares @ hollows) ** 2),
+        "elongation": shares @ (log_spreads[:, -1] - log_spread),
+    }

@@ -11,13 +11,14 @@ from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.major import MajorCut
 from chameleon.cutting.merits import merits
 from chameleon.cutting.mixture import Mixture, fit_mixture
-from chameleon.fitted.network import Network, log_odds_of_rows, shipped_network
+from chameleon.fitted.network import Features, Network, shipped_network
 from chameleon.graph.statistics import MASS, WEIGHT, part_statistics
 from chameleon.graph.structure import Graph, kernel_csr
-from chameleon.merging.fitted import APART, EVEN_ODDS
+from chameleon.merging.fitted import APART
 from chameleon.merging.ward import ward_tree
-from chameleon.runtime.arrays import Floats, Ints
-from chameleon.stages import Tree
+from chameleon.runtime.arrays import Ints
+from chameleon.runtime.parameters import check_range
+from chameleon.stages import EVEN_ODDS, Tree
 
 _MOST_COMPONENTS = 200  # EM costs their number times the number of parts
 _MOST_SINGLE_POINTS = 1500  # beyond this, whole parts are the mixture's observations
@@ -29,7 +30,7 @@ class Alternative(NamedTuple):
 
     mixture: Mixture
     parts: Ints
-    features: Floats
+    features: Features
 
     def labels(self, graph: Graph) -> Ints:
         return self.mixture.point_labels(graph.known_geometry().points, self.parts)
@@ -42,7 +43,7 @@ class PolishedCut:
     Without a count, every merge that was more likely wrong than right is undone. If some of the
     clusters then touch, a mixture with as many components is fitted, and a small network chooses
     between the two results from how well each is separated and how compact it is.
-    Both steps read heights as odds, so a tree that is not calibrated gets the `MajorCut` instead.
+    Both steps read heights as odds, so a tree that is not calibrated is refused.
 
     Parameters
     ----------
@@ -50,25 +51,35 @@ class PolishedCut:
         Whether to try the mixture.
     network : Network, optional
         In place of the one that ships with the package.
+    passes : int
+        As for `MajorCut`, which is used over the parts if the count is above the likeliest.
     """
 
     mixture: bool = True
     network: Network | None = None
+    passes: int = 5
+
+    def __post_init__(self) -> None:
+        check_range("passes", self.passes, 0, np.inf)
 
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
         if not tree.calibrated:
-            return MajorCut().cut(graph, tree, n_clusters)
+            raise ValueError(
+                "the 'polished' cut reads heights as odds, and this merger's are not; "
+                "use cutting='major' or 'auto'"
+            )
         count = n_clusters or likeliest_count(tree)
         if self.mixture and (other := mixture_alternative(graph, tree, count)):
             network = self.network or shipped_network("mixture")
-            if log_odds_of_rows(network, other.features[None])[0] > 0:
+            if network.log_odds(other.features)[0] > 0:
                 labels = other.labels(graph)
                 if np.count_nonzero(np.bincount(labels)) == count:
                     return labels
         if count > likeliest_count(tree):
             # Among merges that all looked right, the last are often just crumbs.
+            major = MajorCut(passes=self.passes)
             over_parts = tree._replace(parts=np.arange(len(tree.linkage) + 1, dtype=np.int32))
-            return MajorCut().cut(_graph_of_parts(graph, tree), over_parts, count)[tree.parts]
+            return major.cut(_graph_of_parts(graph, tree), over_parts, count)[tree.parts]
         return clusters_at(tree, count)
 
 
@@ -101,18 +112,18 @@ def mixture_alternative(graph: Graph, tree: Tree, count: int) -> Alternative | N
     if not shared.any(axis=0).all():
         return None
     before, after = (merits(statistics, each, geometry) for each in (plain, redrawn))
-    context = (
-        shared.max(axis=0).sum(),
-        shared.max(axis=1).sum(),
-        np.log(1.0001 - mixture.shares.max(axis=0) @ shares),
-        *np.log(np.clip([last_done, first_undone, heights[-1]], 1e-3, APART)),
-        np.log(count),
-        np.log(graph.n_vertices / count),
-        graph.n_vertices > len(masses),
-        geometry.density_unit,
-        geometry.points.shape[1] ** -0.5,
-        geometry.unevenness,
-    )
-    return Alternative(
-        mixture, parts, np.concatenate([after, after - before, context], dtype=np.float32)
-    )
+    log_heights = np.log(np.clip([last_done, first_undone, heights[-1]], 1e-3, APART))
+    features = after | {f"{name}_gain": after[name] - before[name] for name in after}
+    features |= {
+        "mixture_purity": shared.max(axis=0).sum(),
+        "tree_purity": shared.max(axis=1).sum(),
+        "overlap": np.log(1.0001 - mixture.shares.max(axis=0) @ shares),
+        **dict(zip(("last_done", "first_undone", "highest"), log_heights, strict=True)),
+        "count": np.log(count),
+        "cluster_size": np.log(graph.n_vertices / count),
+        "over_parts": graph.n_vertices > len(masses),
+        "density_unit": geometry.density_unit,
+        "columns": geometry.points.shape[1] ** -0.5,
+        "unevenness": geometry.unevenness,
+    }
+    return Alternative(mixture, parts, features)

@@ -1,5 +1,6 @@
 """The small fitted networks that ship with the package: two rectified layers and a log-odds."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -17,25 +18,60 @@ from chameleon.runtime.lanes import repeat
 from chameleon.runtime.threads import map_ranges
 
 _ROWS_PER_TASK = 8192
-WIDTH = 64  # units in each hidden layer
+_BLOCK = 64  # units whose sums are held in registers; a layer is padded to whole blocks
+
+Features = dict[str, Any]  # by name: one value, or an array with one for each case
 
 
-class Network(NamedTuple):
+class Layers(NamedTuple):
     """All float32. Inputs are held to the range seen in training, so it never extrapolates."""
 
     lowest: Floats
     highest: Floats
-    first: Floats  # (inputs + 1, WIDTH); the last row is the bias
-    second: Floats  # (WIDTH + 1, WIDTH)
-    output: Floats  # (WIDTH + 1,)
+    first: Floats  # (inputs + 1, width); the last row is the bias
+    second: Floats  # (width + 1, width)
+    output: Floats  # (width + 1,)
+
+
+class Network:
+    """Layers of any width, and the names of the features that they read."""
+
+    def __init__(self, names: Iterable[str], layers: Layers) -> None:
+        self.names, (lowest, highest, first, second, output) = tuple(map(str, names)), layers
+        width = first.shape[1]
+        shapes = [(len(self.names),)] * 2 + [(len(self.names) + 1, width), (width + 1, width)]
+        if [layer.shape for layer in layers] != [*shapes, (width + 1,)]:
+            raise ValueError(f"the layers do not fit each other and {len(self.names)} features")
+        columns, idle = ((0, 0), (0, -width % _BLOCK)), [width] * (-width % _BLOCK)
+        first, second = np.pad(first, columns), np.insert(np.pad(second, columns), idle, 0, axis=0)
+        padded = lowest, highest, first, second, np.insert(output, idle, 0)
+        self._layers = Layers(*(np.ascontiguousarray(layer, np.float32) for layer in padded))
+
+    def layers_for(self, names: Iterable[str]) -> Layers:
+        """The layers, provided that they were fitted to these features in this order."""
+        if (names := tuple(names)) != self.names:
+            odd = ", ".join(sorted(set(names) ^ set(self.names))) or "their order"
+            raise ValueError(f"the network was fitted to other features; refit it. See: {odd}")
+        return self._layers
+
+    def log_odds(self, features: Features) -> Floats:
+        """The output for each case."""
+        layers, rows = self.layers_for(features), feature_rows(features)
+        odds = np.empty(len(rows), np.float32)
+
+        def evaluate(start: int, stop: int) -> None:
+            _evaluate(layers, rows[start:stop], scratch_for(layers), odds[start:stop])
+
+        map_ranges(evaluate, len(rows), _ROWS_PER_TASK)
+        return odds
 
     def save(self, path: str | Path) -> None:
-        np.savez(path, **self._asdict())
+        np.savez(path, names=self.names, **self._layers._asdict())
 
     @classmethod
     def load(cls, path: str | Path) -> "Network":
         with np.load(path) as arrays:
-            return cls(**arrays)
+            return cls(arrays["names"], Layers(*(arrays[name] for name in Layers._fields)))
 
 
 @cache
@@ -43,34 +79,35 @@ def shipped_network(name: str) -> Network:
     return Network.load(str(files("chameleon") / "fitted" / f"{name}.npz"))
 
 
-def log_odds_of_rows(network: Network, rows: Floats) -> Floats:
-    """The network's output for each row of a float32 array, which is overwritten."""
-    odds = np.empty(len(rows), np.float32)
+def feature_rows(features: Features) -> Floats:
+    """A float32 row for each case."""
+    rows = np.empty((max(map(np.size, features.values())), len(features)), np.float32)
+    for column, values in enumerate(features.values()):
+        rows[:, column] = values
+    return rows
 
-    def evaluate(start: int, stop: int) -> None:
-        _evaluate(network, rows[start:stop], np.empty(2 * WIDTH, np.float32), odds[start:stop])
 
-    map_ranges(evaluate, len(rows), _ROWS_PER_TASK)
-    return odds
+def scratch_for(layers: Layers) -> Floats:
+    return np.empty((2, layers.first.shape[1]), np.float32)
 
 
 @lean_vector_kernel
-def _evaluate(network: Network, rows: Floats, scratch: Floats, odds: Floats) -> None:
+def _evaluate(layers: Layers, rows: Floats, scratch: Floats, odds: Floats) -> None:
     for row in range(len(rows)):
-        odds[row] = log_odds(network, rows[row], scratch)
+        odds[row] = log_odds(layers, rows[row], scratch)
 
 
 @lean_vector_kernel
-def log_odds(network: Network, inputs: Floats, scratch: Floats) -> float:
-    """The network's output. `inputs` is overwritten, and `scratch` holds 2 * WIDTH float32."""
-    lowest, highest, first, second, output = network
+def log_odds(layers: Layers, inputs: Floats, scratch: Floats) -> float:
+    """The output for one case, inside a kernel. `inputs` is overwritten."""
+    lowest, highest, first, second, output = layers
     for i in range(len(inputs)):
         inputs[i] = min(max(inputs[i], lowest[i]), highest[i])
-    _layer(first, inputs, scratch[:WIDTH])
-    _layer(second, scratch[:WIDTH], scratch[WIDTH:])
-    total = output[WIDTH]
-    for unit in range(WIDTH):
-        total += output[unit] * scratch[WIDTH + unit]
+    _layer(first, inputs, scratch[0])
+    _layer(second, scratch[0], scratch[1])
+    total = output[-1]
+    for unit in range(len(output) - 1):
+        total += output[unit] * scratch[1, unit]
     return total
 
 
@@ -85,19 +122,23 @@ def _define_layer(_: Any, weights: Any, inputs: Any, outputs: Any) -> Any:
             context.make_array(kind)(context, builder, argument)
             for kind, argument in zip(signature.args, arguments, strict=True)
         )
-        units = ir.VectorType(ir.FloatType(), WIDTH)
+        units, count = ir.VectorType(ir.FloatType(), _BLOCK), values.nitems
+        n_blocks = builder.udiv(results.nitems, count.type(_BLOCK))
 
-        def row(array: Any, number: Any) -> Any:
+        def block_at(array: Any, row: Any, block: Any) -> Any:
+            number = builder.add(builder.mul(row, n_blocks), block)
             return builder.gep(builder.bitcast(array.data, units.as_pointer()), [number])
 
-        sums = cgutils.alloca_once_value(builder, builder.load(row(rows, values.nitems), align=4))
-        with cgutils.for_range(builder, values.nitems) as loop:
-            value = repeat(builder, builder.load(builder.gep(values.data, [loop.index])), WIDTH)
-            product = builder.fmul(value, builder.load(row(rows, loop.index), align=4))
-            builder.store(builder.fadd(builder.load(sums), product), sums)
-        total, zero = builder.load(sums), units(None)
-        rectified = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)
-        builder.store(rectified, row(results, values.nitems.type(0)), align=4)
+        with cgutils.for_range(builder, n_blocks) as block:
+            bias = builder.load(block_at(rows, count, block.index), align=4)
+            sums = cgutils.alloca_once_value(builder, bias)
+            with cgutils.for_range(builder, count) as row:
+                value = repeat(builder, builder.load(builder.gep(values.data, [row.index])), _BLOCK)
+                factors = builder.load(block_at(rows, row.index, block.index), align=4)
+                builder.store(builder.fadd(builder.load(sums), builder.fmul(value, factors)), sums)
+            total, zero = builder.load(sums), units(None)
+            rectified = builder.select(builder.fcmp_ordered(">", total, zero), total, zero)
+            builder.store(rectified, block_at(results, count.type(0), block.index), align=4)
 
     return types.void(weights, inputs, outputs), emit
 

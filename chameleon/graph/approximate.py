@@ -33,7 +33,7 @@ class ApproximateGraph(UnionGraph):
     def find_neighbors(self, index: Index, k: int) -> Neighbors:
         if index.n_vertices < _FEWEST_VERTICES:
             return super().find_neighbors(index, k)
-        vectors = getattr(index, "vectors", lambda: None)()
+        vectors = index.vectors()
         if vectors is None:
             raise ValueError(
                 "the approximate graph needs dense rows, and Euclidean or cosine distance"

@@ -23,7 +23,6 @@ class Builder(ABC):
 
     weights: str = "local_scale"
     mutual: ClassVar[bool] = False  # whether an edge needs both ends to list each other
-    needs_check: ClassVar[bool] = False  # unlike a user's builder
 
     def __post_init__(self) -> None:
         check_choice("weights", self.weights, WEIGHTS)

@@ -1,13 +1,13 @@
 """Statistics of clusters and of the borders between them. All of them add up under merging."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chameleon.graph.groups import group_grain, members_by_group
 from chameleon.graph.structure import Geometry, Graph
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel, lean_kernel
+from chameleon.runtime.kernels import inlined, kernel, lean_kernel
 from chameleon.runtime.threads import map_ranges
 
 # Columns of a cluster's row. VOLUME and DEGREE sum the weights and the counts of its vertices'
@@ -199,3 +199,9 @@ def absorb_border(borders: Floats, kept: int, dropped: int) -> None:
             borders[kept, column] = max(borders[kept, column], borders[dropped, column])
         else:
             borders[kept, column] += borders[dropped, column]
+
+
+@inlined
+def hollowness(log_spread: Any, log_radius: Any, log_size: Any, columns: int) -> Any:
+    """How much wider a cluster is than its vertices would be if packed into a ball, as a log."""
+    return log_spread - log_radius - log_size / columns

@@ -38,6 +38,15 @@ class Geometry(NamedTuple):
         """Log densities spread wider in more dimensions; times this, they compare."""
         return float(2 / self.dimension) ** 0.5
 
+    def check(self, ties: Any) -> None:
+        """Raise unless this describes the graph with these weights."""
+        n, (sources, targets, lengths) = ties.shape[0], self.bridges
+        if not self.radii.shape == self.log_density.shape == self.points.shape[:-1] == (n,):
+            raise ValueError(f"the graph must have a geometry of {n} vertices")
+        is_inside = all(((ends >= 0) & (ends < n)).all() for ends in (sources, targets))
+        if not is_inside or (len(lengths) and not ties[sources, targets].all()):
+            raise ValueError("the graph must have an edge for each bridge of its geometry")
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -76,8 +85,10 @@ class Graph:
         """Raise unless every stage can take this graph."""
         self.check_arrays()
         ties = self.to_scipy()
-        if not self.weights.all() or ties.diagonal().any():
-            raise ValueError("the graph must have no loops, and no edges of weight zero")
+        if self.geometry is not None:
+            self.geometry.check(ties)
+        if not (self.weights.all() and self.vertex_weights.all()) or ties.diagonal().any():
+            raise ValueError("the graph must have no loops, and no weights of zero")
         if (abs(ties - ties.T) > 1e-3 * ties).nnz:
             raise ValueError("the graph must hold each edge at both ends, with one weight")
         if (count := connected_components(ties, directed=False)[0]) > 1:

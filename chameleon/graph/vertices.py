@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from chameleon.graph.exchange import is_networkx
 from chameleon.graph.search import Index, build_index
 from chameleon.runtime.arrays import Floats, Ints
 
-_HANDFUL = 10
 _LIGHTEST_SHARE = 1e-30  # of the heaviest weight; kernels multiply weights, and must not underflow
 
 
@@ -22,16 +22,12 @@ class Vertices:
     count: int
     n_rows: int  # that have weight
 
-    def cluster_count(self, wanted: int | None) -> int | None:
-        """The count to aim for. A handful of rows, each repeated often, are a cluster each."""
-        if wanted is None:
-            return self.count if self.count <= min(_HANDFUL, self.n_rows // _HANDFUL) else None
-        if wanted > self.count:
+    def check_enough(self, n_clusters: int | None) -> None:
+        if n_clusters and n_clusters > self.count:
             raise ValueError(
-                f"cannot make {wanted} clusters of {self.count} distinct rows "
+                f"cannot make {n_clusters} clusters of {self.count} distinct rows "
                 f"(n_samples={self.n_rows})"
             )
-        return wanted
 
     def nearest(self, X: Any) -> tuple[Ints, Floats]:
         """Each row's nearest vertex, and the length of the way there."""
@@ -43,12 +39,15 @@ class Vertices:
         return vertices[:, 0], distances[:, 0] ** (1 / self.index.power)
 
 
-def of_nodes(count: int) -> Vertices:
-    return Vertices(None, None, np.arange(count, dtype=np.int32), count, count)
+def row_count(X: Any) -> int:
+    return len(X) if is_networkx(X) else X.shape[0]
 
 
-def of_rows(X: Any, weights: Floats | None, metric: Any, metric_params: Any) -> Vertices:
+def vertices_of(X: Any, weights: Floats | None, metric: Any, metric_params: Any) -> Vertices:
     """A row of weight zero takes no part, and stands at the vertex nearest to it."""
+    if metric == "adjacency":
+        count = row_count(X)
+        return Vertices(None, None, np.arange(count, dtype=np.int32), count, count)
     index = build_index(X, metric, metric_params)
     if weights is None or weights.all():
         return Vertices(index, None, index.vertex_of_row, index.n_vertices, X.shape[0])

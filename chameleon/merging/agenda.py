@@ -8,6 +8,7 @@ import numpy as np
 from chameleon.graph.statistics import Statistics, absorb_border, absorb_cluster
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import inlined, kernel, lean_kernel
+from chameleon.runtime.tournament import least, new_tournament, set_key
 
 MOST_BORDERS = 50_000  # of one part: each merge into it walks them all
 
@@ -20,14 +21,14 @@ class Agenda(NamedTuple):
 
     first_side: Ints  # of each cluster
     next_side: Ints
-    costs: Floats  # of each border; infinite once it is gone
-    winners: Ints  # the cheapest border under each node of the tournament; the root is node 1
+    tournament: Floats
+    costs: Floats  # its leaves: each border's cost, infinite once the border is gone
     border_to: Ints  # scratch: the merged cluster's border with each other cluster
     stale: Ints  # begins with the borders that need a new cost
 
 
 def new_agenda(statistics: Statistics) -> Agenda:
-    """An agenda whose borders all wait for their first `set_cost`."""
+    """An agenda whose borders all wait for their first cost."""
     n_clusters, n_borders = len(statistics.clusters), max(len(statistics.ends), 1)
     if len(statistics.ends) < n_clusters - 1:
         raise ValueError("merging needs a connected graph")
@@ -36,11 +37,12 @@ def new_agenda(statistics: Statistics) -> Agenda:
             f"a part touches {most:,} others, and merging is limited to {MOST_BORDERS:,} as its "
             "time grows with their square; remove the graph's largest hubs"
         )
+    tournament = new_tournament(n_borders)
     agenda = Agenda(
         first_side=np.full(n_clusters, -1),
         next_side=np.full(2 * n_borders, -1),
-        costs=np.full(n_borders, np.inf),
-        winners=np.tile(np.arange(n_borders), 2),
+        tournament=tournament,
+        costs=tournament[n_borders:],
         border_to=np.full(n_clusters, -1),
         stale=np.arange(n_borders),
     )
@@ -63,40 +65,24 @@ def _link(agenda: Agenda, ends: Ints) -> None:
     for side in range(2 * len(ends)):
         cluster = ends[side // 2, side % 2]
         agenda.next_side[side], agenda.first_side[cluster] = agenda.first_side[cluster], side
-    for node in range(len(ends) - 1, 0, -1):
-        agenda.winners[node] = agenda.winners[2 * node]
-
-
-@lean_kernel
-def set_cost(costs: Floats, winners: Ints, border: int, cost: float) -> None:
-    costs[border] = cost
-    node = (border + len(costs)) // 2
-    while node:
-        left, right = winners[2 * node], winners[2 * node + 1]
-        winner = left if costs[left] <= costs[right] else right
-        if winner == winners[node] and winner != border:
-            return
-        winners[node] = winner
-        node //= 2
 
 
 @inlined
 def take_cheapest(agenda: Agenda, ends: Ints, step: int, pairs: Ints, costs: Floats) -> int:
     """Note the cheapest border's clusters and cost as merge `step`, and return the border."""
-    border = agenda.winners[1]
+    border, costs[step] = least(agenda.tournament)
     pairs[step, 0], pairs[step, 1] = ends[border, 0], ends[border, 1]
-    costs[step] = agenda.costs[border]
     return border
 
 
 @lean_kernel
 def join(agenda: Agenda, statistics: Statistics, border: int) -> int:
     """Merge a border's second cluster into its first; return how many borders are now stale."""
-    first_side, next_side, costs, winners, border_to, stale = agenda
+    first_side, next_side, tournament, costs, border_to, stale = agenda
     ends = statistics.ends
     kept, dropped = ends[border, 0], ends[border, 1]
     absorb_cluster(statistics, border)
-    set_cost(costs, winners, border, np.inf)
+    set_key(tournament, border, np.inf)
     count, head = 0, -1
     for cluster in (kept, dropped):
         side = first_side[cluster]
@@ -106,7 +92,7 @@ def join(agenda: Agenda, statistics: Statistics, border: int) -> int:
                 other = ends[current, 1 - side % 2]
                 if border_to[other] >= 0:
                     absorb_border(statistics.borders, border_to[other], current)
-                    set_cost(costs, winners, current, np.inf)
+                    set_key(tournament, current, np.inf)
                 else:
                     border_to[other] = stale[count] = current
                     count += 1

@@ -9,11 +9,12 @@ from chameleon.graph import statistics as columns
 from chameleon.graph.groups import members_by_group
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
 from chameleon.graph.subgraph import subgraph
-from chameleon.merging.agenda import join, new_agenda, set_cost
+from chameleon.merging.agenda import join, new_agenda
 from chameleon.merging.linkage import linkage_matrix
 from chameleon.partitioning.bisection import bisect
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import kernel
+from chameleon.runtime.tournament import set_key
 from chameleon.stages import Tree
 
 
@@ -39,7 +40,7 @@ class Clusters:
 
     def set_costs(self, borders: Ints, costs: Floats) -> None:
         """Costs must be finite: the agenda takes an infinite one for a border that is gone."""
-        _set_costs(self.agenda.costs, self.agenda.winners, borders, costs)
+        _set_costs(self.agenda.tournament, borders, costs)
 
     def merge(self, border: int) -> Ints:
         """Merge a border's second cluster into its first, and return the result's borders."""
@@ -119,9 +120,9 @@ class Pairs:
 
 
 @kernel
-def _set_costs(costs: Floats, winners: Ints, borders: Ints, new_costs: Floats) -> None:
+def _set_costs(tournament: Floats, borders: Ints, new_costs: Floats) -> None:
     for position in range(len(borders)):
-        set_cost(costs, winners, borders[position], new_costs[position])
+        set_key(tournament, borders[position], new_costs[position])
 
 
 @kernel

@@ -8,6 +8,7 @@ import numpy as np
 from chameleon.graph.structure import Graph
 from chameleon.merging.clusters import Clusters, Pairs
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.tournament import least
 from chameleon.stages import Tree
 
 LEAST_SIMILARITY = 1e-150  # keeps heights finite
@@ -34,8 +35,7 @@ class Criterion(ABC):
         for step in range(len(costs)):
             if len(stale):
                 clusters.set_costs(stale, self._costs(Pairs(clusters, stale), len(stale)))
-            border = clusters.agenda.winners[1]
-            costs[step] = clusters.agenda.costs[border]
+            border, costs[step] = least(clusters.agenda.tournament)
             if costs[step] == np.inf:
                 raise ValueError("merging needs a connected graph")
             stale = clusters.merge(border)

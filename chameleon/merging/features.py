@@ -24,11 +24,28 @@ from chameleon.graph.statistics import (
     VOLUME,
     WEIGHT,
     Statistics,
+    hollowness,
 )
 from chameleon.graph.structure import BLUR, Geometry
-from chameleon.merging import feature_slots as slot
 from chameleon.runtime.arrays import Floats
 from chameleon.runtime.kernels import inlined, lean_vector_kernel
+
+_BOTH = 2  # a value for each side: the smaller cluster's, then the larger one's
+FEATURES = np.dtype([
+    ("sizes", "f4", _BOTH), ("mass_ratio", "f4"), ("inner_weight", "f4"), ("unit", "f4"),
+    ("neighbors", "f4"), ("cut_by_volume", "f4", _BOTH), ("cut_by_outer", "f4", _BOTH),
+    ("cut_edges", "f4"), ("mean_tie", "f4"), ("best_tie", "f4"), ("dips", "f4", _BOTH),
+    ("peaks", "f4", _BOTH), ("density_spreads", "f4", _BOTH), ("saddle_rise", "f4"),
+    ("small_density", "f4"), ("border_distances", "f4", _BOTH), ("hollows", "f4", _BOTH),
+    ("elongations", "f4", _BOTH), ("union_loss", "f4"), ("shape_mismatch", "f4"),
+    ("separation", "f4"), ("spread_ratio", "f4"), ("columns", "f4"), ("unevenness", "f4"),
+    ("cut_by_seams", "f4", _BOTH), ("seam_dips", "f4", _BOTH),
+])  # fmt: skip
+NAMES = tuple(
+    name + side
+    for name in FEATURES.names or ()
+    for side in ((".small", ".large") if FEATURES[name].shape else ("",))
+)
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.
 _LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)
@@ -47,13 +64,14 @@ class Describer(NamedTuple):
     covariances: Floats  # of each cluster, then two scratch matrices
     factors: Floats  # their Cholesky factors, with the diagonal inverted
     offset: Floats
-    features: Floats
+    features: Floats  # one record of FEATURES
+    inputs: Floats  # the same memory, as the network reads it
 
 
 def new_describer(statistics: Statistics, geometry: Geometry) -> Describer:
     """A describer whose clusters all wait for their first `profile`."""
     clusters, columns = statistics.clusters, statistics.centres.shape[1]
-    total_mass = float(clusters[:, MASS].sum())
+    total_mass, features = float(clusters[:, MASS].sum()), np.zeros(1, FEATURES)
     return Describer(
         total_mass=total_mass,
         mean_density=float(clusters[:, DENSITY].sum()) / total_mass,
@@ -64,7 +82,8 @@ def new_describer(statistics: Statistics, geometry: Geometry) -> Describer:
         covariances=np.zeros((len(clusters) + 2, columns, columns)),
         factors=np.zeros((len(clusters) + 2, columns, columns)),
         offset=np.zeros(columns),
-        features=np.zeros(slot.COUNT, np.float32),
+        features=features,
+        inputs=features.view(np.float32),
     )
 
 
@@ -98,7 +117,7 @@ def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
         trace += describer.covariances[cluster, i, i]
     out[_LOG_SPREAD] = _factorise(describer.covariances, describer.factors, cluster)
     out[_ELONGATION] = np.log(trace / columns) / 2 - out[_LOG_SPREAD]
-    out[_HOLLOWNESS] = out[_LOG_SPREAD] - row[LOG_RADIUS] / mass - out[_LOG_SIZE] / columns
+    out[_HOLLOWNESS] = hollowness(out[_LOG_SPREAD], row[LOG_RADIUS] / mass, out[_LOG_SIZE], columns)
 
 
 @lean_vector_kernel
@@ -114,30 +133,28 @@ def describe(describer: Describer, statistics: Statistics, border: int) -> float
         clusters[large, MASS] + 1e-9 * clusters[large, VOLUME]
     ):
         small, large = large, small
-    out, unit = describer.features, describer.density_unit
+    out, unit = describer.features[0], describer.density_unit
     log_weight, log_edges = _log(borders[border, WEIGHT]), _log(borders[border, EDGES])
     border_density = borders[border, BORDER_DENSITY] / borders[border, WEIGHT]
     for side in range(2):
         cluster = large if side else small
-        out[slot.SIZES + side] = profiles[cluster, _LOG_SIZE]
-        out[slot.CUT_BY_VOLUME + side] = max(log_weight - profiles[cluster, _LOG_VOLUME], -16.0)
-        out[slot.CUT_BY_OUTER + side] = min(
-            max(log_weight - profiles[cluster, _LOG_OUTER], -10.0), 0.0
-        )
-        out[slot.DIPS + side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
-        out[slot.PEAKS + side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
-        out[slot.CUT_BY_SEAMS + side] = max(log_weight - profiles[cluster, _SEAM_WEIGHT], -10.0)
-        out[slot.SEAM_DIPS + side] = unit * profiles[cluster, _SEAM_DIP]
-        out[slot.DENSITY_SPREADS + side] = unit * profiles[cluster, _DENSITY_SPREAD]
-    out[slot.UNIT], out[slot.NEIGHBORS] = unit, describer.log_neighbors
-    out[slot.UNEVENNESS] = describer.unevenness
-    out[slot.CUT_EDGES] = log_edges
-    out[slot.MASS_RATIO] = profiles[small, _LOG_SHARE] - profiles[large, _LOG_SHARE]
-    out[slot.INNER_WEIGHT] = _log(clusters[small, VOLUME] / clusters[small, DEGREE])
-    out[slot.MEAN_TIE] = max(log_weight - log_edges - out[slot.INNER_WEIGHT], -8.0)
-    out[slot.BEST_TIE] = max(_log(borders[border, STRONGEST]), -8.0)
-    out[slot.SADDLE_RISE] = unit * (borders[border, SADDLE] - border_density)
-    out[slot.SMALL_DENSITY] = unit * (profiles[small, _MEAN_DENSITY] - describer.mean_density)
+        out.sizes[side] = profiles[cluster, _LOG_SIZE]
+        out.cut_by_volume[side] = max(log_weight - profiles[cluster, _LOG_VOLUME], -16.0)
+        out.cut_by_outer[side] = min(max(log_weight - profiles[cluster, _LOG_OUTER], -10.0), 0.0)
+        out.dips[side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
+        out.peaks[side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
+        out.cut_by_seams[side] = max(log_weight - profiles[cluster, _SEAM_WEIGHT], -10.0)
+        out.seam_dips[side] = unit * profiles[cluster, _SEAM_DIP]
+        out.density_spreads[side] = unit * profiles[cluster, _DENSITY_SPREAD]
+    out.unit, out.neighbors = unit, describer.log_neighbors
+    out.unevenness = describer.unevenness
+    out.cut_edges = log_edges
+    out.mass_ratio = profiles[small, _LOG_SHARE] - profiles[large, _LOG_SHARE]
+    out.inner_weight = _log(clusters[small, VOLUME] / clusters[small, DEGREE])
+    out.mean_tie = max(log_weight - log_edges - out.inner_weight, -8.0)
+    out.best_tie = max(_log(borders[border, STRONGEST]), -8.0)
+    out.saddle_rise = unit * (borders[border, SADDLE] - border_density)
+    out.small_density = unit * (profiles[small, _MEAN_DENSITY] - describer.mean_density)
     if len(describer.offset):
         _describe_shapes(describer, statistics, border, small, large)
     return profiles[small, _LOG_SHARE]
@@ -148,16 +165,16 @@ def _describe_shapes(
     describer: Describer, statistics: Statistics, border: int, small: int, large: int
 ) -> None:
     clusters, borders, profiles = statistics.clusters, statistics.borders, describer.profiles
-    out, columns = describer.features, len(describer.offset)
+    out, columns = describer.features[0], len(describer.offset)
     centres, offset = statistics.centres, describer.offset
     covariances, factors = describer.covariances, describer.factors
     for side in range(2):
         cluster = large if side else small
         for i in range(columns):
             offset[i] = borders[border, PLACE + i] / borders[border, WEIGHT] - centres[cluster, i]
-        out[slot.BORDER_DISTANCES + side] = _log(1 + _mahalanobis_squared(factors, cluster, offset))
-        out[slot.HOLLOWS + side] = profiles[cluster, _HOLLOWNESS]
-        out[slot.ELONGATIONS + side] = profiles[cluster, _ELONGATION]
+        out.border_distances[side] = _log(1 + _mahalanobis_squared(factors, cluster, offset))
+        out.hollows[side] = profiles[cluster, _HOLLOWNESS]
+        out.elongations[side] = profiles[cluster, _ELONGATION]
     share = clusters[small, MASS] / (clusters[small, MASS] + clusters[large, MASS])
     halfway, union = len(profiles), len(profiles) + 1
     for i in range(columns):
@@ -173,13 +190,13 @@ def _describe_shapes(
     loss = (
         _factorise(covariances, factors, union) - share * small_spread - (1 - share) * large_spread
     )
-    out[slot.UNION_LOSS] = _log(0.1 + max(columns * loss / share, 0.0))
-    out[slot.SHAPE_MISMATCH] = (
+    out.union_loss = _log(0.1 + max(columns * loss / share, 0.0))
+    out.shape_mismatch = (
         _factorise(covariances, factors, halfway) - (small_spread + large_spread) / 2
     )
-    out[slot.SEPARATION] = _log(1 + _mahalanobis_squared(factors, halfway, offset))
-    out[slot.SPREAD_RATIO] = small_spread - large_spread
-    out[slot.COLUMNS] = 1 / np.sqrt(columns)
+    out.separation = _log(1 + _mahalanobis_squared(factors, halfway, offset))
+    out.spread_ratio = small_spread - large_spread
+    out.columns = 1 / np.sqrt(columns)
 
 
 @lean_vector_kernel

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.fitted.network import WIDTH, Network, log_odds, shipped_network
+from chameleon.fitted.network import Layers, Network, log_odds, scratch_for, shipped_network
 from chameleon.graph.statistics import BRIDGE, EDGES, SIZE, Statistics, part_statistics
 from chameleon.graph.structure import Geometry, Graph
-from chameleon.merging.agenda import Agenda, join, merges, set_cost, take_cheapest
-from chameleon.merging.features import Describer, describe, new_describer, profile
+from chameleon.merging.agenda import Agenda, join, merges, take_cheapest
+from chameleon.merging.features import NAMES, Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.parameters import check_range
+from chameleon.runtime.tournament import set_key
 from chameleon.stages import Tree
 
-EVEN_ODDS = float(np.log(2))  # the height of a merge that is as likely wrong as right
 APART = 30.0  # no merge across graph edges is higher; separate components merge from here on
 _CLEARLY_DIFFERENT = 2.0
 _NEUTRAL_LOG_SHARE = -3.0
@@ -53,9 +53,9 @@ class FittedScore:
     def merge_order(self, statistics: Statistics, geometry: Geometry) -> tuple[Ints, Ints, Floats]:
         """Return each merge's border, its (kept, dropped) clusters and its log odds."""
         order = np.empty(len(statistics.clusters) - 1, np.int64)
-        network, scratch = self.network or shipped_network("merging"), np.empty(2 * WIDTH, "f4")
+        layers = (self.network or shipped_network("merging")).layers_for(NAMES)
         describer, scored_at = new_describer(statistics, geometry), np.zeros(statistics.ends.shape)
-        settings = describer, network, scratch, float(self.size_weight), scored_at, order
+        settings = describer, layers, scratch_for(layers), float(self.size_weight), scored_at, order
         pairs, costs = merges(_merge_all, statistics, *settings)
         return order, pairs, costs
 
@@ -65,7 +65,7 @@ def _merge_all(
     agenda: Agenda,
     statistics: Statistics,
     describer: Describer,
-    network: Network,
+    layers: Layers,
     scratch: Floats,
     size_weight: float,
     scored_at: Floats,
@@ -73,7 +73,7 @@ def _merge_all(
     pairs: Ints,
     costs: Floats,
 ) -> None:
-    borders, features = statistics.borders, describer.features
+    borders = statistics.borders
     for cluster in range(len(statistics.clusters)):
         profile(describer, statistics, cluster)
     shortest_bridge = np.inf
@@ -90,14 +90,14 @@ def _merge_all(
             scored_at[border, 0], scored_at[border, 1] = sizes, edges
             log_share = describe(describer, statistics, border)
             cost = size_weight * (log_share - _NEUTRAL_LOG_SHARE)
-            cost += log_odds(network, features, scratch)
+            cost += log_odds(layers, describer.inputs, scratch)
             is_bridge = borders[border, EDGES] == 1 and borders[border, BRIDGE] > 0
             if is_bridge and cost > _CLEARLY_DIFFERENT:
                 cost = APART + np.log(borders[border, BRIDGE] / shortest_bridge)
                 cost += 1e-9 * np.exp(log_share)  # of equally near ones, the smaller first
             elif cost > 0:
                 cost = APART * cost / np.hypot(APART, cost)  # keeps the order, and stays below
-            set_cost(agenda.costs, agenda.winners, border, cost)
+            set_key(agenda.tournament, border, cost)
         border = order[step] = take_cheapest(agenda, statistics.ends, step, pairs, costs)
         if costs[step] == np.inf:  # no border is left
             return

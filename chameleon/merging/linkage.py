@@ -29,3 +29,11 @@ def _name_nodes(pairs: Ints, nodes: Ints, sizes: Floats, linkage: Floats) -> Non
         linkage[step, 1] = max(nodes[kept], nodes[dropped])
         linkage[step, 3] = sizes[kept]
         nodes[kept] = len(nodes) + step
+
+
+def without_ties(linkage: Floats) -> Floats:
+    """A copy whose heights each rise by at least the last bit, so that a height names one cut."""
+    bits, steps = np.abs(linkage[:, 2]).view(np.int64), np.arange(len(linkage))
+    untied = linkage.copy()
+    untied[:, 2] = (np.maximum.accumulate(bits - steps) + steps).view(np.float64)
+    return untied

@@ -7,10 +7,11 @@ import numpy as np
 from chameleon.graph.exchange import WEAKEST_TIE
 from chameleon.graph.statistics import SIZE, VOLUME, WEIGHT, Statistics, part_statistics
 from chameleon.graph.structure import Graph
-from chameleon.merging.agenda import Agenda, join, merges, set_cost, take_cheapest
+from chameleon.merging.agenda import Agenda, join, merges, take_cheapest
 from chameleon.merging.linkage import linkage_matrix
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
+from chameleon.runtime.tournament import set_key
 from chameleon.stages import Tree
 
 _UNCONNECTED = 1e30  # above the cost of any true border
@@ -43,5 +44,5 @@ def _merge_all(
                 cost = clusters[a, VOLUME] * clusters[b, VOLUME] / (whole * weight)
             else:
                 cost = _UNCONNECTED * (clusters[a, SIZE] + clusters[b, SIZE])
-            set_cost(agenda.costs, agenda.winners, border, cost)
+            set_key(agenda.tournament, border, cost)
         n_stale = join(agenda, statistics, take_cheapest(agenda, ends, step, pairs, costs))

@@ -6,10 +6,11 @@ import numpy as np
 
 from chameleon.graph.statistics import MASS, Statistics, part_statistics
 from chameleon.graph.structure import Graph
-from chameleon.merging.agenda import Agenda, join, merges, set_cost, take_cheapest
+from chameleon.merging.agenda import Agenda, join, merges, take_cheapest
 from chameleon.merging.linkage import linkage_matrix
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
+from chameleon.runtime.tournament import set_key
 from chameleon.stages import Tree
 
 
@@ -40,5 +41,5 @@ def _merge_all(agenda: Agenda, statistics: Statistics, pairs: Ints, costs: Float
             for i in range(centres.shape[1]):
                 distance += (centres[a, i] - centres[b, i]) ** 2
             cost = distance / (1 / clusters[a, MASS] + 1 / clusters[b, MASS])
-            set_cost(agenda.costs, agenda.winners, border, cost)
+            set_key(agenda.tournament, border, cost)
         n_stale = join(agenda, statistics, take_cheapest(agenda, ends, step, pairs, costs))

@@ -1,28 +1,27 @@
 """Tells background and outliers from the members of clusters, by local density."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from chameleon.fitted.network import Network, log_odds_of_rows, shipped_network
+from chameleon.fitted.network import Features, shipped_network
 from chameleon.graph.structure import Graph
-from chameleon.runtime.arrays import Floats, Ints, Mask
+from chameleon.runtime.arrays import Ints, Mask
 
 _QUANTILE_SAMPLE = 50_000
 
 
-def find_noise(graph: Graph, labels: Ints, keep_all: bool, network: Network | None = None) -> Mask:
-    """Mark the vertices that are more likely noise than not.
+@dataclass(frozen=True)
+class FittedNoise:
+    """Marks the vertices that a small network holds more likely noise than not."""
 
-    A whole cluster can turn out to be noise, unless `keep_all` is set or no other is left.
-    """
-    if graph.n_vertices < 3:
-        return np.zeros(graph.n_vertices, bool)
-    odds = log_odds_of_rows(network or shipped_network("noise"), noise_features(graph, labels))
-    noise = odds > 0
-    emptied = np.bincount(labels, ~noise) == 0
-    return noise & ~emptied[labels] if keep_all or emptied.all() else noise
+    def find_noise(self, graph: Graph, labels: Ints) -> Mask:
+        if graph.n_vertices < 3:
+            return np.zeros(graph.n_vertices, bool)
+        return shipped_network("noise").log_odds(noise_features(graph, labels)) > 0
 
 
-def noise_features(graph: Graph, labels: Ints) -> Floats:
+def noise_features(graph: Graph, labels: Ints) -> Features:
     """Each vertex's density against its surroundings, its cluster and the sparsest of the data."""
     geometry, masses = graph.known_geometry(), graph.vertex_weights
     unit = np.float32(geometry.density_unit)
@@ -41,24 +40,23 @@ def noise_features(graph: Graph, labels: Ints) -> Floats:
     spread_below = np.sqrt(np.bincount(labels, squares * (offset < 0)) / cluster_masses)
     sparsest, sparse = np.quantile(density[:: 1 + len(density) // _QUANTILE_SAMPLE], [0.01, 0.05])
 
-    of_cluster = (
-        mean,
-        spread_above,
-        spread_below,
-        np.log(np.bincount(labels)),
-        np.log(cluster_masses / masses.sum()),
-    )
-    columns = (
-        offset,
-        nearby - density,
-        around - nearby,
-        density - sparsest,
-        volume / geometry.n_neighbors,
-        np.diff(graph.indptr) / geometry.n_neighbors,
-        *(values.astype(np.float32)[labels] for values in of_cluster),
-        sparse - sparsest,
-        unit,
-        geometry.unevenness,
-        np.log(geometry.n_neighbors),
-    )
-    return np.stack(np.broadcast_arrays(*columns), axis=1, dtype=np.float32)
+    of_cluster = {
+        "cluster_density": mean,
+        "spread_above": spread_above,
+        "spread_below": spread_below,
+        "cluster_size": np.log(np.bincount(labels)),
+        "cluster_share": np.log(cluster_masses / masses.sum()),
+    }
+    return {
+        "above_cluster": offset,
+        "rise_to_neighbors": nearby - density,
+        "rise_beyond": around - nearby,
+        "above_sparsest": density - sparsest,
+        "volume": volume / geometry.n_neighbors,
+        "degree": np.diff(graph.indptr) / geometry.n_neighbors,
+        **{name: values.astype(np.float32)[labels] for name, values in of_cluster.items()},
+        "sparse_tail": sparse - sparsest,
+        "density_unit": unit,
+        "unevenness": geometry.unevenness,
+        "neighbors": np.log(geometry.n_neighbors),
+    }

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
-from typing import Any
 
 from chameleon.runtime.threads import reporting_to
 
@@ -31,24 +30,11 @@ class Stopwatch:
             self._charge()
             self._running.pop()
 
-    def timed(self, name: str, stage: object) -> Any:
-        """A stand-in for `stage` whose method calls are charged to `name`."""
-        return _Timed(self, name, stage)
-
     def _charge(self) -> None:
         now = perf_counter()
         if self._running:
             self.seconds[self._running[-1]] += now - self._since
         self._since = now
-
-
-class _Timed:
-    def __init__(self, stopwatch: Stopwatch, name: str, stage: object) -> None:
-        self._stopwatch, self._name, self._stage = stopwatch, name, stage
-
-    def __getattr__(self, attribute: str) -> Any:
-        value = getattr(self._stage, attribute)
-        return self._stopwatch.stage(self._name)(value) if callable(value) else value
 
 
 @contextmanager

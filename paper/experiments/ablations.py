@@ -24,8 +24,10 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no local scaling": {"graph": UnionGraph(weights="inverse_distance")},
     "no edge weights": {"graph": UnionGraph(weights="unweighted")},
     "no grouping": {"coarsening": "heavy_edge", "partitioning": "growing"},
-    "no refinement": {"refinement": "none"},
-    "no fitted score": {"merging": "shatovska"},
+    "no refinement": {"refinement": "none", "cutting": "polished"},
+    # Only the fitted score can take the default cut, so the mergers meet under one that both can.
+    "major cut": {"cutting": "major"},
+    "major cut, no fitted score": {"merging": "shatovska", "cutting": "major"},
     "no size weight": {"merging": FittedScore(size_weight=0)},
     "no mixture": {"cutting": PolishedCut(mixture=False)},
 }

@@ -9,6 +9,7 @@ import networkx
 import numpy as np
 
 from chameleon import Chameleon, partitioning, refinement
+from chameleon.cutting import MajorCut
 from chameleon.datasets import generate
 from chameleon.experiments import Experiment, grid
 from chameleon.graph import UnionGraph
@@ -33,6 +34,7 @@ FAMILIES = (
     *("uneven_sizes", "uneven_densities", "elongated_gaussians", "overlapping_gaussians"),
     *("linked_rings", "correlated_mixture"),
 )
+COMMON_CUT = MajorCut(passes=0)  # reads any merger's tree, and refines nothing
 ROWS = 600  # the complete graph is quadratic
 _rows = cache(partial(generate, n_samples=ROWS))
 
@@ -50,7 +52,10 @@ def fit_combination(family: str, seed: int, distance: str, **stages: Any) -> dic
     metric: dict[str, Any] = {"metric": distance}
     metric["metric_params"] = {"p": 3} if distance == "minkowski" else None
     _load_kernels()
-    model, start = Chameleon(cluster_count(truth), **metric, **stages), thread_time()
+    model, start = (
+        Chameleon(cluster_count(truth), cutting=COMMON_CUT, **metric, **stages),
+        thread_time(),
+    )
     model.fit(points)
     taken, graph = thread_time() - start, model.graph_
     parts = np.empty(graph.n_vertices, np.int32)

@@ -57,11 +57,11 @@ def _known_classes() -> dict[str, type]:
     from sklearn import cluster, mixture
 
     from chameleon import Chameleon
-    from chameleon.pipeline import STAGES
+    from chameleon.pipeline import PACKAGES
     from streaming.macro.reachability import Reachability
     from streaming.macro.weighted_kmeans import WeightedKMeans
 
-    stages = [type(stage) for methods, _ in STAGES.values() for stage in methods.values()]
+    stages = [type(stage) for each in PACKAGES.values() for stage in each.METHODS.values()]
     public = [getattr(module, name) for module in (cluster, mixture) for name in module.__all__]
     classes = [*public, *stages, Chameleon, Reachability, WeightedKMeans]
     return {each.__name__: each for each in classes if isinstance(each, type)}

@@ -3,10 +3,11 @@ import pytest
 
 from chameleon import Chameleon
 from chameleon.cli import main
-from chameleon.pipeline import STAGES
+from chameleon.cli.methods import NAMED_STAGES
+from chameleon.pipeline import PACKAGES
 
 POINTS = np.random.default_rng(0).normal(size=(200, 2))
-LAST_METHODS = {stage: list(methods)[-1] for stage, (methods, _) in STAGES.items()}
+LAST_METHODS = {stage: list(PACKAGES[stage].METHODS)[-1] for stage in NAMED_STAGES}
 LAST_METHODS["partitioning"] = "spectral"  # METIS is not on every platform
 
 
@@ -29,7 +30,7 @@ def test_options_reach_the_estimator(tmp_path, options, model):
     assert (np.loadtxt(result, skiprows=1) == expected).all()
 
 
-@pytest.mark.parametrize("option", ["preset", "neighbors", *STAGES])
+@pytest.mark.parametrize("option", ["preset", "neighbors", *NAMED_STAGES])
 def test_a_wrong_name_is_told_the_listed_ones(capsys, option):
     assert main(["methods"]) == 0
     listed = dict(line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines())

@@ -5,7 +5,7 @@ import pytest
 from chameleon import Chameleon
 from chameleon.graph import from_networkx, from_scipy, to_networkx
 from chameleon.metrics import ari
-from chameleon.pipeline import STAGES
+from chameleon.pipeline import PACKAGES
 from tests.reference import random_graph
 
 
@@ -64,7 +64,7 @@ def test_components_stay_apart_unless_the_count_forbids_it():
 @pytest.mark.parametrize("stage", ["coarsening", "refinement", "merging", "cutting"])
 def test_other_stages_take_graphs_too(stage):
     network = nx.disjoint_union(nx.karate_club_graph(), nx.empty_graph(2))
-    for name in STAGES[stage][0].keys() - {"ward"}:
+    for name in PACKAGES[stage].METHODS.keys() - {"ward"}:
         assert Chameleon(3, **{stage: name}).fit(network).n_clusters_ == 3
 
 

@@ -6,10 +6,11 @@ from scipy.spatial.distance import mahalanobis
 
 from chameleon.graph import statistics as columns
 from chameleon.graph.statistics import part_statistics
-from chameleon.merging.agenda import join, new_agenda, set_cost
+from chameleon.merging.agenda import join, new_agenda
 from chameleon.merging.features import describe, new_describer, profile
 from chameleon.merging.fitted import FittedScore
 from chameleon.merging.ward import Ward
+from chameleon.runtime.tournament import least, set_key
 from tests.reference import random_graph, random_parts, ward_heights
 
 seeds = st.integers(0, 10_000)
@@ -39,9 +40,9 @@ def test_merged_statistics_equal_those_measured_afresh(seed):
     merged = part_statistics(graph, parts)
     agenda = new_agenda(merged)
     for border in range(len(merged.ends)):
-        set_cost(agenda.costs, agenda.winners, border, rng.random())
+        set_key(agenda.tournament, border, rng.random())
     for _ in range(22):
-        border = agenda.winners[1]
+        border = least(agenda.tournament)[0]
         assert agenda.costs[border] == agenda.costs.min()
         parts[parts == merged.ends[border, 1]] = merged.ends[border, 0]
         join(agenda, merged, border)
@@ -70,7 +71,9 @@ def test_shape_features_match_linear_algebra():
     separation = mahalanobis(*statistics.centres, np.linalg.inv((a + b) / 2))
     size_ratio = np.log(np.linalg.det(a) / np.linalg.det(b)) / 6
     np.testing.assert_allclose(
-        describer.features[29:31], [np.log1p(separation**2), size_ratio], rtol=1e-4
+        describer.features[["separation", "spread_ratio"]].item(),
+        [np.log1p(separation**2), size_ratio],
+        rtol=1e-4,
     )
 
 

@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Protocol
+from numbers import Integral
+from typing import Any, Protocol, runtime_checkable
 
 from chameleon.graph.neighbor_count.connecting import ConnectingModel
 from chameleon.graph.neighbor_count.quality import QualityModel
 from chameleon.graph.search.index import Index
 from chameleon.runtime.parameters import check_count
+from chameleon.stages import MaybeMutual
+
+_FOR_SERIES = 10  # the regression knows only points
 
 
+@runtime_checkable
 class NeighborModel(Protocol):
     def choose_neighbors(self, index: Index, mutual: bool) -> int:
         """Return k for an index of at least three vertices, and a union or a mutual graph."""
@@ -25,18 +30,20 @@ RULES: dict[str, Callable[[Index, bool], int]] = {
 
 def check_neighbors(choice: Any) -> None:
     """Accept a positive integer, a name in `RULES`, or a model."""
-    if isinstance(choice, type) or not hasattr(choice, "choose_neighbors"):
+    if isinstance(choice, type) or not isinstance(choice, NeighborModel):
         check_count("n_neighbors", choice, *RULES)
 
 
-def choose_neighbors(choice: Any, index: Index, builder: object = None) -> int:
+def choose_neighbors(choice: Any, index: Index, builder: object = None, metric: Any = None) -> int:
     """The k that `choice` stands for on this data, at most one less than the vertices."""
     check_neighbors(choice)
     most = index.n_vertices - 1
     if most <= 1:
         return most
-    rule = RULES[choice] if isinstance(choice, str) else getattr(choice, "choose_neighbors", None)
-    if rule is not None:
-        choice = rule(index, bool(getattr(builder, "mutual", False)))
+    if choice == "auto" and metric == "dtw":
+        choice = _FOR_SERIES
+    if not isinstance(choice, Integral):
+        rule = RULES[choice] if isinstance(choice, str) else choice.choose_neighbors
+        choice = rule(index, isinstance(builder, MaybeMutual) and builder.mutual)
         check_count("the model's n_neighbors", choice)
     return min(int(choice), most)

@@ -81,7 +81,6 @@ class SearcherIndex:
         return positions
 
     def vectors(self) -> Floats | None:
-        """The vertices as float32 rows, if lengths are plain Euclidean distances between them."""
         rows = self._searcher.rows(slice(None))
         if (
             self._metric.p != 2

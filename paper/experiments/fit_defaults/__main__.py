@@ -4,13 +4,12 @@ Rewrites the files in chameleon/fitted. Seeds from 1,000,000 up are never traine
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import product, starmap
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
 import chameleon
@@ -33,24 +32,22 @@ def collect(examples: Callable[[int, Network], Any], seeds: range, network: Netw
         with thread_limit(1):
             return examples(seed, network)
 
-    return Parallel(n_jobs=-1)(delayed(single_threaded)(seed) for seed in seeds)
+    return Parallel()(delayed(single_threaded)(seed) for seed in seeds)
 
 
-def fit_merging() -> None:
+def fit_merging(folder: Path = FOLDER, rounds: Sequence[tuple[range, int]] = MERGE_ROUNDS) -> None:
     network, examples = first_guess(), []
-    for seeds, epochs in MERGE_ROUNDS:
+    for seeds, epochs in rounds:
         examples += collect(merge_examples, seeds, network)
-        network = train(np.concatenate(examples), epochs)
-    network.save(FOLDER / "merging.npz")
+        network = train(examples, epochs)
+    network.save(folder / "merging.npz")
 
 
-def fit_cut() -> None:
-    choices, noise = zip(
-        *collect(cut_examples, CUT_SEEDS, Network.load(FOLDER / "merging.npz")), strict=True
-    )
-    stacked = np.array([choice for problem in choices for choice in problem])
-    train(stacked, epochs=80, decay=0.3, batch=128, jitter=0.3).save(FOLDER / "mixture.npz")
-    train(np.concatenate(noise), epochs=10).save(FOLDER / "noise.npz")
+def fit_cut(folder: Path = FOLDER, seeds: range = CUT_SEEDS) -> None:
+    found = collect(cut_examples, seeds, Network.load(folder / "merging.npz"))
+    choices = [choice for problem, _ in found for choice in problem]
+    train(choices, epochs=80, decay=0.3, batch=128, jitter=0.3).save(folder / "mixture.npz")
+    train([noise for _, noise in found], epochs=10).save(folder / "noise.npz")
 
 
 def fit_connecting() -> None:
@@ -65,8 +62,8 @@ def fit_quality() -> None:
 
 
 if __name__ == "__main__":
-    steps = {"merging": fit_merging, "cut": fit_cut}
+    steps: dict[str, Callable[[], None]] = {"merging": fit_merging, "cut": fit_cut}
     steps |= {"connecting": fit_connecting, "quality": fit_quality}
-    with threadpool_limits(1):
+    with threadpool_limits(1), parallel_config(n_jobs=-1):
         for name in sys.argv[1:] or steps:
             steps[name]()

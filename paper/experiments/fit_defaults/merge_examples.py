@@ -3,31 +3,30 @@
 import numba
 import numpy as np
 
-from chameleon.fitted.network import WIDTH, Network
+from chameleon.fitted.network import Layers, Network
 from chameleon.graph.statistics import Statistics, part_statistics
 from chameleon.merging.agenda import Agenda, join, new_agenda
-from chameleon.merging.feature_slots import COUNT as N_FEATURES
-from chameleon.merging.features import Describer, describe, new_describer, profile
+from chameleon.merging.features import NAMES, Describer, describe, new_describer, profile
 from chameleon.merging.fitted import FittedScore
 from chameleon.runtime.arrays import Floats, Ints
 from paper.experiments.fit_defaults.problems import SIZE_WEIGHT, prepared_problem
+from paper.experiments.fit_defaults.training import Examples
 
 SAMPLING_RATE, MOST_EXAMPLES = 8.0, 3000
 # How different a pair with background on one side counts as being. Above zero, so that clusters
 # form before background ties them together; below a half, so that it is no cluster of its own.
 BACKGROUND_DIFFERENT = 0.2
-CONDUCTANCE = 6  # the feature
+N_FEATURES = len(NAMES)
 
 
 def first_guess() -> Network:
     """A score that merges by conductance alone, to collect the first examples with."""
-    first = np.zeros((N_FEATURES + 1, WIDTH), np.float32)
-    output, limit = np.zeros(WIDTH + 1, np.float32), np.full(N_FEATURES, 30, np.float32)
-    first[CONDUCTANCE, 0], output[0], output[-1] = -1, 1, -5
-    return Network(-limit, limit, first, np.eye(WIDTH + 1, WIDTH, dtype=np.float32), output)
+    first, limit = np.zeros((N_FEATURES + 1, 1)), np.full(N_FEATURES, 30)
+    first[NAMES.index("cut_by_volume.small")] = -1
+    return Network(NAMES, Layers(-limit, limit, first, np.eye(2, 1), np.array([1, -5])))
 
 
-def merge_examples(seed: int, network: Network) -> Floats:
+def merge_examples(seed: int, network: Network) -> Examples:
     graph, parts, vertices, truth = prepared_problem(seed)
     statistics, geometry = part_statistics(graph, parts), graph.known_geometry()
     order = FittedScore(SIZE_WEIGHT, network).merge_order(statistics, geometry)[0]
@@ -36,7 +35,8 @@ def merge_examples(seed: int, network: Network) -> Floats:
     agenda, examples = new_agenda(statistics), np.empty((MOST_EXAMPLES, N_FEATURES + 2), np.float32)
     agenda.costs[:] = 0
     describer, rng = new_describer(statistics, geometry), np.random.default_rng(seed)
-    return examples[: _replay(agenda, statistics, describer, order, members, rng, examples)].copy()
+    count = _replay(agenda, statistics, describer, order, members, rng, examples)
+    return Examples(NAMES, examples[:count].copy())
 
 
 @numba.njit
@@ -63,7 +63,7 @@ def _replay(
             if count < len(examples) and rng.random() < wanted:
                 describe(describer, statistics, border)
                 for column in range(N_FEATURES):
-                    examples[count, column] = describer.features[column]
+                    examples[count, column] = describer.inputs[column]
                 if _is_background(a, totals) or _is_background(b, totals):
                     examples[count, -2] = BACKGROUND_DIFFERENT
                 else:

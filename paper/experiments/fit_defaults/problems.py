@@ -6,14 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from chameleon import Chameleon
+from chameleon.coarsening import Grouping
 from chameleon.datasets import sample_problem
+from chameleon.graph import UnionGraph
 from chameleon.graph.search import build_index
+from chameleon.graph.search.members import between_members
 from chameleon.graph.structure import Graph
-from chameleon.pipeline import Pipeline, fewest_parts
+from chameleon.partitioning import CoarsestGroups
+from chameleon.pipeline import fewest_parts
+from chameleon.refinement import NoRefinement
 from chameleon.runtime.arrays import Floats, Ints
 from streaming import CluStream, ClusTree, DenStream
-from streaming.macro.chameleon_step import MemberGraph, vertices_for
+from streaming.macro.chameleon_step import vertices_for
 
 NEIGHBOR_COUNTS = (6, 8, 10, 10, 10, 10, 12, 12, 12, 15, 20)
 SIZE_WEIGHT = 0.7  # of the merge score, while examples are collected
@@ -36,8 +40,7 @@ def prepared_problem(seed: int) -> Problem:
     _, points, truth = sample_problem(seed, n_rows)
     if n_rows is None and rng.random() < REPEATED:
         points, truth = _repeated(points, truth, rng)
-    stages = Pipeline.of(**Chameleon(refinement="none").get_params())
-    builder, rows, weights = stages.graph, np.arange(len(points)), np.ones(len(points))
+    rows, weights, radii = np.arange(len(points)), np.ones(len(points)), None
     if rng.random() < RANDOMLY_WEIGHTED:
         weights = rng.lognormal(0, rng.uniform(0.2, 1.3), len(points))
     elif rng.random() < SUMMARISED and len(points) >= 300:
@@ -51,16 +54,16 @@ def prepared_problem(seed: int) -> Problem:
         micro = summaries[rng.integers(len(summaries))].partial_fit(points).micro_clusters_
         rows = KDTree(micro.centers).query(points)[1]
         points, weights, radii = vertices_for(micro.centers, micro.weights, micro.radii)[:3]
-        builder = MemberGraph(builder, radii)
     index = build_index(points)
     masses = np.bincount(index.vertex_of_row, weights)
     k = min(int(rng.choice(NEIGHBOR_COUNTS)), index.n_vertices - 1)
-    graph = builder.build(index, masses / masses.mean(), k)
+    lengths = index if radii is None else between_members(index, index.vertex_of_row, radii)
+    graph = UnionGraph().build(lengths, masses / masses.mean(), k)
     if rng.random() < WITHOUT_POSITIONS:
         no_points = np.empty((graph.n_vertices, 0))
         graph = replace(graph, geometry=graph.known_geometry()._replace(points=no_points))
     fewest = fewest_parts(graph, truth.max() + 1)
-    parts = stages.partitioning.partition(graph, fewest, stages.coarsening, stages.refinement, rng)
+    parts = CoarsestGroups().partition(graph, fewest, Grouping(), NoRefinement(), rng)
     return Problem(graph, parts, index.vertex_of_row[rows], truth)
 
 

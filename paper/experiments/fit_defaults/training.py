@@ -1,22 +1,38 @@
 """Trains a network by Adam. scikit-learn's takes neither soft answers nor a falling rate."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
 import numpy as np
 from scipy.special import expit
 
-from chameleon.fitted.network import WIDTH, Network
+from chameleon.fitted.network import Features, Layers, Network, feature_rows
 from chameleon.runtime.arrays import Floats
 
 LEARNING_RATE = 6e-3
+WIDTH = 64  # units in each hidden layer
+
+
+class Examples(NamedTuple):
+    names: tuple[str, ...]
+    rows: Floats  # the features, then the answer (from 0 to 1), then the weight
+
+
+def examples_of(features: Features, answers: Any, weights: Any) -> Examples:
+    return Examples(
+        tuple(features), feature_rows(features | {"answer": answers, "weight": weights})
+    )
 
 
 def train(
-    examples: Floats, epochs: int, decay: float = 0.03, batch: int = 1024, jitter: float = 0.0
+    sets: Sequence[Examples],
+    epochs: int,
+    decay: float = 0.03,
+    batch: int = 1024,
+    jitter: float = 0.0,
 ) -> Network:
-    """Each example is its features, then its answer (from 0 to 1), then its weight.
-
-    `jitter` blurs the features by that many standard deviations, where examples are few.
-    """
-    rng = np.random.default_rng(0)
+    """`jitter` blurs the features by that many standard deviations, where examples are few."""
+    rng, examples = np.random.default_rng(0), np.concatenate([each.rows for each in sets])
     examples = examples[rng.permutation(len(examples))].astype(np.float32, copy=False)
     features, answers, weights = examples[:, :-2], examples[:, -2], examples[:, -1]
     lowest, highest = np.quantile(features[:300_000], [5e-4, 1 - 5e-4], axis=0).astype(np.float32)
@@ -53,7 +69,7 @@ def train(
     values[np.abs(values) < 1e-7] = 0
     first = layers[0][:-1] / spread[:, None]
     first = np.vstack([first, layers[0][-1] - mean @ first])
-    return Network(lowest, highest, first, layers[1].copy(), layers[2][:, 0].copy())
+    return Network(sets[0].names, Layers(lowest, highest, first, layers[1], layers[2][:, 0]))
 
 
 def _views(flat: Floats, shapes: list[tuple[int, int]]) -> list[Floats]:
