@@ -1,0 +1,57 @@
+"""Checkpoints that release 0.1.0 wrote keep opening. Never write these files anew.
+
+Each has learned the first 450 rows of `rows.csv`, which holds three generated blobs in turn.
+"""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from chameleon import Chameleon
+from streaming import CluStream, ClusTree, DenStream
+from streaming.cli import main
+
+RELEASED = Path(__file__).parent / "released"
+POINTS = np.loadtxt(RELEASED / "rows.csv", delimiter=",", skiprows=1)
+TRUTH, LEARNED = np.arange(len(POINTS)) % 3, 450
+MACROS = {"default": None, "noise": Chameleon(3, noise=True), "ward": Chameleon(merging="ward")}
+
+
+def opened_whole(summary, path, copy):
+    model = summary.load(path)
+    assert model.n_seen_ == LEARNED and model.events_
+    model.save(copy)
+    with np.load(path) as stored, np.load(copy) as saved:
+        for name, values in model.micro_clusters_._asdict().items():
+            assert np.allclose(values, stored[f"clustering.{name}"], rtol=1e-12, atol=0)
+        assert np.array_equal(model.micro_labels_, stored["clustering.labels"])
+        for name in set(stored) - {"header"}:
+            assert np.array_equal(saved[name], stored[name]), name
+    return model
+
+
+@pytest.mark.parametrize("macro", MACROS)
+@pytest.mark.parametrize("summary", [DenStream, CluStream, ClusTree])
+def test_a_model_opens_predicts_and_learns_on(summary, macro, tmp_path):
+    path = RELEASED / f"{summary.__name__.lower()}-{macro}.npz"
+    model = opened_whole(summary, path, tmp_path / "copy")
+    for name in ("n_clusters", "noise") if MACROS[macro] else ():
+        assert getattr(model.macro, name) == getattr(MACROS[macro], name)
+    assert np.array_equal(model.predict(model.micro_clusters_.centers), model.micro_labels_)
+    assert adjusted_rand_score(TRUTH, model.predict(POINTS)) > 0.95
+    assert (model.predict([[99, 99]])[0] == -1) == (macro == "noise")
+    assert model.partial_fit(POINTS[LEARNED:]).n_seen_ == len(POINTS)
+    assert adjusted_rand_score(TRUTH, model.predict(POINTS)) > 0.9
+
+
+def test_the_command_resumes_with_its_scaling(tmp_path, capfd):
+    state = shutil.copy(RELEASED / "command.npz", tmp_path)
+    opened_whole(DenStream, state, tmp_path / "copy")
+    options = ["--scale", "standard", "--window", "150", "--max-micro-clusters", "40"]
+    assert main(["cluster", str(RELEASED / "rows.csv"), *options, "--checkpoint", state]) == 0
+    labels = [line.split(",")[0] for line in capfd.readouterr().out.splitlines()]
+    assert adjusted_rand_score(TRUTH[LEARNED:], labels) == 1
+    assert DenStream.load(state).n_seen_ == len(POINTS)
