@@ -1,13 +1,14 @@
-"""The options of `chameleon-stream cluster`."""
+"""The options of `chameleon-stream cluster`, and its claim on the files that it writes."""
 
 import argparse
-from contextlib import ExitStack
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from pathlib import Path
 
 from chameleon.cli import command
 from chameleon.runtime.files import is_stream, remove_drafts
-from streaming.cli.file_lock import locked
 from streaming.cli.model_options import add_model_options, positive_number
 
 SUMMARY = "Cluster the rows of a file or a pipe as they come, and write each row's cluster as CSV."
@@ -66,9 +67,29 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
 
     with ExitStack() as stack:
         for path in outputs:
-            stack.enter_context(locked(path))
+            # Windows cannot remove a lock's file while it is held.
+            if sys.platform != "win32" and path != "-" and not is_stream(Path(path)):
+                stack.enter_context(locked(path))
         if state:
             remove_drafts(state)
         from streaming.cli.cluster_job import cluster_stream
 
         cluster_stream(arguments, say)
+
+
+@contextmanager
+def locked(path: str) -> Iterator[None]:
+    """Refuse a path that another run holds. The system frees the lock of a run that is killed."""
+    from filelock import FileLock, Timeout
+
+    # Beside the file, since each save of a checkpoint replaces the file itself.
+    target = Path(path).resolve()
+    lock = target.with_name(f".{target.name}.lock")
+    try:
+        with FileLock(lock, blocking=False):
+            try:
+                yield
+            finally:
+                lock.unlink(missing_ok=True)
+    except Timeout:
+        raise ValueError(f"another run is using {path}; wait for it to end") from None

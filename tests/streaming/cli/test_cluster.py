@@ -15,7 +15,7 @@ from sklearn.metrics import adjusted_rand_score
 from chameleon.runtime.files import written_whole
 from streaming import DenStream
 from streaming.cli import main
-from streaming.cli.file_lock import locked
+from streaming.cli.cluster import locked
 from streaming.cli.output import Output
 
 SAVING = ["-o", "out.csv", "--events", "events.csv", "--checkpoint", "state"]
