@@ -1,9 +1,12 @@
-"""What every stream clusterer shares: input, time, the lazy macro step, shards and checkpoints."""
+"""The interface of every stream clusterer.
+
+It joins a summary to three parts: `Intake` feeds it rows, `MacroCache` keeps its clusters, and
+`checkpoint.state` saves them all.
+"""
 
 import copy
 import sys
 import warnings
-from collections import deque
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -13,39 +16,27 @@ from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.exceptions import NotFittedError
 
 from chameleon import Chameleon
+from chameleon.metrics import cluster_count
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.parameters import check_choice, check_count
-from streaming import checkpoint
-from streaming.checkpoint import CheckpointError, Header, Sections
-from streaming.checkpoint.settings import UnstorableError, from_json, to_json
-from streaming.macro.clustering import Clustering, macro_settings
-from streaming.macro.step import check_macro, macro_labels
-from streaming.macro.tracking import Event, track
-from streaming.summaries.inputs import (
-    COUNTED,
-    Times,
-    checked_rows,
-    checked_times,
-    dict_names,
-    dict_row,
-)
+from chameleon.runtime.parameters import check_choice
+from streaming.checkpoint import fill
+from streaming.checkpoint.state import load_model, save_model
+from streaming.macro.cache import MacroCache
+from streaming.macro.clustering import NO_CLUSTERS, Clustering
+from streaming.macro.step import check_macro, run_macro
+from streaming.macro.tracking import Event
+from streaming.summaries.inputs import COUNTED, checked_rows, checked_times, dict_names, dict_row
+from streaming.summaries.intake import Intake
 from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.thread_lock import locked
-from streaming.summaries.timeline import HalfLife, Timeline
+from streaming.summaries.timeline import Timeline
 
 METRICS = ("euclidean", "manhattan")
-_MOST_VALUES = 50_000_000  # micro-clusters times features
-_QUEUE_LENGTH = 512  # rows from learn_one that wait, to share one call of the kernel
 _STALEST = 100  # points by which predict_one's clusters may lag
-_KEPT_EVENTS = 1000
 
 
 class NothingDenseWarning(UserWarning):
     """A prediction was asked for while there were no micro-clusters."""
-
-
-def most_micro_clusters(n_features: int) -> int:
-    return _MOST_VALUES // max(n_features, 10)
 
 
 class StreamClusterer(ClusterMixin, BaseEstimator):
@@ -69,10 +60,7 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
 
     macro: Any
     metric: str
-    half_life: HalfLife
-    _timeline: Timeline
-    _names: list[Hashable] | None
-    _clustering: Clustering | None
+    _intake: Intake | None = None  # until the first row
     _supervised = False  # tells river's pipelines not to pass a target
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -94,9 +82,8 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         points = self._checked(X)
         if len(points):
             times, kind = checked_times(timestamps, len(points))
-            self._admit(points.shape[1], kind, getattr(X, "columns", None))
-            self._catch_up()
-            self._learn_rows(points, times)
+            intake = self._admit(points.shape[1], kind, getattr(X, "columns", None))
+            intake.add(points, times, self._learn)
         return self
 
     @locked
@@ -105,15 +92,15 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         names = self._names_for(x)
         row = dict_row(x, names)
         times, kind = (None, COUNTED) if t is None else checked_times(t, 1)
-        self._admit(len(row), kind, names)
-        self._queue.append(row if times is None else [*row, times[0]])
-        if len(self._queue) == _QUEUE_LENGTH:
-            self._catch_up()
+        self._admit(len(row), kind, names).add_one(row, times, self._learn)
 
+    @locked
     def fit(self, X: Any, y: object = None, *, timestamps: Any = None) -> Self:
         """Forget everything, learn `X`, and keep its rows' clusters as `labels_`."""
         fresh = type(self)(**self.get_params(deep=False)).partial_fit(X, y, timestamps=timestamps)
-        self.__dict__ = vars(fresh) | {"labels_": fresh.predict(X)}
+        # Only now, so that a failed fit changes nothing. What others have set on this model stays.
+        self.labels_, self._intake = fresh.predict(X), fresh._intake
+        self.__dict__.update(fresh.__dict__)
         return self
 
     def predict(self, X: Any, metric: Any = None) -> Ints:
@@ -121,11 +108,13 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
 
         `metric` is the summary's by default, or any name or function that `Chameleon` takes.
         """
-        return self._assigned(self._checked(X), self._dense_clustering(), metric)[1]
+        points = self._checked(X)
+        return self._dense_clustering().assign(points, metric)[1]
 
     def assign(self, X: Any, metric: Any = None) -> tuple[Ints, Ints]:
         """The id of each row's nearest micro-cluster, and of its cluster, as for `predict`."""
-        return self._assigned(self._checked(X), self._dense_clustering(), metric)
+        points = self._checked(X)
+        return self._dense_clustering().assign(points, metric)
 
     def predict_one(self, x: Mapping[Any, float]) -> int:
         """The cluster id of one row, given as a dict.
@@ -134,23 +123,21 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         twentieth of the stream if that is less.
         """
         row = dict_row(x, self._names_for(x))
-        clustering = self._dense_clustering(lag=min(_STALEST, self.n_seen_ // 20))
-        return clustering.label_of(row, self._settings["metric"]) if clustering else -1
+        return self._dense_clustering(lag=min(_STALEST, self.n_seen_ // 20)).label_of(row)
 
     def merge(self, *others: Self) -> Self:
         """Return a new model that summarises this shard and the others. None of them changes."""
-        shards = [shard for shard in (self, *others) if shard.__sklearn_is_fitted__()] or [self]
+        shards = [shard for shard in (self, *others) if shard._intake] or [self]
         merged = copy.deepcopy(shards[0])
         merged.macro = copy.deepcopy(self.macro)
         for shard in shards[1:]:
-            if type(shard) is not type(merged) or shard._settings != merged._settings:
+            own, other = merged._catch_up(), shard._catch_up()
+            if type(shard) is not type(merged) or other.settings != own.settings:
                 raise ValueError(f"cannot merge {shard!r} into {merged!r}: their settings differ")
-            ours, theirs = (m._names or m.n_features_in_ for m in (merged, shard))
+            ours, theirs = own.names or own.n_features, other.names or other.n_features
             if ours != theirs:
                 raise ValueError(f"cannot merge shards with the features {ours} and {theirs}")
-            merged._catch_up()
-            shard._catch_up()
-            merged._take_in(shard, merged._timeline.join(shard._timeline))
+            merged._take_in(shard, own.timeline.join(other.timeline))
         return merged
 
     def set_params(self, **params: Any) -> Self:
@@ -162,69 +149,44 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
     @locked
     def save(self, path: str | Path, notes: Any = None) -> None:
         """Write a checkpoint, whole or not at all. `notes` is any JSON value to keep with it."""
-        settings = self.get_params(deep=False)
-        header: Header = {"class": type(self).__name__, "notes": notes}
-        sections: Sections = {}
-        try:
-            header["macro"] = to_json(settings.pop("macro"))
-        except UnstorableError:
-            header["custom_macro"] = type(self.macro).__name__
-        if self.__sklearn_is_fitted__():
-            settings, (learned, sections) = self._settings, self._learned_state()
-            header |= learned
-        header["settings"] = {name: to_json(value) for name, value in settings.items()}
-        checkpoint.write(path, header, sections)
+        save_model(self, path, notes)
 
     @classmethod
     def load(cls, path: str | Path, macro: Any = None) -> Self:
         """Read a checkpoint. `macro` replaces the saved one, and is needed if that was custom."""
         check_macro(macro)
-        with checkpoint.reading(path) as (header, sections):
-            if header["class"] != cls.__name__:
-                raise CheckpointError(f"{path} holds a {header['class']}, not a {cls.__name__}")
-            if macro is None and "custom_macro" in header:
-                raise CheckpointError(
-                    f"{path} was saved with a custom {header['custom_macro']}; pass macro= to load"
-                )
-            settings = {name: from_json(value) for name, value in header["settings"].items()}
-            model = cls(**settings, macro=from_json(header["macro"]) if macro is None else macro)
-            if "n_features" in header:
-                model._resume(header, sections, same_macro=macro is None)
-            return model
+        return load_model(cls, path, macro)
 
     @property
     @locked
     def n_seen_(self) -> int:
-        return self._timeline.seen + len(self._queue) if self.__sklearn_is_fitted__() else 0
+        return self._intake.seen if self._intake else 0
 
     @property
     def half_life_(self) -> float:
-        self._catch_up()
-        return self._timeline.half_life
+        return self._catch_up().timeline.half_life
 
     @property
     @locked
     def micro_clusters_(self) -> MicroClusters:
-        if not self.__sklearn_is_fitted__():
-            return MicroClusters(np.empty((0, 0)), np.empty(0), np.empty(0), np.empty(0, np.int64))
+        if not self._intake:
+            return NO_CLUSTERS.micro
         self._catch_up()
         return self._summarise()
 
     @property
     def micro_labels_(self) -> Ints:
-        return self._clustering_now().labels.copy() if self.n_seen_ else np.empty(0, np.int64)
+        return self._clustering().labels.copy()
 
     @property
     def n_clusters_(self) -> int:
-        return len(set(self.micro_labels_.tolist()) - {-1})
+        return cluster_count(self._clustering().labels)
 
     @property
     @locked
     def events_(self) -> list[Event]:
-        if not self.n_seen_:
-            return []
-        self._clustering_now()
-        return list(self._events)
+        self._clustering()
+        return list(self._cache.events) if self._intake else []
 
     def clone(
         self, new_params: Mapping[str, Any] | None = None, include_attributes: bool = False
@@ -234,10 +196,10 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         return twin.set_params(**new_params or {})
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_timeline" in self.__dict__
+        return self._intake is not None
 
-    def _start(self, n_features: int) -> None:
-        """Check the summary's own parameters, and allocate its arrays."""
+    def _start(self, n_features: int, time_kind: int | None) -> Timeline:
+        """Check the summary's own parameters, allocate its arrays, and return a new timeline."""
         raise NotImplementedError
 
     def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
@@ -253,134 +215,67 @@ class StreamClusterer(ClusterMixin, BaseEstimator):
         raise NotImplementedError
 
     def _arrays(self) -> dict[str, Floats]:
-        """The summary's whole state, as the live arrays, for a checkpoint."""
+        """The summary's whole state, for a checkpoint."""
         raise NotImplementedError
 
     def _restore(self, arrays: dict[str, Floats]) -> None:
         """Fill a summary that has just started from what `_arrays` gave."""
-        checkpoint.fill(self._arrays(), arrays)
-
-    def _learned_state(self) -> tuple[Header, Sections]:
-        self._catch_up()
-        header = {
-            "n_features": self.n_features_in_,
-            "names": to_json(self._names),
-            "events": list(self._events),
-        }
-        sections = {"timeline": self._timeline.arrays(), "summary": self._arrays()}
-        if last := self._clustering:
-            current = last.made_by(macro_settings(self.macro))
-            header["clustering"] = [last.resolution, last.seen, last.next_id, current]
-            sections["clustering"] = {**last.micro._asdict(), "labels": last.labels}
-        return header, sections
-
-    def _resume(self, header: Header, sections: Sections, same_macro: bool) -> None:
-        """Take over what `_learned_state` gave."""
-        self._begin(header["n_features"], None)
-        checkpoint.fill(self._timeline.arrays(), sections["timeline"])
-        self._restore(sections["summary"])
-        self._names = from_json(header["names"])
-        self._events.extend(
-            Event(t, kind, tuple(a), tuple(b)) for t, kind, a, b in header["events"]
-        )
-        if "clustering" in header:
-            resolution, seen, next_id, current = header["clustering"]
-            labels = sections["clustering"].pop("labels")
-            micro = MicroClusters(**sections["clustering"])
-            made_by = macro_settings(self.macro) if current and same_macro else {}
-            self._clustering = Clustering(micro, labels, resolution, seen, next_id, made_by)
-
-    def _timeline_half_life(self) -> HalfLife:
-        return self.half_life
+        fill(self._arrays(), arrays)
 
     def _resolution(self, micro: MicroClusters) -> float:
         """The radius of a well-filled micro-cluster: the finest detail that the summary keeps."""
         return float(np.average(micro.radii, weights=micro.weights)) if micro.weights.any() else 0.0
 
-    @staticmethod
-    def _capacity(count: int, n_features: int) -> int:
-        check_count("max_micro_clusters", count)
-        if not 3 <= count <= (most := most_micro_clusters(n_features)):
-            raise ValueError(f"{n_features} features allow 3 to {most} micro-clusters; got {count}")
-        return int(count)
-
     def _checked(self, X: Any) -> Floats:
-        return checked_rows(X, self.__dict__.get("_names"), self.__dict__.get("n_features_in_"))
+        intake = self._intake
+        return checked_rows(X, intake.names, intake.n_features) if intake else checked_rows(X)
 
     def _names_for(self, x: Mapping[Any, float]) -> list[Hashable]:
-        return self.__dict__.get("_names") or dict_names(x, self.__dict__.get("n_features_in_"))
+        intake = self._intake
+        return (intake.names or dict_names(x, intake.n_features)) if intake else dict_names(x, None)
 
-    def _admit(self, n_features: int, time_kind: int, names: Any) -> None:
+    def _admit(self, n_features: int, time_kind: int, names: Any) -> Intake:
         """The last checks before rows are learned; the first rows start the summary."""
-        if self.__sklearn_is_fitted__():
-            for name, value in self._settings.items():
-                if self.__dict__[name] is not value and self.__dict__[name] != value:
-                    raise ValueError(f"{name} cannot change in mid-stream; call fit to start anew")
-            self._timeline.accept(time_kind)
+        if intake := self._intake:
+            intake.check_settings(self)
+            intake.timeline.accept(time_kind)
         else:
-            self._begin(n_features, time_kind)
-        if self._names is None and names is not None:
-            self._names = list(names)
+            intake = self._begin(n_features, time_kind)
+        if intake.names is None and names is not None:
+            intake.names = list(names)
+        return intake
 
-    def _begin(self, n_features: int, time_kind: int | None) -> None:
+    def _begin(self, n_features: int, time_kind: int | None) -> Intake:
         check_choice("metric", self.metric, METRICS)
         check_macro(self.macro)
-        timeline = Timeline(self._timeline_half_life(), n_features)
-        if time_kind:
-            timeline.accept(time_kind)
-        self._start(n_features)
-        self._settings = {k: v for k, v in self.get_params(deep=False).items() if k != "macro"}
-        self._names = None
-        self._queue: list[list[float]] = []
-        self._clustering = None
-        self._events: deque[Event] = deque(maxlen=_KEPT_EVENTS)
-        self.n_features_in_, self._timeline = n_features, timeline
+        self._timeline = self._start(n_features, time_kind)
+        settings = {k: v for k, v in self.get_params(deep=False).items() if k != "macro"}
+        self.n_features_in_, self._cache = n_features, MacroCache()
+        self._intake = Intake(settings, self._timeline, n_features)
+        return self._intake
 
     @locked
-    def _catch_up(self) -> None:
+    def _catch_up(self) -> Intake:
         """Learn the rows that `learn_one` has queued."""
-        if not self.__sklearn_is_fitted__():
+        if not self._intake:
             raise NotFittedError(f"this {type(self).__name__} has learned nothing yet")
-        if self._queue:
-            rows, width = np.array(self._queue), self.n_features_in_
-            self._queue = []
-            times = rows[:, width].copy() if rows.shape[1] > width else None
-            self._learn_rows(np.ascontiguousarray(rows[:, :width]), times)
-
-    def _learn_rows(self, points: Floats, times: Times) -> None:
-        timeline, start = self._timeline, 0
-        while start < len(points):
-            rows = slice(start, start + timeline.until_review)
-            self._learn(
-                points[rows],
-                *timeline.advance(points[rows], None if times is None else times[rows]),
-            )
-            timeline.review_if_due()
-            start = rows.stop
+        self._intake.catch_up(self._learn)
+        return self._intake
 
     @locked
-    def _clustering_now(self, lag: int = 0) -> Clustering:
-        last, settings = self._clustering, macro_settings(self.macro)
-        if last is not None and self.n_seen_ - last.seen <= lag and last.made_by(settings):
-            return last
-        micro = self.micro_clusters_
-        resolution = self._resolution(micro)
-        found = macro_labels(self.macro, micro, resolution, self._settings["metric"])
-        labels, next_id, events = track(last, micro, found, resolution, self._timeline.time)
-        self._clustering = Clustering(micro, labels, resolution, self.n_seen_, next_id, settings)
-        self._events.extend(events)
-        return self._clustering
+    def _clustering(self, lag: int = 0) -> Clustering:
+        """The clusters of now, or of at most `lag` points ago."""
+        if not (intake := self._intake):
+            return NO_CLUSTERS
+        if intake.seen - self._cache.seen > lag or not self._cache.is_from(self.macro):
+            micro = self.micro_clusters_
+            found = run_macro(self.macro, micro, self._resolution(micro), intake.settings["metric"])
+            self._cache.update(found, self.macro, intake.seen, intake.timeline.time)
+        return self._cache.clustering
 
-    def _assigned(
-        self, points: Floats, clustering: Clustering | None, metric: Any
-    ) -> tuple[Ints, Ints]:
-        if clustering is None:
-            return np.full(len(points), -1), np.full(len(points), -1)
-        return clustering.assign(points, metric or self._settings["metric"])
-
-    def _dense_clustering(self, lag: int = 0) -> Clustering | None:
-        if self.n_seen_ and len((clustering := self._clustering_now(lag)).labels):
+    def _dense_clustering(self, lag: int = 0) -> Clustering:
+        if len((clustering := self._clustering(lag)).labels):
             return clustering
-        reason = "no micro-cluster is dense yet" if self.n_seen_ else "nothing has been learned yet"
+        reason = "no micro-cluster is dense yet" if self._intake else "nothing has been learned yet"
         warnings.warn(f"{reason}, so every point is noise (-1)", NothingDenseWarning, stacklevel=3)
-        return None
+        return clustering

@@ -23,7 +23,7 @@ def cmm(X: ArrayLike, truth: ArrayLike, predicted: ArrayLike, k: int = 2) -> flo
     0.75
     """
     check_count("k", k)
-    points = checked_rows(X, None, None)
+    points = checked_rows(X)
     classes, clusters = np.maximum(truth, -1), np.asarray(predicted)
     if not len(points) or not classes.shape == clusters.shape == (len(points),):
         raise ValueError("X, truth and predicted must be equally long, and not empty")

@@ -130,7 +130,16 @@ class _Scene:
     def __init__(
         self, scenario: str, speed: float, noise: float, seed: int, n_features: int, period: int
     ) -> None:
-        _check_settings(scenario, speed, noise, n_features, period)
+        if scenario not in SCENARIOS:
+            raise ValueError(f"scenario must be one of {SCENARIOS}; got {scenario!r}")
+        if speed != 0:
+            check_number("speed", speed, 0, (0,))
+        if not 0 <= noise <= 1:
+            raise ValueError(f"noise must be a share from 0 to 1; got {noise!r}")
+        check_count("period", period)
+        check_count("n_features", n_features)
+        if n_features < 2:
+            raise ValueError(f"n_features must be at least 2; got {n_features}")
         self.noise, self.seed, self.n_features, self.period = noise, seed, n_features, period
         plan, rng = _SCENARIOS[scenario], np.random.default_rng([seed, SCENARIOS.index(scenario)])
         kinds = np.array([*plan.groups, *[plan.spare] * rng.integers(3)])
@@ -193,21 +202,6 @@ class _Scene:
         renewed = self.mortal[groups] | (self.twins[groups] & (within > 0))
         labels = self.first_labels[groups] + within + renewed * age.astype(np.int64) * self.n_labels
         return groups, offsets, labels
-
-
-def _check_settings(
-    scenario: str, speed: float, noise: float, n_features: int, period: int
-) -> None:
-    if scenario not in SCENARIOS:
-        raise ValueError(f"scenario must be one of {SCENARIOS}; got {scenario!r}")
-    if speed != 0:
-        check_number("speed", speed, 0, (0,))
-    if not 0 <= noise <= 1:
-        raise ValueError(f"noise must be a share from 0 to 1; got {noise!r}")
-    check_count("period", period)
-    check_count("n_features", n_features)
-    if n_features < 2:
-        raise ValueError(f"n_features must be at least 2; got {n_features}")
 
 
 def _pool(rng: Generator, kind: str) -> tuple[Floats, Ints]:

@@ -37,7 +37,8 @@ from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.files import check_writable, written_whole
 from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer
-from streaming.evaluation.scores import SAMPLE_SIZE, SCORES, sampled_rows, silhouette_widths
+from streaming.evaluation import SAMPLE_SIZE
+from streaming.evaluation.scores import SCORES, sampled_rows, silhouette_widths
 from streaming.evaluation.windows import learn, windows
 from streaming.summaries.inputs import check_number, checked_rows
 from streaming.summaries.micro_clusters import MicroClusters
@@ -113,7 +114,8 @@ def assignment_areas(
     grid = np.tile(middle, (resolution**2, 1))
     for column, values in zip(shot.shown, np.meshgrid(*ticks.T), strict=False):
         grid[:, column] = values.ravel()
-    ids = model.assign(grid, metric)[level == "macro"].reshape(resolution, resolution)
+    micro_ids, cluster_ids = model.assign(grid, metric)
+    ids = (cluster_ids if level == "macro" else micro_ids).reshape(resolution, resolution)
 
     image = _RGBA[id_colours(ids)]
     image[..., 3] = 0.4
@@ -135,7 +137,7 @@ def silhouettes(
 ) -> Axes:
     """Draw the sorted silhouettes of each cluster's rows, or of a sample; noise is left out."""
     check_count("sample_size", sample_size, None)
-    points, labels = checked_rows(X, None, None), np.asarray(labels)
+    points, labels = checked_rows(X), np.asarray(labels)
     if labels.shape != (len(points),):
         raise ValueError(f"X has {len(points)} rows, but the labels have shape {labels.shape}")
     sample = sampled_rows(len(points), sample_size, seed=0)
@@ -229,7 +231,8 @@ def _snapshot(model: StreamClusterer, X: Any, columns: Columns) -> _Snapshot:
     reached = np.vstack([spots, centres - micro.radii[:, None], centres + micro.radii[:, None]])
     low, high = (reached.min(axis=0), reached.max(axis=0)) if len(reached) else np.zeros((2, 2))
     margin = np.where(high > low, 0.04 * (high - low), 0.5)
-    names = [str(model._names[c]) if model._names else f"column {c + 1}" for c in shown] + [""]
+    known = model._catch_up().names
+    names = [str(known[c]) if known else f"column {c + 1}" for c in shown] + [""]
     view = View(np.array([low - margin, high + margin]), (names[0], names[1]))
     return _Snapshot(micro, shown, centres, rows, spots, view)
 

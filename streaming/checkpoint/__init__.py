@@ -42,23 +42,6 @@ def write(path: str | Path, header: Header, sections: Sections) -> None:
         np.savez_compressed(file, allow_pickle=False, header=text, **arrays)
 
 
-@contextmanager
-def reading(path: str | Path) -> Iterator[tuple[Header, Sections]]:
-    """What `write` was given. Within the block, a missing or misshapen entry counts as damage."""
-    with _opened(path) as (header, archive):
-        sections: Sections = {}
-        for full_name in header["arrays"]:
-            key, _, name = full_name.partition(".")
-            sections.setdefault(key, {})[name] = archive[full_name]
-        yield header, sections
-
-
-def describe(path: str | Path) -> tuple[str, Any]:
-    """The name of a checkpoint's class, and the notes saved with it."""
-    with _opened(path) as (header, _):
-        return header["class"], header["notes"]
-
-
 def fill(targets: dict[str, Floats], saved: dict[str, Floats]) -> None:
     """Copy saved arrays into those of a fresh model, which they must match."""
     for name, target in targets.items():
@@ -68,7 +51,8 @@ def fill(targets: dict[str, Floats], saved: dict[str, Floats]) -> None:
 
 
 @contextmanager
-def _opened(path: str | Path) -> Iterator[tuple[Header, Any]]:
+def reading(path: str | Path) -> Iterator[tuple[Header, Sections]]:
+    """What `write` was given. Within the block, a missing or misshapen entry counts as damage."""
     with Path(path).open("rb") as file:
         try:
             with zipfile.ZipFile(file) as checked:
@@ -84,7 +68,11 @@ def _opened(path: str | Path) -> Iterator[tuple[Header, Any]]:
                         f"{path} has format version {header['version']}; "
                         f"this release reads up to {VERSION}"
                     )
-                yield header, archive
+                sections: Sections = {}
+                for full_name in header["arrays"]:
+                    key, _, name = full_name.partition(".")
+                    sections.setdefault(key, {})[name] = archive[full_name]
+            yield header, sections
         except CheckpointError:
             raise
         except _DAMAGE as error:

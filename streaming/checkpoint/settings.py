@@ -30,11 +30,10 @@ def to_json(value: Any) -> Any:
         raise UnstorableError(f"{value!r} cannot be stored in a checkpoint")
     known: Any = value
     if is_dataclass(known):
-        return {
-            "class": name,
-            "with": to_json({f.name: getattr(value, f.name) for f in fields(known)}),
-        }
-    return {"class": name, "with": to_json(known.get_params(deep=False))}
+        parameters = {field.name: getattr(value, field.name) for field in fields(known)}
+    else:
+        parameters = known.get_params(deep=False)
+    return {"class": name, "with": to_json(parameters)}
 
 
 def from_json(stored: Any) -> Any:

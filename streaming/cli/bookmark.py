@@ -33,7 +33,8 @@ class Bookmark:
     @classmethod
     def read(cls, path: str) -> Self:
         try:
-            _, notes = checkpoint.describe(path)
+            with checkpoint.reading(path) as (header, _):
+                notes = header["notes"]
         except checkpoint.CheckpointError as error:
             raise ValueError(f"{error}; restore it, or pass --overwrite to start anew") from error
         try:

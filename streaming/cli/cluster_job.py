@@ -196,13 +196,11 @@ class _Job:
         elif times.dtype.kind == "M":
             moments = np.round(moments * 1e6).astype(np.int64).astype("datetime64[us]")
             moments = pa.array([f"{moment.isoformat()}Z" for moment in moments.tolist()], "string")
-        cells = [
-            (e.kind, *(" ".join(map(str, ids)) for ids in (e.before, e.after))) for e in events
-        ]
-        self.outputs["events"].write(
-            ["time", "event", "before", "after"],
-            [moments, *(pa.array([row[part] for row in cells], "string") for part in range(3))],
-        )
+        kinds = pa.array([event.kind for event in events], "string")
+        before = pa.array([" ".join(map(str, event.before)) for event in events], "string")
+        after = pa.array([" ".join(map(str, event.after)) for event in events], "string")
+        names = ["time", "event", "before", "after"]
+        self.outputs["events"].write(names, [moments, kinds, before, after])
 
     def _save_if_due(self) -> None:
         if time.monotonic() - self.saved_at >= self.arguments.checkpoint_every:

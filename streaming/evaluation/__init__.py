@@ -9,18 +9,13 @@ import pandas as pd
 
 from chameleon.metrics import cluster_count
 from chameleon.runtime.parameters import check_count
-from streaming.evaluation.scores import (
-    SAMPLE_SIZE,
-    SCORES,
-    chosen_scores,
-    sampled_rows,
-    score_window,
-)
+from streaming.evaluation.scores import SCORES, chosen_scores, sampled_rows, score_window
 from streaming.evaluation.windows import check_learner, learn, numbered, predict, windows
 from streaming.summaries.inputs import checked_rows
 
 __all__ = ["SCORES", "evaluate"]
 
+SAMPLE_SIZE = 2000
 # Where other libraries keep theirs: river's DenStream, its CluStream and DBSTREAM, and Birch.
 _MICRO_CLUSTERS = ("p_micro_clusters", "micro_clusters", "subcluster_centers_")
 _MEASURED = ("n_clusters", "n_micro_clusters", "noise_share", "predict_seconds", "learn_seconds")
@@ -78,7 +73,7 @@ def evaluate(
         check_count("warm_up", warm_up, 0)
     records, end = [], 0
     for number, rows in enumerate(windows(X, y, timestamps, window)):
-        points = checked_rows(rows.X, None, None)
+        points = checked_rows(rows.X)
         truth = None if rows.y is None else numbered(rows.y)
         scores = chosen_scores(scores, labelled=truth is not None)
         end += len(points)

@@ -10,8 +10,6 @@ from chameleon.metrics import cluster_count
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.cmm import cmm
 
-SAMPLE_SIZE = 2000
-
 
 class _Rows(NamedTuple):
     points: Floats

@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
+from chameleon.metrics import cluster_count
 from chameleon.runtime.arrays import Floats, Ints
-from streaming.macro.clustering import Clustering, macro_settings
-from streaming.macro.step import macro_labels
+from streaming.macro.clustering import Clustering
 from streaming.summaries.micro_clusters import MicroClusters
 
 
@@ -23,9 +21,7 @@ class PastClusters:
     micro_clusters_: MicroClusters = field(repr=False)
     start: float
     end: float
-    _macro: Any = field(repr=False)
-    _metric: str = field(repr=False)
-    _resolution: float = field(repr=False)
+    _run_macro: Callable[[], Clustering] = field(repr=False)
     _checked: Callable[[Any], Floats] = field(repr=False)
 
     @property
@@ -34,19 +30,14 @@ class PastClusters:
 
     @property
     def n_clusters_(self) -> int:
-        return len(np.setdiff1d(self._clustering.labels, -1))
+        return cluster_count(self._clustering.labels)
 
     def predict(self, X: Any, metric: Any = None) -> Ints:
         return self.assign(X, metric)[1]
 
     def assign(self, X: Any, metric: Any = None) -> tuple[Ints, Ints]:
-        points = self._checked(X)
-        if not len(self.micro_clusters_.ids):
-            return np.full(len(points), -1), np.full(len(points), -1)
-        return self._clustering.assign(points, metric or self._metric)
+        return self._clustering.assign(self._checked(X), metric)
 
     @cached_property
     def _clustering(self) -> Clustering:
-        micro, resolution = self.micro_clusters_, self._resolution
-        labels = macro_labels(self._macro, micro, resolution, self._metric)
-        return Clustering(micro, labels, resolution, 0, 0, macro_settings(self._macro))
+        return self._run_macro()

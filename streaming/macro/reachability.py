@@ -33,7 +33,7 @@ class Reachability(ClusterMixin, BaseEstimator):
     ) -> Self:
         check_number("reach", self.reach, above=0)
         check_number("core_weight", self.core_weight, above=0)
-        centres, reach = checked_rows(X, None, None), self.reach * resolution
+        centres, reach = checked_rows(X), self.reach * resolution
         weights = np.ones(len(centres)) if sample_weight is None else np.asarray(sample_weight)
         cores = KDTree(centres[weights >= self.core_weight])
         if cores.n**2 > MOST_PAIRS and (count := cores.count_neighbors(cores, reach)) > MOST_PAIRS:

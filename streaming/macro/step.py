@@ -1,14 +1,21 @@
-"""Runs any macro clusterer on any summary."""
+"""Runs any macro step on any summary.
 
+A step states what it needs in scikit-learn's terms. The arguments of its `fit` ask for
+`sample_weight`, `radii` or `resolution`; its parameters give a count of clusters, and `noise`.
+"""
+
+from functools import cache
+from inspect import signature
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
 from chameleon import Chameleon
 from chameleon.runtime.arrays import Ints
 from streaming.macro.chameleon_step import chameleon_labels
+from streaming.macro.clustering import Clustering
 from streaming.summaries.micro_clusters import MicroClusters
 
 _LIGHTEST_SHARE = 1e-12  # of the heaviest; what has faded to nothing still needs a cluster
@@ -19,13 +26,37 @@ def check_macro(macro: Any) -> None:
         raise ValueError(f"macro must be a clusterer such as Chameleon(); got {macro!r}")
 
 
+def parameters(step: Any) -> dict[str, Any]:
+    """What `get_params` gives, or would if the step had it: the constructor's arguments."""
+    if hasattr(step, "get_params") and not isinstance(step, BaseEstimator):
+        return step.get_params(deep=False)
+    # scikit-learn's own inspects the constructor at every call, which would slow `predict_one`.
+    return {name: getattr(step, name, None) for name in _arguments(step.__class__)}
+
+
+@cache
+def _arguments(kind: Any) -> list[str]:
+    return list(signature(kind.__init__).parameters)
+
+
+def labels_noise(macro: Any) -> bool:
+    noise = parameters(macro).get("noise")
+    return noise not in (False, "none") if isinstance(macro, Chameleon) else noise is True
+
+
+def run_macro(macro: Any, micro: MicroClusters, resolution: float, metric: str) -> Clustering:
+    labels = macro_labels(macro, micro, resolution, metric)
+    return Clustering(micro, labels, resolution, metric, labels_noise(macro))
+
+
 def macro_labels(macro: Any, micro: MicroClusters, resolution: float, metric: str) -> Ints:
     """Each micro-cluster's cluster, or -1. The user's `macro` object is never changed."""
     count = len(micro.ids)
     if count == 0:
         return np.empty(0, np.int64)
     model = Chameleon(metric=metric) if macro is None else clone(macro, safe=False)
-    if (getattr(model, "n_clusters", getattr(model, "n_components", None)) or 0) >= count:
+    settings = parameters(model)
+    if (settings.get("n_clusters", settings.get("n_components")) or 0) >= count:
         return np.arange(count)  # too young a summary for the count asked for
     if count == 1 and not has_fit_parameter(model, "resolution"):
         return np.zeros(1, np.int64)
@@ -33,8 +64,7 @@ def macro_labels(macro: Any, micro: MicroClusters, resolution: float, metric: st
     if isinstance(model, Chameleon):
         return chameleon_labels(model, micro.centers, weights, micro.radii)
     offered = {"sample_weight": weights, "radii": micro.radii, "resolution": resolution}
-    model.fit(
-        micro.centers.copy(), **{k: v for k, v in offered.items() if has_fit_parameter(model, k)}
-    )
+    wanted = {name: value for name, value in offered.items() if has_fit_parameter(model, name)}
+    model.fit(micro.centers.copy(), **wanted)
     labels = model.labels_ if hasattr(model, "labels_") else model.predict(micro.centers)
     return np.maximum(np.asarray(labels, np.int64), -1)

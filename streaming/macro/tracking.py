@@ -8,7 +8,6 @@ from scipy.spatial import KDTree
 
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.macro.clustering import Clustering
-from streaming.summaries.micro_clusters import MicroClusters
 
 
 class Event(NamedTuple):
@@ -30,16 +29,13 @@ class _Side(NamedTuple):
     spreads: Floats  # each group's root mean square radius
 
 
-def track(
-    last: Clustering | None, micro: MicroClusters, labels: Ints, resolution: float, time: float
-) -> tuple[Ints, int, list[Event]]:
-    """Return the labels as stable ids, the next unused id, and the events since `last`.
+def track(last: Clustering, now: Clustering, next_id: int, time: float) -> tuple[Ints, list[Event]]:
+    """Return the labels as stable ids, new ones from `next_id` on, and the events since `last`.
 
     Clusters are matched by place, since under fast drift no micro-cluster may survive in between.
     """
-    new = _side(micro, labels)
-    old = _side(last.micro, last.labels) if last else _side(micro, np.full(len(labels), -1))
-    went, came = _flows(old, new, resolution), _flows(new, old, resolution)
+    old, new = _side(last), _side(now)
+    went, came = _flows(old, new, now.resolution), _flows(new, old, now.resolution)
 
     # The pairs that share the most weight keep their ids.
     ids, kept = np.full(len(new.names), -1), np.zeros(len(old.names), bool)
@@ -48,7 +44,7 @@ def track(
         before, after = shared.row[at], shared.col[at]
         if not kept[before] and ids[after] < 0:
             ids[after], kept[before] = old.names[before], True
-    fresh, next_id = np.flatnonzero(ids < 0), last.next_id if last else 0
+    fresh = np.flatnonzero(ids < 0)
     ids[fresh] = next_id + np.arange(len(fresh))
 
     events = []
@@ -57,35 +53,27 @@ def track(
             events += [Event(time, "birth", (), (int(ids[child]),)) for child in children]
         else:
             name = int(old.names[parent])
-            events.append(
-                Event(
-                    time, "split", (name,), (*[name] * int(kept[parent]), *ids[children].tolist())
-                )
-            )
+            survivor = [name] if kept[parent] else []
+            events.append(Event(time, "split", (name,), (*survivor, *ids[children].tolist())))
     for heir, ended in _by_partner(np.flatnonzero(~kept), went, old).items():
         if heir < 0:
             events += [Event(time, "death", (int(old.names[group]),), ()) for group in ended]
         else:
             name = int(ids[heir])
-            events.append(
-                Event(
-                    time, "merge", (*[name] * (name < next_id), *old.names[ended].tolist()), (name,)
-                )
-            )
-    stable = np.full(len(labels), -1)
-    stable[labels >= 0] = ids[new.groups]
-    return stable, next_id + len(fresh), events
+            survivor = [name] if name < next_id else []
+            events.append(Event(time, "merge", (*survivor, *old.names[ended].tolist()), (name,)))
+    stable = np.full(len(now.labels), -1)
+    stable[now.labels >= 0] = ids[new.groups]
+    return stable, events
 
 
-def _side(micro: MicroClusters, labels: Ints) -> _Side:
-    member = labels >= 0
+def _side(clustering: Clustering) -> _Side:
+    micro, member = clustering.micro, clustering.labels >= 0
     centres, weights = micro.centers[member], np.maximum(micro.weights[member], 1e-200)
-    names, groups = np.unique(labels[member], return_inverse=True)
+    names, groups = np.unique(clustering.labels[member], return_inverse=True)
     shares = weights / np.bincount(groups, weights)[groups]
-    means = (
-        sparse.csr_array((shares, (groups, np.arange(len(groups)))), (len(names), len(groups)))
-        @ centres
-    )
+    places, shape = (groups, np.arange(len(groups))), (len(names), len(groups))
+    means = sparse.csr_array((shares, places), shape) @ centres
     squares = ((centres - means[groups]) ** 2).sum(axis=1) + micro.radii[member] ** 2
     weights /= weights.sum()
     return _Side(centres, weights, groups, names, np.sqrt(np.bincount(groups, shares * squares)))

@@ -13,25 +13,21 @@ from chameleon.runtime.tournament import keys_of
 from streaming import checkpoint
 from streaming.base import StreamClusterer
 from streaming.macro.past import PastClusters
+from streaming.macro.step import run_macro
 from streaming.summaries import clustream_kernel as kernel
 from streaming.summaries.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds
 from streaming.summaries.locator import new_locator, rebuild
 from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.pyramid import NEXT_TIME, Pyramid
-from streaming.summaries.store import (
-    MEAN_TIME,
-    live_slots,
-    micro_clusters,
-    new_store,
-)
+from streaming.summaries.store import MEAN_TIME, checked_store, live_slots, micro_clusters
 from streaming.summaries.thread_lock import locked
+from streaming.summaries.timeline import Timeline
 
 Duration: TypeAlias = float | timedelta | np.timedelta64
 
 STALE_HALF_LIVES = 3.0  # stale_after="auto", in automatic half-lives
 SHORTEST_INTERVAL = 1000  # points, under snapshot_interval="auto"
 _MOST_TICKS = 1e200
-_FIRST_TICK, _LATEST_TICK, _LATEST_TIME = range(3)
 
 
 class CluStream(StreamClusterer):
@@ -98,58 +94,44 @@ class CluStream(StreamClusterer):
         """
         if not self.n_seen_:
             raise ValueError("nothing has been learned yet, so there is no past")
-        self._catch_up()
+        intake = self._catch_up()
         now, kind = self._timeline.time, self._timeline.time_kind
         end = now - (_length("ago", ago, kind) if ago else 0)
         start = end - _length("horizon", horizon, kind, np.inf)
         micro, start, end = self._pyramid.between(max(start, -_MOST_TICKS), end, now)
-        checked = partial(checked_rows, names=self._names, n_features=self.n_features_in_)
-        macro, resolution = copy.copy(self.macro), self._resolution(micro)
-        return PastClusters(micro, start, end, macro, self.metric, resolution, checked)
+        checked = partial(checked_rows, names=intake.names, n_features=intake.n_features)
+        run = partial(run_macro, copy.copy(self.macro), micro, self._resolution(micro), self.metric)
+        return PastClusters(micro, start, end, run, checked)
 
-    def _begin(self, n_features: int, time_kind: int | None) -> None:
+    def _start(self, n_features: int, time_kind: int | None) -> Timeline:
         self._stale_after = _length("stale_after", self.stale_after, time_kind, "auto", np.inf)
         self._interval = _length("snapshot_interval", self.snapshot_interval, time_kind, "auto")
-        super()._begin(n_features, time_kind)
-
-    def _timeline_half_life(self) -> float | str:
-        """Nothing fades here, but the automatic half-life is the measure of drift."""
-        return np.inf if self._stale_after else "auto"
-
-    def _start(self, n_features: int) -> None:
         check_number("radius_factor", self.radius_factor, above=0)
         check_count("snapshot_base", self.snapshot_base)
         check_number("snapshot_base", self.snapshot_base, above=1)
-        capacity = self._capacity(self.max_micro_clusters, n_features)
-        self._store = new_store(capacity, n_features)
-        self._locator = new_locator(self._store, self.metric)
-        self._rankings = kernel.new_rankings(capacity)
+        self._store = checked_store(self.max_micro_clusters, n_features)
         self._pyramid = Pyramid(self._store, int(self.snapshot_base))
-        self._status = np.zeros(3)
+        locator, rankings = new_locator(self._store, self.metric), kernel.new_rankings(self._store)
+        self._state = kernel.State(self._store, locator, rankings, self._pyramid.lists)
+        self._first_tick = self._latest_tick = self._latest_time = 0.0
+        # Nothing fades here, but the automatic half-life is the measure of drift.
+        return Timeline(np.inf if self._stale_after else "auto", n_features, time_kind)
 
     def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
-        status, earlier = self._status, self._timeline.seen - len(points)
+        earlier = self._timeline.seen - len(points)
         arrivals = np.arange(earlier + 1.0, earlier + 1 + len(points))
         ticks = self._closing_ticks(arrivals, times)
         if not earlier:
-            status[_FIRST_TICK] = status[_LATEST_TICK] = ticks[0]
+            self._first_tick = self._latest_tick = ticks[0]
             self._pyramid.note_start(times[0])
         stamps, start = times if self._stale_after else arrivals, 0
         while start < len(points):
-            if ticks[start] > status[_LATEST_TICK]:
+            if ticks[start] > self._latest_tick:
                 self._take_snapshot(ticks[start], times[start])
             stop = int(ticks.searchsorted(ticks[start], "right"))
-            kernel.learn(
-                self._store,
-                self._locator,
-                self._rankings,
-                self._pyramid.lists,
-                float(self.radius_factor),
-                self._stale_age(),
-                points[start:stop],
-                stamps[start:stop],
-            )
-            status[_LATEST_TIME], start = times[stop - 1], stop
+            rows, factor = slice(start, stop), float(self.radius_factor)
+            kernel.learn(self._state, factor, self._stale_age(), points[rows], stamps[rows])
+            self._latest_time, start = times[stop - 1], stop
 
     def _closing_ticks(self, arrivals: Floats, times: Floats) -> Floats:
         """For each point, the first tick whose snapshot includes it."""
@@ -159,16 +141,15 @@ class CluStream(StreamClusterer):
         return np.ceil(times.clip(-limit, limit) / self._interval)
 
     def _take_snapshot(self, next_tick: float, next_time: float) -> None:
-        status = self._status
-        origin = int(status[_FIRST_TICK]) - 1
-        first, last = int(status[_LATEST_TICK]) - origin, int(next_tick) - 1 - origin
-        self._pyramid.take(status[_LATEST_TIME], next_time, first, last)
-        status[_LATEST_TICK] = next_tick
+        origin = int(self._first_tick) - 1
+        first, last = int(self._latest_tick) - origin, int(next_tick) - 1 - origin
+        self._pyramid.take(self._latest_time, next_time, first, last)
+        self._latest_tick = next_tick
 
     def _summarise(self) -> MicroClusters:
         slots = live_slots(self._store)
         if not self._stale_after:  # under fast drift, they go stale sooner than they are replaced
-            stamps = keys_of(self._rankings.stamps, slots)
+            stamps = keys_of(self._state.rankings.stamps, slots)
             slots = slots[stamps >= min(self._timeline.seen - self._stale_age(), stamps.max())]
         return micro_clusters(self._store, slots, 0.0)
 
@@ -183,30 +164,28 @@ class CluStream(StreamClusterer):
             moments[:, MEAN_TIME] += timeline.seen - other._timeline.seen
             store.moments[:, MEAN_TIME] += other._timeline.seen
             for slot in live_slots(store):
-                kernel.rank(store, self._rankings, slot)
+                kernel.rank(store, self._state.rankings, slot)
         for centre, row in zip(other._store.centres[slots], moments, strict=True):
             store.centres[-1], store.moments[-1] = centre, row
-            kernel.admit(store, self._locator, self._rankings, self._pyramid.lists, -1, -np.inf)
+            kernel.admit(self._state, -1, -np.inf)
         self._pyramid.note_start(other._pyramid.snapshots[0].dates[NEXT_TIME])
         self._pyramid.seal(timeline.time)
         tick = self._closing_ticks(np.array([timeline.seen]), np.array([timeline.time]))[0]
-        self._status[[_LATEST_TICK, _LATEST_TIME]] = tick, timeline.time
+        self._latest_tick, self._latest_time = tick, timeline.time
 
     def _arrays(self) -> dict[str, Floats]:
         return self._fixed_arrays() | self._pyramid.arrays()
 
     def _restore(self, arrays: dict[str, Floats]) -> None:
         checkpoint.fill(self._fixed_arrays(), arrays)
+        self._first_tick, self._latest_tick, self._latest_time = arrays["status"]
         self._pyramid.restore(arrays)
-        rebuild(self._locator, self._store)
+        rebuild(self._state.locator, self._store)
 
     def _fixed_arrays(self) -> dict[str, Floats]:
-        return {
-            **self._store._asdict(),
-            **self._rankings._asdict(),
-            **self._pyramid.lists._asdict(),
-            "status": self._status,
-        }
+        store, _, rankings, lists = self._state
+        status = np.array([self._first_tick, self._latest_tick, self._latest_time])
+        return store._asdict() | rankings._asdict() | lists._asdict() | {"status": status}
 
 
 def _length(name: str, value: Any, time_kind: int | None, *others: Any) -> float:

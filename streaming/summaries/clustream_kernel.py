@@ -41,42 +41,34 @@ class Rankings(NamedTuple):
     neighbours: Ints
 
 
-def new_rankings(capacity: int) -> Rankings:
-    stamps, widths, separations = (new_tournament(capacity) for _ in range(3))
-    return Rankings(stamps, widths, separations, np.zeros(capacity, np.int64))
+class State(NamedTuple):
+    store: Store
+    locator: Locator
+    rankings: Rankings
+    lists: IdLists
+
+
+def new_rankings(store: Store) -> Rankings:
+    stamps, widths, separations = (new_tournament(len(store.ids)) for _ in range(3))
+    return Rankings(stamps, widths, separations, np.zeros(len(store.ids), np.int64))
 
 
 @lean_kernel
-def learn(
-    store: Store,
-    locator: Locator,
-    rankings: Rankings,
-    lists: IdLists,
-    radius_factor: float,
-    stale_after: float,
-    points: Floats,
-    times: Floats,
-) -> None:
+def learn(state: State, factor: float, stale_after: float, points: Floats, times: Floats) -> None:
     for row in range(len(points)):
-        incoming = stage_point(store, points, row, times[row], 0.0)
-        slot = _nearest(locator, store, incoming)
-        if slot >= 0 and _reaches(store, locator, rankings, slot, incoming, radius_factor):
-            absorb(store, slot, incoming)
-            _changed(store, locator, rankings, slot)
+        incoming = stage_point(state.store, points, row, times[row], 0.0)
+        slot = _nearest(state, incoming)
+        if slot >= 0 and _reaches(state, slot, incoming, factor):
+            absorb(state.store, slot, incoming)
+            _changed(state, slot)
         else:
-            admit(store, locator, rankings, lists, slot, times[row] - stale_after)
+            admit(state, slot, times[row] - stale_after)
 
 
 @lean_kernel
-def admit(
-    store: Store,
-    locator: Locator,
-    rankings: Rankings,
-    lists: IdLists,
-    neighbour: int,
-    stale_before: float,
-) -> None:
+def admit(state: State, neighbour: int, stale_before: float) -> None:
     """Open a micro-cluster for the incoming slot. `neighbour` is its nearest, or -1 if unknown."""
+    store, locator, rankings, lists = state
     incoming = len(store.ids)
     gap = separation(store, incoming, neighbour, locator.manhattan) if neighbour >= 0 else _UNKNOWN
     if store.counts[LIVE] == len(store.ids):
@@ -86,11 +78,11 @@ def admit(
             close_slot(store, stalest)
             forget(lists, stalest)
         else:
-            a, b = _closest_pair(store, locator, rankings)
+            a, b = _closest_pair(state)
             kept, closed = merge_pair(store, a, b, 0.0)
             remove(locator, closed)
             hand_over(lists, closed, kept)
-            _changed(store, locator, rankings, kept)
+            _changed(state, kept)
     slot = open_slot(store, incoming)  # the one just closed, if any, so its old keys go here
     add(locator, store, slot, int(_KIND))
     forget(lists, slot)
@@ -111,9 +103,8 @@ def rank(store: Store, rankings: Rankings, slot: int) -> None:
 
 
 @lean_kernel
-def _reaches(
-    store: Store, locator: Locator, rankings: Rankings, slot: int, point: int, radius_factor: float
-) -> bool:
+def _reaches(state: State, slot: int, point: int, radius_factor: float) -> bool:
+    store, locator, rankings, _ = state
     squared, weight = squared_distance(store, slot, point), store.moments[slot, WEIGHT]
     if store.counts[LIVE] < len(store.ids):
         return squared == 0  # early singletons are far apart, and would reach across clusters
@@ -122,29 +113,30 @@ def _reaches(
     # Alone in a new region, a singleton would otherwise join two new clusters for good.
     if squared > radius_factor**2 * -rankings.widths[WINNER]:
         return False
-    reach = separation(store, slot, _nearest(locator, store, slot), locator.manhattan)
+    reach = separation(store, slot, _nearest(state, slot), locator.manhattan)
     return separation(store, slot, point, locator.manhattan) <= reach
 
 
 @lean_kernel
-def _changed(store: Store, locator: Locator, rankings: Rankings, slot: int) -> None:
-    moved(locator, store, slot)
-    rank(store, rankings, slot)
-    set_key(rankings.separations, slot, _UNKNOWN)
+def _changed(state: State, slot: int) -> None:
+    moved(state.locator, state.store, slot)
+    rank(state.store, state.rankings, slot)
+    set_key(state.rankings.separations, slot, _UNKNOWN)
 
 
 @lean_kernel
-def _closest_pair(store: Store, locator: Locator, rankings: Rankings) -> tuple[int, int]:
+def _closest_pair(state: State) -> tuple[int, int]:
+    store, locator, rankings, _ = state
     while True:
         slot, noted = least(rankings.separations)
         other = rankings.neighbours[slot]
         known = noted != _UNKNOWN and other != slot
         if known and separation(store, slot, other, locator.manhattan) == noted:
             return slot, other
-        other = rankings.neighbours[slot] = _nearest(locator, store, slot)
+        other = rankings.neighbours[slot] = _nearest(state, slot)
         set_key(rankings.separations, slot, separation(store, slot, other, locator.manhattan))
 
 
 @lean_kernel
-def _nearest(locator: Locator, store: Store, slot: int) -> int:
-    return nearest(locator, store, slot, int(_KIND))
+def _nearest(state: State, slot: int) -> int:
+    return nearest(state.locator, state.store, slot, int(_KIND))

@@ -6,7 +6,7 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_count
-from streaming.base import StreamClusterer, most_micro_clusters
+from streaming.base import StreamClusterer
 from streaming.summaries import clustree_kernel as kernel
 from streaming.summaries.clustree_nodes import HEIGHT, NONE, new_tree
 from streaming.summaries.micro_clusters import MicroClusters
@@ -16,9 +16,10 @@ from streaming.summaries.store import (
     faded_moments,
     live_slots,
     micro_clusters,
+    most_micro_clusters,
 )
 from streaming.summaries.thread_lock import locked
-from streaming.summaries.timeline import HalfLife
+from streaming.summaries.timeline import HalfLife, Timeline
 
 
 class ClusTree(StreamClusterer):
@@ -96,7 +97,8 @@ class ClusTree(StreamClusterer):
         finally:
             del self._budgets
 
-    def _start(self, n_features: int) -> None:
+    def _start(self, n_features: int, time_kind: int | None) -> Timeline:
+        timeline = Timeline(self.half_life, n_features, time_kind)
         check_count("max_height", self.max_height)
         check_count("fanout", self.fanout)
         check_count("budget", self.budget, None)
@@ -108,6 +110,7 @@ class ClusTree(StreamClusterer):
                 f"got {fanout} ** {height}"
             )
         self._store, self._tree, self._walk = new_tree(fanout, height, n_features, self.metric)
+        return timeline
 
     def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
         height, count = int(self.max_height), len(points)

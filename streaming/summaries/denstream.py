@@ -7,7 +7,7 @@ import numpy as np
 from chameleon.runtime.arrays import Floats
 from streaming.base import StreamClusterer
 from streaming.summaries import denstream_kernel as kernel
-from streaming.summaries.denstream_kernel import EPSILON, OUTLIER, POTENTIAL, Rules
+from streaming.summaries.denstream_kernel import OUTLIER, POTENTIAL, STATUS, Rules
 from streaming.summaries.inputs import check_number
 from streaming.summaries.locator import new_locator, rebuild
 from streaming.summaries.micro_clusters import MicroClusters
@@ -15,13 +15,13 @@ from streaming.summaries.store import (
     BORN,
     FADED,
     WEIGHT,
+    checked_store,
     faded_moments,
     live_slots,
     micro_clusters,
-    new_store,
 )
 from streaming.summaries.thread_lock import locked
-from streaming.summaries.timeline import HalfLife
+from streaming.summaries.timeline import HalfLife, Timeline
 
 OPENING_SHARE = 0.3  # of the points, under epsilon="auto", unless that would keep too many
 _WANTED_COUNT = 4000
@@ -84,7 +84,7 @@ class DenStream(StreamClusterer):
     @property
     def epsilon_(self) -> float:
         self._catch_up()
-        return float(self._status[EPSILON])
+        return self._status["epsilon"].item()
 
     @property
     @locked
@@ -92,32 +92,36 @@ class DenStream(StreamClusterer):
         self._catch_up()
         return self._of_kind(OUTLIER)
 
-    def _start(self, n_features: int) -> None:
+    def _start(self, n_features: int, time_kind: int | None) -> Timeline:
+        timeline = Timeline(self.half_life, n_features, time_kind)
         check_number("epsilon", self.epsilon, above=0, others=("auto",))
         check_number("potential_weight", self.potential_weight, above=1)
-        self._store = new_store(self._capacity(self.max_micro_clusters, n_features), n_features)
+        self._store = checked_store(self.max_micro_clusters, n_features)
         self._locator = new_locator(self._store, self.metric)
-        self._status = np.array([self._fixed_epsilon(), 0.0, 0.0, 0.0, 0.0])
+        self._status = np.zeros(1, STATUS)
+        self._status["epsilon"] = self._fixed_epsilon()
+        return timeline
 
     def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
-        kernel.learn(self._store, self._locator, self._status, self._rules(), points, times, clocks)
+        status, rules = self._status[0], self._rules()
+        kernel.learn(self._store, self._locator, status, rules, points, times, clocks)
 
     def _summarise(self) -> MicroClusters:
         return self._of_kind(POTENTIAL)
 
     def _resolution(self, micro: MicroClusters) -> float:
-        return float(self._status[EPSILON])
+        return self.epsilon_
 
     def _take_in(self, other: "DenStream", other_clock: float) -> None:
         store, clock, slots = self._store, self._timeline.clock, live_slots(other._store)
         moments = faded_moments(other._store, slots, other_clock)
         moments[:, [FADED, BORN]] += clock - other_clock
-        self._status[EPSILON] = self._joint_epsilon(other)
+        self._status["epsilon"] = self._joint_epsilon(other)
         rules, incoming = self._rules(), len(store.ids)
         for centre, row in zip(other._store.centres[slots], moments, strict=True):
             if row[WEIGHT] > 1e-100:
                 store.centres[incoming], store.moments[incoming] = centre, row
-                kernel.place(store, self._locator, self._status, rules, incoming, clock)
+                kernel.place(store, self._locator, self._status[0], rules, incoming, clock)
 
     def _joint_epsilon(self, other: "DenStream") -> float:
         small, large = sorted((self.epsilon_, other.epsilon_))
@@ -127,7 +131,8 @@ class DenStream(StreamClusterer):
         return small / np.cbrt(1 + (small / large) ** 3)
 
     def _arrays(self) -> dict[str, Floats]:
-        return self._store._asdict() | {"kinds": self._locator.kinds, "status": self._status}
+        status = self._status.view(np.float64)
+        return self._store._asdict() | {"kinds": self._locator.kinds, "status": status}
 
     def _restore(self, arrays: dict[str, Floats]) -> None:
         super()._restore(arrays)
@@ -135,9 +140,8 @@ class DenStream(StreamClusterer):
 
     def _of_kind(self, kind: int) -> MicroClusters:
         slots = live_slots(self._store)
-        return micro_clusters(
-            self._store, slots[self._locator.kinds[slots] == kind], self._timeline.clock
-        )
+        slots = slots[self._locator.kinds[slots] == kind]
+        return micro_clusters(self._store, slots, self._timeline.clock)
 
     def _fixed_epsilon(self) -> float:
         return 0.0 if self.epsilon == "auto" else float(self.epsilon)
@@ -147,7 +151,7 @@ class DenStream(StreamClusterer):
         least = float(self.potential_weight)
         return Rules(
             epsilon=self._fixed_epsilon(),
-            opening_share=min(OPENING_SHARE, wanted / self._timeline.points_remembered),
+            opening_share=min(OPENING_SHARE, wanted / self._timeline.remembered),
             potential_weight=least,
             pruning_period=float(np.log2(least / (least - 1))),
         )

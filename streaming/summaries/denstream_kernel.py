@@ -1,6 +1,6 @@
 """DenStream's inner loop: insertion, pruning, the automatic radius and coarsening at the bound."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,9 +24,8 @@ from streaming.summaries.store import (
 )
 
 POTENTIAL, OUTLIER = range(2)
-EPSILON, NEXT_PRUNING, ADJUSTMENTS, FAR_OFF, LEAST_FAR_OFF = range(
-    5
-)  # entries of the `status` array
+_STATUS = ("epsilon", "next_pruning", "adjustments", "far_off", "least_far_off")
+STATUS = np.dtype([(name, np.float64) for name in _STATUS])  # one record, which kernels change
 _COARSENING, _KEPT_SHARE = 1.25, 0.8  # at the bound, epsilon grows until this share is left
 _FAR_OFF_RATIO, _FAR_OFF_POINTS = 10.0, 24  # this many in a row, and epsilon jumps
 _SLOWEST_ADJUSTMENT = 0.01  # of log epsilon, by one point
@@ -43,14 +42,14 @@ class Rules(NamedTuple):
 def learn(
     store: Store,
     locator: Locator,
-    status: Floats,
+    status: Any,
     rules: Rules,
     points: Floats,
     times: Floats,
     clocks: Floats,
 ) -> None:
     for row in range(len(points)):
-        if clocks[row] >= status[NEXT_PRUNING]:
+        if clocks[row] >= status.next_pruning:
             prune(store, locator, status, rules, clocks[row])
         incoming = stage_point(store, points, row, times[row], clocks[row])
         opened, squared_radius = place(store, locator, status, rules, incoming, clocks[row])
@@ -60,7 +59,7 @@ def learn(
 
 @lean_kernel
 def place(
-    store: Store, locator: Locator, status: Floats, rules: Rules, incoming: int, clock: float
+    store: Store, locator: Locator, status: Any, rules: Rules, incoming: int, clock: float
 ) -> tuple[bool, float]:
     """Add the incoming slot; return whether it stayed alone, and the least squared radius tried."""
     least = np.inf
@@ -68,7 +67,7 @@ def place(
         slot = nearest(locator, store, incoming, kind)
         if slot >= 0:
             least = min(least, joint_squared_radius(store, slot, incoming))
-            if least <= status[EPSILON] ** 2:
+            if least <= status.epsilon**2:
                 _grow(store, locator, rules, slot, incoming)
                 return False, least
     if store.counts[LIVE] == len(store.ids):
@@ -89,7 +88,7 @@ def _grow(store: Store, locator: Locator, rules: Rules, slot: int, other: int) -
 
 
 @kernel
-def prune(store: Store, locator: Locator, status: Floats, rules: Rules, clock: float) -> None:
+def prune(store: Store, locator: Locator, status: Any, rules: Rules, clock: float) -> None:
     """Drop the potentials that have grown light, and the outliers that have not kept up."""
     period = rules.pruning_period
     for slot in range(store.counts[SPAN]):
@@ -101,35 +100,35 @@ def prune(store: Store, locator: Locator, status: Floats, rules: Rules, clock: f
             if store.moments[slot, WEIGHT] * fading(store, slot, clock) < least:
                 remove(locator, slot)
                 close_slot(store, slot)
-    status[NEXT_PRUNING] = (np.floor(clock / period) + 1) * period
+    status.next_pruning = (np.floor(clock / period) + 1) * period
     if rules.epsilon and 2 * store.counts[LIVE] < len(store.ids):
-        status[EPSILON] = max(rules.epsilon, status[EPSILON] / _COARSENING)
+        status.epsilon = max(rules.epsilon, status.epsilon / _COARSENING)
 
 
 @lean_kernel
-def _adjust_epsilon(status: Floats, rules: Rules, opened: bool, squared_radius: float) -> None:
+def _adjust_epsilon(status: Any, rules: Rules, opened: bool, squared_radius: float) -> None:
     """Track the radius at which the wanted share of points opens a micro-cluster."""
-    status[ADJUSTMENTS] += 1
-    step = max(1 / np.sqrt(status[ADJUSTMENTS]), _SLOWEST_ADJUSTMENT)
-    if status[EPSILON] == 0:
-        status[EPSILON] = np.sqrt(squared_radius) / 10
-    status[EPSILON] *= 1 + step * (opened - rules.opening_share)
+    status.adjustments += 1
+    step = max(1 / np.sqrt(status.adjustments), _SLOWEST_ADJUSTMENT)
+    if status.epsilon == 0:
+        status.epsilon = np.sqrt(squared_radius) / 10
+    status.epsilon *= 1 + step * (opened - rules.opening_share)
 
     # Small steps would take thousands of points to cross orders of magnitude.
-    miss = np.log(squared_radius) / 2 - np.log(status[EPSILON])
-    if abs(miss) < np.log(_FAR_OFF_RATIO) or miss * status[LEAST_FAR_OFF] < 0:
-        status[FAR_OFF] = status[LEAST_FAR_OFF] = 0
+    miss = np.log(squared_radius) / 2 - np.log(status.epsilon)
+    if abs(miss) < np.log(_FAR_OFF_RATIO) or miss * status.least_far_off < 0:
+        status.far_off = status.least_far_off = 0
         return
-    if status[FAR_OFF] == 0 or abs(miss) < abs(status[LEAST_FAR_OFF]):
-        status[LEAST_FAR_OFF] = miss
-    status[FAR_OFF] += 1
-    if status[FAR_OFF] == _FAR_OFF_POINTS:
-        status[EPSILON] *= np.exp(status[LEAST_FAR_OFF]) / 2
-        status[FAR_OFF] = status[LEAST_FAR_OFF] = 0
+    if status.far_off == 0 or abs(miss) < abs(status.least_far_off):
+        status.least_far_off = miss
+    status.far_off += 1
+    if status.far_off == _FAR_OFF_POINTS:
+        status.epsilon *= np.exp(status.least_far_off) / 2
+        status.far_off = status.least_far_off = 0
 
 
 @kernel
-def _coarsen(store: Store, locator: Locator, status: Floats, rules: Rules, clock: float) -> None:
+def _coarsen(store: Store, locator: Locator, status: Any, rules: Rules, clock: float) -> None:
     """Widen epsilon and merge nearest neighbours under it, until there is room again."""
     for slot in range(store.counts[SPAN]):
         fade(store, slot, clock)
@@ -142,7 +141,7 @@ def _coarsen(store: Store, locator: Locator, status: Floats, rules: Rules, clock
                 if other < 0:
                     continue
                 squared_radius = joint_squared_radius(store, other, slot)
-                if squared_radius > status[EPSILON] ** 2:
+                if squared_radius > status.epsilon**2:
                     least_refused = min(least_refused, squared_radius)
                     continue
                 heavier = store.moments[slot, WEIGHT] > store.moments[other, WEIGHT]
@@ -152,6 +151,5 @@ def _coarsen(store: Store, locator: Locator, status: Floats, rules: Rules, clock
                 _grow(store, locator, rules, kept, dropped)
                 if store.counts[LIVE] <= most:
                     return
-        status[EPSILON] = _COARSENING * max(
-            status[EPSILON], np.sqrt(least_refused) if least_refused < np.inf else 0.0
-        )
+        needed = np.sqrt(least_refused) if least_refused < np.inf else 0.0
+        status.epsilon = _COARSENING * max(status.epsilon, needed)

@@ -47,11 +47,8 @@ def horizon(history: History, seen: int) -> float:
     Call this when a block is complete. The block is then kept.
     """
     alike, result = 0, np.inf
-    scratch, cells, counts = (
-        np.empty((2, BLOCK)),
-        np.empty(BLOCK, np.int64),
-        np.empty((2, 2 * _ANCHORS)),
-    )
+    scratch, counts = np.empty((2, BLOCK)), np.empty((2, 2 * _ANCHORS))
+    cells = np.empty(BLOCK, np.int64)
     for block in np.argsort(-history.taken_at)[: np.count_nonzero(history.taken_at)].tolist():
         age = seen - int(history.taken_at[block])
         divergence = _divergence(history.latest, history.blocks[block], scratch, cells, counts)
@@ -63,7 +60,8 @@ def horizon(history: History, seen: int) -> float:
     history.reviews[0] += 1
     number = int(history.reviews[0])
     # As in the Towers of Hanoi, block i is replaced at every 2^(i + 1)-th review.
-    block = min((number & -number).bit_length(), _KEPT_BLOCKS) - 1
+    trailing_zeros = (number & -number).bit_length() - 1
+    block = min(trailing_zeros, _KEPT_BLOCKS - 1)
     history.blocks[block], history.taken_at[block] = history.latest, seen
     return result
 

@@ -30,13 +30,13 @@ def seconds(duration: Any) -> float:
     return float(np.timedelta64(duration) / np.timedelta64(1, "s"))
 
 
-def checked_rows(X: Any, names: Sequence[Hashable] | None, n_features: int | None) -> Floats:
+def checked_rows(X: Any, names: list[Any] | None = None, n_features: int | None = None) -> Floats:
     """Rows as float64. A DataFrame's columns are put in the order of `names`."""
     if len(set(columns := getattr(X, "columns", ()))) < len(columns):
         raise ValueError(f"two columns have the same name: {list(columns)}")
     if names is not None and len(columns):
         _check_keys(list(columns), names, "column")
-        X = X[list(names)]
+        X = X[names]
     if hasattr(X, "toarray") or np.iscomplexobj(X):
         raise ValueError("a stream takes dense, real rows")
     try:

@@ -220,8 +220,6 @@ def _enclose(boxes: Floats, node: int, centres: Floats, slot: int) -> bool:
     for i in range(centres.shape[1]):
         value = centres[slot, i]
         grown |= (value < boxes[node, 0, i]) | (value > boxes[node, 1, i])
-        boxes[node, 0, i], boxes[node, 1, i] = (
-            min(boxes[node, 0, i], value),
-            max(boxes[node, 1, i], value),
-        )
+        boxes[node, 0, i] = min(boxes[node, 0, i], value)
+        boxes[node, 1, i] = max(boxes[node, 1, i], value)
     return grown

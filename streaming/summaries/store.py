@@ -11,6 +11,7 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
+from chameleon.runtime.parameters import check_count
 from streaming.summaries.micro_clusters import MicroClusters
 
 # Columns of `moments`. SCATTER sums weighted squared distances; BORN and FADED are clocks.
@@ -18,6 +19,7 @@ WEIGHT, SCATTER, FADED, BORN, MEAN_TIME, TIME_SCATTER, MOMENTS = range(7)
 # Entries of `counts`. No slot from SPAN on has ever been used.
 LIVE, SPAN, NEXT_ID = range(3)
 FREE = -1  # the id of an empty slot
+_MOST_VALUES = 50_000_000  # micro-clusters times features
 
 
 class Store(NamedTuple):
@@ -28,6 +30,17 @@ class Store(NamedTuple):
     ids: Ints
     vacated: Ints  # a stack of the empty slots below SPAN
     counts: Ints
+
+
+def most_micro_clusters(n_features: int) -> int:
+    return _MOST_VALUES // max(n_features, 10)
+
+
+def checked_store(count: int, n_features: int) -> Store:
+    check_count("max_micro_clusters", count)
+    if not 3 <= count <= (most := most_micro_clusters(n_features)):
+        raise ValueError(f"{n_features} features allow 3 to {most} micro-clusters; got {count}")
+    return new_store(int(count), n_features)
 
 
 def new_store(capacity: int, n_features: int) -> Store:
@@ -108,10 +121,8 @@ def absorb(store: Store, slot: int, other: int) -> None:
             factor * moments[slot, column] + moments[other, column] + own * share * gap
         )
     moments[slot, MEAN_TIME] += share * delay
-    moments[slot, WEIGHT], moments[slot, FADED] = (
-        own + moments[other, WEIGHT],
-        moments[other, FADED],
-    )
+    moments[slot, WEIGHT] = own + moments[other, WEIGHT]
+    moments[slot, FADED] = moments[other, FADED]
     for i in range(store.centres.shape[1]):
         store.centres[slot, i] += share * (store.centres[other, i] - store.centres[slot, i])
 

@@ -1,7 +1,7 @@
 """A stream's time: arrivals, timestamps, the half-life, and the clock that fading reads."""
 
 from datetime import timedelta
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,7 +17,6 @@ HORIZON_SHARE = 0.3  # the automatic half-life, as a share of the age at which t
 _FASTEST_GROWTH = 1.5  # of the automatic half-life, at one review
 _LIFETIME = 5.0  # of an average micro-cluster, in half-lives
 _LONGEST_STEP = 200.0  # half-lives; a longer pause leaves no less, and would blunt the clock
-_SEEN, _NEXT_REVIEW, _KIND, _TIME, _CLOCK, _HALF_LIFE, _REMEMBERED = range(7)
 
 
 class Timeline:
@@ -27,107 +26,83 @@ class Timeline:
     which a stream is cut into batches changes nothing.
     """
 
-    def __init__(self, half_life: HalfLife, n_features: int) -> None:
+    def __init__(self, half_life: HalfLife, n_features: int, time_kind: int | None) -> None:
         self.automatic = isinstance(half_life, str) and half_life == "auto"
         self.needs_datetimes = isinstance(half_life, timedelta | np.timedelta64)
-        length = seconds(half_life) if self.needs_datetimes else half_life
+        length: Any = seconds(half_life) if self.needs_datetimes else half_life
         check_number("half_life", length, above=0, others=("auto", np.inf))
-        length = LONGEST_HALF_LIFE if self.automatic else length
-        self.status = np.array([0, BLOCK, 0, -np.inf, 0, length, 1], dtype=np.float64)
+        self.half_life = LONGEST_HALF_LIFE if self.automatic else float(length)
+        self.seen, self.next_review, self.time_kind = 0, BLOCK, 0
+        self.time, self.clock = -np.inf, 0.0
+        self.remembered = 1.0  # about how many of the latest points the summary stands for
         self.history = new_history(n_features if self.automatic else 0)
-
-    @property
-    def seen(self) -> int:
-        return int(self.status[_SEEN])
-
-    @property
-    def time(self) -> float:
-        return float(self.status[_TIME])
-
-    @property
-    def time_kind(self) -> int:
-        return int(self.status[_KIND])
-
-    @property
-    def clock(self) -> float:
-        return float(self.status[_CLOCK])
-
-    @property
-    def half_life(self) -> float:
-        return float(self.status[_HALF_LIFE])
-
-    @property
-    def points_remembered(self) -> float:
-        """About how many of the latest points the summary stands for, as of the last review."""
-        return float(self.status[_REMEMBERED])
-
-    @property
-    def until_review(self) -> int:
-        return int(self.status[_NEXT_REVIEW] - self.status[_SEEN])
+        if time_kind:
+            self.accept(time_kind)
 
     def accept(self, kind: int) -> None:
         """Raise unless this stream takes that kind of timestamp; the first kind settles it."""
-        settled = int(self.status[_KIND])
         if self.needs_datetimes and kind != DATETIMES:
             raise ValueError(f"half_life is a duration and needs datetimes; got {TIME_KINDS[kind]}")
-        if settled and kind != settled:
-            raise ValueError(
-                f"this stream began with {TIME_KINDS[settled]}; got {TIME_KINDS[kind]}"
-            )
-        self.status[_KIND] = kind
+        if self.time_kind and kind != self.time_kind:
+            began = TIME_KINDS[self.time_kind]
+            raise ValueError(f"this stream began with {began}; got {TIME_KINDS[kind]}")
+        self.time_kind = kind
 
     def advance(self, points: Floats, given: Times) -> tuple[Floats, Floats]:
-        """Return the times and clocks of the next points, at most `until_review` of them."""
-        times, clocks = np.empty((2, len(points)))
+        """Return the times and clocks of the next points, which must not pass `next_review`."""
+        times, clocks = ticks = np.empty((2, len(points)))
         stamps = np.arange(self.seen + 1.0, self.seen + 1 + len(points)) if given is None else given
-        _tick(self.status, stamps, self.automatic, times, clocks)
+        time = self.time if self.seen else float(stamps[0])
+        _tick(time, self.clock, self.half_life, self.automatic, stamps, ticks)
+        self.time, self.clock = times.item(-1), clocks.item(-1)
+        self.seen += len(points)
         if self.automatic:
             record(self.history, points, self.seen)
         return times, clocks
 
     def review_if_due(self) -> None:
-        status, seen = self.status, self.seen
-        if self.until_review:
+        if self.seen != self.next_review:
             return
         if self.automatic:
-            wanted = min(
-                HORIZON_SHARE * horizon(self.history, seen), _FASTEST_GROWTH * self.half_life
-            )
-            status[_HALF_LIFE] = min(max(wanted, SHORTEST_HALF_LIFE), LONGEST_HALF_LIFE)
-            status[_REMEMBERED] = min(_LIFETIME * self.half_life, seen)
+            wanted = HORIZON_SHARE * horizon(self.history, self.seen)
+            longest = min(_FASTEST_GROWTH * self.half_life, LONGEST_HALF_LIFE)
+            self.half_life = max(min(wanted, longest), SHORTEST_HALF_LIFE)
+            self.remembered = min(_LIFETIME * self.half_life, self.seen)
         else:
-            status[_REMEMBERED] = seen * _LIFETIME / max(self.clock, _LIFETIME)
-        changing = self.automatic and status[_REMEMBERED] < 25 * BLOCK
-        status[_NEXT_REVIEW] += BLOCK if changing else 4 * BLOCK
+            self.remembered = self.seen * _LIFETIME / max(self.clock, _LIFETIME)
+        changing = self.automatic and self.remembered < 25 * BLOCK
+        self.next_review += BLOCK if changing else 4 * BLOCK
 
     def join(self, other: "Timeline") -> float:
         """Count another shard's points too, and return that shard's clock at the joint time."""
-        kind, other_clock = int(other.status[_KIND]), other.clock
-        self.accept(kind)
-        if kind == COUNTED:
-            self.status[_TIME] = self.seen + other.seen
-        else:
-            latest = max(self.time, other.time)
-            if not self.automatic:
-                other_clock += min((latest - other.time) / other.half_life, _LONGEST_STEP)
-                self.status[_CLOCK] += min((latest - self.time) / self.half_life, _LONGEST_STEP)
-            self.status[_TIME] = latest
-        self.status[_SEEN] += other.seen
-        self.status[_NEXT_REVIEW] = (self.seen // BLOCK + 2) * BLOCK
+        self.accept(other.time_kind)
+        self.seen += other.seen
+        other_clock, latest = other.clock, max(self.time, other.time)
+        if self.time_kind != COUNTED and not self.automatic:
+            other_clock += min((latest - other.time) / other.half_life, _LONGEST_STEP)
+            self.clock += min((latest - self.time) / self.half_life, _LONGEST_STEP)
+        self.time = float(self.seen) if self.time_kind == COUNTED else latest
+        self.next_review = (self.seen // BLOCK + 2) * BLOCK
         self.history.taken_at[self.history.taken_at > 0] += other.seen
         return other_clock
 
     def arrays(self) -> dict[str, Floats]:
-        return {"status": self.status, **self.history._asdict()}
+        counts = self.seen, self.next_review, self.time_kind
+        status = np.array([*counts, self.time, self.clock, self.half_life, self.remembered])
+        return {"status": status, **self.history._asdict()}
+
+    def restore_status(self, status: Floats) -> None:
+        *counts, self.time, self.clock, self.half_life, self.remembered = status.tolist()
+        self.seen, self.next_review, self.time_kind = map(int, counts)
 
 
 @lean_kernel
-def _tick(status: Floats, stamps: Floats, by_arrival: bool, times: Floats, clocks: Floats) -> None:
-    time, clock = status[_TIME] if status[_SEEN] else stamps[0], status[_CLOCK]
+def _tick(
+    time: float, clock: float, half_life: float, by_arrival: bool, stamps: Floats, ticks: Floats
+) -> None:
+    """Write each stamp's time and clock in the two rows of `ticks`."""
     for row in range(len(stamps)):
         now = max(time, stamps[row])  # a late point counts as arriving now
-        clock += min((1.0 if by_arrival else now - time) / status[_HALF_LIFE], _LONGEST_STEP)
-        time = times[row] = now
-        clocks[row] = clock
-    status[_TIME], status[_CLOCK] = time, clock
-    status[_SEEN] += len(stamps)
+        clock += min((1.0 if by_arrival else now - time) / half_life, _LONGEST_STEP)
+        time = ticks[0, row] = now
+        ticks[1, row] = clock

@@ -10,6 +10,8 @@ from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import streaming
 from chameleon import Chameleon
@@ -276,6 +278,22 @@ def test_a_custom_macro_step_is_passed_to_load(summary, tmp_path):
     with pytest.raises(CheckpointError, match="custom Counting"):
         summary.load(tmp_path / "state")
     assert summary.load(tmp_path / "state", macro=Counting(3)).n_clusters_ == 3
+
+
+def test_in_a_scikit_learn_pipeline(summary):
+    pipeline = make_pipeline(StandardScaler(), summary()).fit(POINTS)
+    assert adjusted_rand_score(TRUTH, pipeline.predict(POINTS)) == 1
+
+
+def test_a_fit_starts_anew_and_a_failed_one_changes_nothing(summary):
+    model = summary(macro=KMeans(3)).partial_fit(np.eye(3)).fit(POINTS)
+    before = dict(vars(model))
+    with pytest.raises(ValueError, match="n_init"):
+        model.set_params(macro__n_init=-1).fit(DRIFTING)
+    assert all(vars(model)[name] is value for name, value in before.items())
+    assert_same(model, summary().partial_fit(POINTS))
+    with pytest.warns(NothingDenseWarning):
+        assert model.fit(POINTS[:0]).n_seen_ == 0
 
 
 def test_in_a_river_pipeline(summary):

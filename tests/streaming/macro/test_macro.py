@@ -8,8 +8,8 @@ from sklearn.pipeline import make_pipeline
 
 from chameleon import Chameleon
 from streaming import DenStream, Reachability, WeightedKMeans
-from streaming.macro.clustering import Clustering
-from streaming.macro.step import macro_labels
+from streaming.macro.clustering import NO_CLUSTERS, Clustering
+from streaming.macro.step import labels_noise, macro_labels
 from streaming.macro.tracking import track
 from streaming.summaries.micro_clusters import MicroClusters
 
@@ -88,13 +88,13 @@ def test_births_deaths_merges_and_splits():
         (blobs(0.3, 10.3), [0, 0], [0, 0], [("death", (2,), ())]),
         (blobs(0.3, 10.3), [0, 1], [0, 3], [("split", (0,), (0, 3))]),
     ]
-    last = None
+    last, next_id = NO_CLUSTERS, 0
     for time, (centres, found, ids, expected) in enumerate(steps):
         now = micro(centres, np.linspace(2, 1, len(centres)))
-        labels, next_id, events = track(last, now, np.repeat(found, 3), 0.1, time)
+        labels, events = track(last, Clustering(now, np.repeat(found, 3), 0.1), next_id, time)
         assert labels[::3].tolist() == ids
         assert events == [(time, *event) for event in expected]
-        last = Clustering(now, labels, 0.1, time, next_id, {})
+        last, next_id = Clustering(now, labels, 0.1), max(next_id, labels.max() + 1)
 
 
 def test_ids_follow_drifting_clusters():
@@ -113,6 +113,36 @@ def test_nested_parameters_of_the_macro_step_take_effect_at_once():
     model = DenStream(make_pipeline(KMeans(2, random_state=0))).partial_fit(blobs())
     assert model.n_clusters_ == 2
     assert model.set_params(macro__kmeans__n_clusters=5).n_clusters_ == 5
+
+
+def test_a_step_without_get_params_is_noticed_too():
+    class Stripes:
+        def __init__(self, count, offset=0):
+            self.count, self._offset = count, offset
+
+        def fit(self, X):
+            self.labels_ = np.arange(len(X)) % (self.count + self._offset)
+
+    model = DenStream(Stripes(2)).partial_fit(POINTS)
+    assert model.n_clusters_ == 2
+    model.macro.count = 3
+    assert model.n_clusters_ == 3
+    assert model.set_params(macro=Stripes(3, offset=1)).n_clusters_ == 4
+
+
+def test_replacing_the_step_is_noticed_unless_it_is_equal():
+    model = DenStream(KMeans(3, init=POINTS[:3])).partial_fit(POINTS)
+    first = model._clustering()
+    assert model.set_params(macro=KMeans(3, init=model.macro.init))._clustering() is first
+    assert model.set_params(macro__init=POINTS[3:6])._clustering() is not first
+    assert model.set_params(macro=WeightedKMeans(4)).n_clusters_ == 4
+    assert model.set_params(macro=None).n_clusters_ == 3
+
+
+def test_any_noise_stage_counts_as_on():
+    choices = [False, "none", True, "fitted", object()]
+    assert [labels_noise(Chameleon(noise=each)) for each in choices] == [0, 0, 1, 1, 1]
+    assert not labels_noise(None)
 
 
 @pytest.mark.parametrize(("name", "alias"), [("euclidean", "l2"), ("manhattan", "cityblock")])

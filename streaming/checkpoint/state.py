@@ -1,0 +1,67 @@
+"""What a checkpoint keeps of a model: its settings, what it has learned, and its last clusters."""
+
+from pathlib import Path
+from typing import Any
+
+from streaming import checkpoint
+from streaming.checkpoint import CheckpointError, Header, Sections
+from streaming.checkpoint.settings import UnstorableError, from_json, to_json
+from streaming.macro.cache import fingerprint
+from streaming.macro.clustering import Clustering
+from streaming.macro.step import labels_noise
+from streaming.macro.tracking import Event
+from streaming.summaries.micro_clusters import MicroClusters
+
+
+def save_model(model: Any, path: str | Path, notes: Any) -> None:
+    settings = model.get_params(deep=False)
+    header: Header = {"class": type(model).__name__, "notes": notes}
+    sections: Sections = {}
+    try:
+        header["macro"] = to_json(settings.pop("macro"))
+    except UnstorableError:
+        header["custom_macro"] = type(model.macro).__name__
+    if model.n_seen_:
+        intake, cache = model._catch_up(), model._cache
+        settings, last = intake.settings, cache.clustering
+        header["n_features"], header["names"] = intake.n_features, to_json(intake.names)
+        header["events"] = list(cache.events)
+        sections = {"timeline": intake.timeline.arrays(), "summary": model._arrays()}
+        if cache.seen:
+            is_current = cache.is_from(model.macro)
+            header["clustering"] = [last.resolution, cache.seen, cache.next_id, is_current]
+            sections["clustering"] = {**last.micro._asdict(), "labels": last.labels}
+    header["settings"] = {name: to_json(value) for name, value in settings.items()}
+    checkpoint.write(path, header, sections)
+
+
+def load_model(cls: type, path: str | Path, macro: Any) -> Any:
+    with checkpoint.reading(path) as (header, sections):
+        if header["class"] != cls.__name__:
+            raise CheckpointError(f"{path} holds a {header['class']}, not a {cls.__name__}")
+        if macro is None and "custom_macro" in header:
+            raise CheckpointError(
+                f"{path} was saved with a custom {header['custom_macro']}; pass macro= to load"
+            )
+        settings = {name: from_json(value) for name, value in header["settings"].items()}
+        model = cls(**settings, macro=from_json(header["macro"]) if macro is None else macro)
+        if "n_features" in header:
+            _resume(model, header, sections, same_macro=macro is None)
+        return model
+
+
+def _resume(model: Any, header: Header, sections: Sections, same_macro: bool) -> None:
+    intake, cache = model._begin(header["n_features"], None), model._cache
+    intake.names = from_json(header["names"])
+    checkpoint.fill(intake.timeline.arrays(), sections["timeline"])
+    intake.timeline.restore_status(sections["timeline"]["status"])
+    model._restore(sections["summary"])
+    for time, kind, before, after in header["events"]:
+        cache.events.append(Event(time, kind, tuple(before), tuple(after)))
+    if "clustering" in header:
+        resolution, cache.seen, cache.next_id, is_current = header["clustering"]
+        labels = sections["clustering"].pop("labels")
+        micro, has_noise = MicroClusters(**sections["clustering"]), labels_noise(model.macro)
+        cache.clustering = Clustering(micro, labels, resolution, model.metric, has_noise)
+        if is_current and same_macro:
+            cache.made_by = fingerprint(model.macro)
