@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from chameleon.stages import STAGES
 from streaming.summaries.inputs import seconds
+
+_FIRST_DEFAULTS = ("union", "grouping", "coarsest", "greedy", "fitted", "polished")
 
 
 class UnstorableError(ValueError):
@@ -46,9 +49,19 @@ def from_json(stored: Any) -> Any:
             return tuple(from_json(item) for item in items)
         case {"dict": pairs}:
             return {from_json(key): from_json(item) for key, item in pairs}
+        case {"class": "Chameleon", "with": parameters}:
+            return _known_classes()["Chameleon"](**_with_auto_stages(from_json(parameters)))
         case {"class": name, "with": parameters}:
             return _known_classes()[name](**from_json(parameters))
     return stored
+
+
+def _with_auto_stages(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Release 0.1.0 had no "auto" stages: the names of its defaults meant that."""
+    stages = dict(zip(STAGES, _FIRST_DEFAULTS, strict=False))  # noise was not a stage
+    if any(parameters[stage] == "auto" for stage in stages):
+        return parameters
+    return parameters | {stage: "auto" for stage in stages if parameters[stage] == stages[stage]}
 
 
 @cache

@@ -2,8 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 
@@ -77,19 +76,16 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         cluster_stream(arguments, say)
 
 
-@contextmanager
-def locked(path: str) -> Iterator[None]:
+def locked(path: str) -> ExitStack:
     """Refuse a path that another run holds. The system frees the lock of a run that is killed."""
     from filelock import FileLock, Timeout
 
     # Beside the file, since each save of a checkpoint replaces the file itself.
     target = Path(path).resolve()
-    lock = target.with_name(f".{target.name}.lock")
+    lock, held = target.with_name(f".{target.name}.lock"), ExitStack()
     try:
-        with FileLock(lock, blocking=False):
-            try:
-                yield
-            finally:
-                lock.unlink(missing_ok=True)
+        held.enter_context(FileLock(lock, blocking=False))
     except Timeout:
         raise ValueError(f"another run is using {path}; wait for it to end") from None
+    held.callback(lock.unlink, missing_ok=True)
+    return held

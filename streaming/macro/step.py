@@ -13,12 +13,14 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
 from chameleon import Chameleon
+from chameleon.noise import NoNoise
 from chameleon.runtime.arrays import Ints
 from streaming.macro.chameleon_step import chameleon_labels
 from streaming.macro.clustering import Clustering
 from streaming.summaries.micro_clusters import MicroClusters
 
 _LIGHTEST_SHARE = 1e-12  # of the heaviest; what has faded to nothing still needs a cluster
+_signature = cache(signature)  # scikit-learn takes it anew each time, too slow for predict_one
 
 
 def check_macro(macro: Any) -> None:
@@ -30,18 +32,13 @@ def parameters(step: Any) -> dict[str, Any]:
     """What `get_params` gives, or would if the step had it: the constructor's arguments."""
     if hasattr(step, "get_params") and not isinstance(step, BaseEstimator):
         return step.get_params(deep=False)
-    # scikit-learn's own inspects the constructor at every call, which would slow `predict_one`.
-    return {name: getattr(step, name, None) for name in _arguments(step.__class__)}
-
-
-@cache
-def _arguments(kind: Any) -> list[str]:
-    return list(signature(kind.__init__).parameters)
+    return {name: getattr(step, name, None) for name in _signature(type(step).__init__).parameters}
 
 
 def labels_noise(macro: Any) -> bool:
-    noise = parameters(macro).get("noise")
-    return noise not in (False, "none") if isinstance(macro, Chameleon) else noise is True
+    if isinstance(macro, Chameleon):
+        return macro.noise not in (False, "none") and not isinstance(macro.noise, NoNoise)
+    return parameters(macro).get("noise") is True
 
 
 def run_macro(macro: Any, micro: MicroClusters, resolution: float, metric: str) -> Clustering:

@@ -1,18 +1,20 @@
 """CluStream (Aggarwal, Han, Wang and Yu, 2003)."""
 
 import copy
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from chameleon.runtime.arrays import Floats
+from chameleon.metrics import cluster_count
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_count
 from chameleon.runtime.tournament import keys_of
-from streaming import checkpoint
 from streaming.base import StreamClusterer
-from streaming.macro.past import PastClusters
+from streaming.macro.clustering import Clustering
 from streaming.macro.step import run_macro
 from streaming.summaries import clustream_kernel as kernel
 from streaming.summaries.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds
@@ -28,6 +30,38 @@ Duration: TypeAlias = float | timedelta | np.timedelta64
 STALE_HALF_LIVES = 3.0  # stale_after="auto", in automatic half-lives
 SHORTEST_INTERVAL = 1000  # points, under snapshot_interval="auto"
 _MOST_TICKS = 1e200
+
+
+@dataclass(frozen=True, eq=False)
+class PastClusters:
+    """The points that arrived after `start`, up to `end`. Later learning does not change it.
+
+    Its members mean what the stream's do, but its clusters are numbered on their own.
+    """
+
+    micro_clusters_: MicroClusters = field(repr=False)
+    start: float
+    end: float
+    _run_macro: Callable[[], Clustering] = field(repr=False)
+    _checked: Callable[[Any], Floats] = field(repr=False)
+
+    @property
+    def micro_labels_(self) -> Ints:
+        return self._clustering.labels.copy()
+
+    @property
+    def n_clusters_(self) -> int:
+        return cluster_count(self._clustering.labels)
+
+    def predict(self, X: Any, metric: Any = None) -> Ints:
+        return self.assign(X, metric)[1]
+
+    def assign(self, X: Any, metric: Any = None) -> tuple[Ints, Ints]:
+        return self._clustering.assign(self._checked(X), metric)
+
+    @cached_property
+    def _clustering(self) -> Clustering:
+        return self._run_macro()
 
 
 class CluStream(StreamClusterer):
@@ -174,18 +208,16 @@ class CluStream(StreamClusterer):
         self._latest_tick, self._latest_time = tick, timeline.time
 
     def _arrays(self) -> dict[str, Floats]:
-        return self._fixed_arrays() | self._pyramid.arrays()
-
-    def _restore(self, arrays: dict[str, Floats]) -> None:
-        checkpoint.fill(self._fixed_arrays(), arrays)
-        self._first_tick, self._latest_tick, self._latest_time = arrays["status"]
-        self._pyramid.restore(arrays)
-        rebuild(self._state.locator, self._store)
-
-    def _fixed_arrays(self) -> dict[str, Floats]:
         store, _, rankings, lists = self._state
         status = np.array([self._first_tick, self._latest_tick, self._latest_time])
-        return store._asdict() | rankings._asdict() | lists._asdict() | {"status": status}
+        fixed = store._asdict() | rankings._asdict() | lists._asdict() | {"status": status}
+        return fixed | self._pyramid.arrays()
+
+    def _restore(self, arrays: dict[str, Floats]) -> None:
+        self._pyramid.restore(arrays)  # first, since the number of snapshots varies
+        super()._restore(arrays)
+        self._first_tick, self._latest_tick, self._latest_time = arrays["status"]
+        rebuild(self._state.locator, self._store)
 
 
 def _length(name: str, value: Any, time_kind: int | None, *others: Any) -> float:

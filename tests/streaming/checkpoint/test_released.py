@@ -38,8 +38,7 @@ def opened_whole(summary, path, copy):
 def test_a_model_opens_predicts_and_learns_on(summary, macro, tmp_path):
     path = RELEASED / f"{summary.__name__.lower()}-{macro}.npz"
     model = opened_whole(summary, path, tmp_path / "copy")
-    for name in ("n_clusters", "noise") if MACROS[macro] else ():
-        assert getattr(model.macro, name) == getattr(MACROS[macro], name)
+    assert repr(model.macro) == repr(MACROS[macro])
     assert np.array_equal(model.predict(model.micro_clusters_.centers), model.micro_labels_)
     assert adjusted_rand_score(TRUTH, model.predict(POINTS)) > 0.95
     assert (model.predict([[99, 99]])[0] == -1) == (macro == "noise")
@@ -55,3 +54,8 @@ def test_the_command_resumes_with_its_scaling(tmp_path, capfd):
     labels = [line.split(",")[0] for line in capfd.readouterr().out.splitlines()]
     assert adjusted_rand_score(TRUTH[LEARNED:], labels) == 1
     assert DenStream.load(state).n_seen_ == len(POINTS)
+
+
+def test_a_stage_named_today_stays_named(tmp_path):
+    DenStream(Chameleon(cutting="polished")).save(tmp_path / "state")
+    assert DenStream.load(tmp_path / "state").macro.cutting == "polished"

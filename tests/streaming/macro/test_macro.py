@@ -7,6 +7,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
 
 from chameleon import Chameleon
+from chameleon.noise import FittedNoise, NoNoise
 from streaming import DenStream, Reachability, WeightedKMeans
 from streaming.macro.clustering import NO_CLUSTERS, Clustering
 from streaming.macro.step import labels_noise, macro_labels
@@ -140,8 +141,8 @@ def test_replacing_the_step_is_noticed_unless_it_is_equal():
 
 
 def test_any_noise_stage_counts_as_on():
-    choices = [False, "none", True, "fitted", object()]
-    assert [labels_noise(Chameleon(noise=each)) for each in choices] == [0, 0, 1, 1, 1]
+    choices = [False, "none", NoNoise(), True, "fitted", FittedNoise()]
+    assert [labels_noise(Chameleon(noise=each)) for each in choices] == [0, 0, 0, 1, 1, 1]
     assert not labels_noise(None)
 
 
