@@ -30,6 +30,11 @@ def folded(name: str) -> str:
     return normalize("NFKC", name).casefold()
 
 
+def plain_name(name: str) -> str:
+    """A column's name in lower case, without spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
 def is_missing(cell: str) -> bool:
     """Whether this cell is one of the usual ways to say that there is no value."""
     return cell.lower() in MISSING

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from chameleon.runtime.arrays import Floats
+from chameleon.tables import time_names
 from chameleon.tables.cells import SERIAL_DATES
 from chameleon.tables.table import Table, TableError
 
@@ -19,8 +20,7 @@ _ROLES = {
     r"|index level \d+",
     "a label": r"(.* )?(labels?|class|cluster)|classes|target|category|group|species"
     r"|(ground )?truth|y true",
-    "a timestamp": r"(.* )?(timestamp|datetime|date)|date .*|time|when"
-    r"|(created|updated|modified)( at| on)?",
+    "a timestamp": time_names.NO_FEATURE,
 }
 _MOST_CLASSES = 50
 _PADDED = re.compile(r"0\d{2,}")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -9,7 +10,7 @@ from itertools import islice, takewhile
 from chameleon.tables.cells import is_missing, is_number_like
 from chameleon.tables.numbered_header import is_numbered_header
 from chameleon.tables.records import COMMENT, WHITESPACE, Record, fitted, split_records
-from chameleon.tables.table import Schema, TableError
+from chameleon.tables.table import NoRowsError, Schema, TableError
 
 _SAMPLE_RECORDS = 200
 _SAMPLE_CELLS = 20_000
@@ -35,6 +36,11 @@ class Layout:
     separator: str
     first_data_line: int
     quote: str = '"'
+    # Gives a ragged row the table's width, or None to drop it. Without it, such a row is an error.
+    mend: Callable[[Record, int], list[str] | None] | None = None
+
+
+LayoutFinder = Callable[[str, TextOptions], Layout]
 
 
 def find_layout(head: str, options: TextOptions) -> Layout:
@@ -52,7 +58,7 @@ def find_layout(head: str, options: TextOptions) -> Layout:
     data = records[first:]
     if not data:
         list(split_records(text, 1, separator))  # a broken quote is the better explanation
-        raise TableError("there are no rows of data")
+        raise NoRowsError("there are no rows of data")
     names = header.cells if header else []
     if not header and options.header is None:
         names = _commented_header(lines[: data[0].line - 1], separator, width)

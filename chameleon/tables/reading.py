@@ -17,8 +17,8 @@ from typing import Any
 import pyarrow as pa
 
 from chameleon.tables.binary import npy_chunks, parquet_chunks
-from chameleon.tables.layout import TextOptions
-from chameleon.tables.table import Table, TableError
+from chameleon.tables.layout import LayoutFinder, TextOptions, find_layout
+from chameleon.tables.table import NoRowsError, Table, TableError
 from chameleon.tables.text import HEAD_LINES, text_chunks
 
 _BLOCK_BYTES = 1 << 22
@@ -41,12 +41,13 @@ def read_chunks(
     options: TextOptions | None = None,
     block_bytes: int = _BLOCK_BYTES,
     head_lines: int = HEAD_LINES,
+    layout_of: LayoutFinder = find_layout,
 ) -> Iterator[Table]:
     """Yield a table's rows in order, in bounded memory; `-` is standard input.
 
     A chunk of text holds about `block_bytes` (up to 16 times that of wide rows), or from a pipe
     whatever has arrived. No chunk is empty, and all share one schema. A table with no rows is a
-    `TableError`. The layout of text is settled once `head_lines` lines have arrived.
+    `TableError`. The layout of text is settled by `layout_of`, from `head_lines` lines or more.
     """
     with ExitStack() as stack:
         file: Any = sys.stdin.buffer if source == "-" else source
@@ -68,10 +69,10 @@ def read_chunks(
             else:
                 read = file.read1 if is_live else partial(_read_block, file)
                 pieces = iter(lambda: read(block_bytes), b"")
-                chunks = text_chunks(pieces, options or TextOptions(), head_lines)
+                chunks = text_chunks(pieces, options or TextOptions(), head_lines, layout_of)
             chunks = filter(len, chunks)
             if (first := next(chunks, None)) is None:
-                raise TableError("there are no rows of data")
+                raise NoRowsError("there are no rows of data")
             yield first
             yield from chunks
         except TableError:

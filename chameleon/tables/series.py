@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.tables.cells import folded
+from chameleon.tables import time_names
+from chameleon.tables.cells import folded, plain_name
 from chameleon.tables.table import Table, TableError
 from chameleon.tables.times import read_times, settle_time_format
 
 MOST_CELLS = 200_000_000
-_TIME_NAMES = ("time", "time_period", "period", "date", "datetime", "timestamp", "month", "year")
-_VALUE_NAMES = ("value", "obs_value", "values")
-_PERIODS = {
+_USUAL_NAMES = {"time": time_names.OF_SERIES, "value": ("value", "obsvalue", "values")}
+_MONTHS_AND_QUARTERS = {
     r"(?P<year>\d{4})[- ]?M?(?P<part>0[1-9]|1[0-2]|(?<=M)[1-9])": "M",
     r"(?P<year>\d{4})[- ]?Q(?P<part>[1-4])": "Q",
     r"Q(?P<part>[1-4])[-/ ]?(?P<year>\d{4})": "Q",
@@ -27,9 +27,8 @@ def named_column(table: Table, given: str | None, role: str) -> int | None:
         if len(found := table.find(given)) != 1:
             raise TableError(f"--{role} needs one column, and {given!r} is {len(found)}")
         return found[0]
-    names = [name.lower() for name in table.schema.names]
-    usual = _TIME_NAMES if role == "time" else _VALUE_NAMES
-    return next((names.index(name) for name in usual if name in names), None)
+    names = [plain_name(name) for name in table.schema.names]
+    return next((names.index(name) for name in _USUAL_NAMES[role] if name in names), None)
 
 
 def series_column(table: Table, given: str | None, time: int, value: int) -> int | None:
@@ -101,8 +100,9 @@ def _refuse_two_spellings(table: Table, rows: Ints, names: pd.Index, values: Flo
 def time_index(table: Table, column: int, time_format: str | None = None) -> pd.Index:
     """Months such as 1998M04, quarters such as 2001Q1, dates or numbers."""
     text = table.text(column).to_pandas()
-    for pattern, unit in _PERIODS.items() if not (time_format or table.is_numeric(column)) else ():
-        if not re.fullmatch(pattern, text.iloc[0], re.IGNORECASE):
+    may_be_spans = not (time_format or table.is_numeric(column))
+    for pattern, unit in _MONTHS_AND_QUARTERS.items():
+        if not (may_be_spans and re.fullmatch(pattern, text.iloc[0], re.IGNORECASE)):
             continue
         parts = text.astype(object).str.upper().str.extract(f"^{pattern}$")
         if (unread := parts["year"].isna()).any():

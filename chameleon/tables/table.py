@@ -19,6 +19,10 @@ class TableError(ValueError):
     """A table that cannot be read without guessing; the message names the place and the fix."""
 
 
+class NoRowsError(TableError):
+    """The file is empty, or has only a header."""
+
+
 @dataclass(frozen=True)
 class Schema:
     """What all chunks of one table have in common."""
@@ -165,11 +169,11 @@ class Table:
 
     def _fault(self, row: int, column: int) -> str:
         cell = self.text(column)[row].as_py()
-        shown = repr(cell[:40])
+        shown, otherwise = repr(cell[:40]), "delete the row or --exclude the column"
         if cells.is_missing(cell):
-            return f"missing value {shown}; fill it in, delete the row or --exclude the column"
+            return f"missing value {shown}; fill it in, {otherwise}"
         if self._parsed(self.columns[column][row : row + 1]) is not None:
-            return f"{shown} is not finite; correct it, delete the row or --exclude the column"
+            return f"{shown} is not finite; correct it, {otherwise}"
         if cells.is_number_like(cell):
             fix = "use no thousands separators, brackets, symbols or typographic minus, as in -1234"
             fix += f"{self.schema.decimal}5"
@@ -177,7 +181,7 @@ class Table:
             if other in cell and self.schema.decimal not in cell:
                 fix += f", or pass --decimal '{other}' if that is the decimal mark"
             return f"{shown} is not a plain number; {fix}"
-        fix = "correct it, delete the row or --exclude the column"
+        fix = f"correct it, {otherwise}"
         if row == 0 and self.schema.place == "line" and not self._is_below_header():
             fix += f" (if this line is the header, pass --skip-lines {self.lines[0] - 1} --header)"
         return f"{shown} is not a number; {fix}"

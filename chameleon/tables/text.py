@@ -13,9 +13,10 @@ import pyarrow.csv
 
 from chameleon.tables import arff
 from chameleon.tables.cells import is_number_like
-from chameleon.tables.layout import Layout, TextOptions, find_layout
+from chameleon.tables.layout import Layout, LayoutFinder, TextOptions
 from chameleon.tables.records import (
     WHITESPACE,
+    Record,
     UnclosedQuoteError,
     escape_for,
     fitted,
@@ -24,19 +25,25 @@ from chameleon.tables.records import (
 from chameleon.tables.table import Table, TableError
 
 HEAD_LINES = 20  # how long a live pipe is watched before its layout is settled
-_LONGEST_LINE = 1 << 26
+_LONGEST_LINE, _FEW_LINES = 1 << 26, 500
 _CONTENT_LINE = re.compile(r"^[^#%\n]", re.MULTILINE)
 _BLANKS = " \t\v\f"
 _REMARK_MARKS = ("#", "%", "//", "```")
 
 
 class _RaggedRowError(TableError):
-    def __init__(self, message: str, line: int) -> None:
-        super().__init__(message)
-        self.line = line
+    def __init__(self, record: Record, layout: Layout) -> None:
+        self.line, cells = record
+        shown = layout.separator.join(cells)[:60]
+        super().__init__(
+            f"line {self.line} has {len(cells)} value{'s' * (len(cells) > 1)} but the table has "
+            f"{len(layout.schema.names)} ({shown!r}); correct or delete it"
+        )
 
 
-def text_chunks(pieces: Iterator[bytes], options: TextOptions, head_lines: int) -> Iterator[Table]:
+def text_chunks(
+    pieces: Iterator[bytes], options: TextOptions, head_lines: int, layout_of: LayoutFinder
+) -> Iterator[Table]:
     """Yield a table for each piece of bytes that completes some rows."""
     blocks = _whole_lines(pieces, options.encoding)
     head = ""
@@ -50,7 +57,7 @@ def text_chunks(pieces: Iterator[bytes], options: TextOptions, head_lines: int) 
             f"line {line} holds a NUL byte, so this is not a text table; remove it, or if the "
             "file is UTF-16 pass --encoding utf-16-le"
         )
-    layout = arff.arff_layout(head) if _is_arff(head) else find_layout(head, options)
+    layout = arff.arff_layout(head) if _is_arff(head) else layout_of(head, options)
 
     line = layout.first_data_line
     pending, unclosed = "", None
@@ -58,14 +65,14 @@ def text_chunks(pieces: Iterator[bytes], options: TextOptions, head_lines: int) 
         pending += block
         count = pending.count("\n")
         try:
-            chunk = _parse_regular(pending, line, count, layout) or _parse(pending, line, layout)
+            chunk = _parse(pending, line, count, layout)
         except UnclosedQuoteError as error:
             unclosed = error
             continue
         except _RaggedRowError as error:
             # A stream gets the same rows before the fault, wherever its blocks happen to end.
             above = pending.split("\n")[: error.line - line]
-            if chunk := _parse("\n".join([*above, ""]), line, layout):
+            if chunk := _parse("\n".join([*above, ""]), line, len(above), layout):
                 yield chunk
             raise
         pending, unclosed, line = "", None, line + count
@@ -99,13 +106,26 @@ def _whole_lines(pieces: Iterator[bytes], encoding: str) -> Iterator[str]:
 
 
 def _is_arff(head: str) -> bool:
-    return arff.RELATION.search(head, 0, 1 << 18) is not None
+    return "@" in head and arff.RELATION.search(head, 0, 1 << 18) is not None
 
 
 def _settles_layout(head: str, lines: int) -> bool:
     if _is_arff(head):
         return arff.FIRST_ROW.search(head) is not None
     return any(islice(_CONTENT_LINE.finditer(head), lines - 1, None))
+
+
+def _parse(text: str, line: int, count: int, layout: Layout) -> Table | None:
+    """Parse `count` whole lines. Halving keeps a few odd ones from slowing all the rest."""
+    if regular := _parse_regular(text, line, count, layout):
+        return regular
+    cut = text.rfind("\n", 0, len(text) // 2) + 1
+    if count < _FEW_LINES or not cut or layout.quote in text:  # a quoted cell may span the cut
+        return _parse_slowly(text, line, layout)
+    above = text.count("\n", 0, cut)
+    top = _parse(text[:cut], line, above, layout)
+    bottom = _parse(text[cut:], line + above, count - above, layout)
+    return Table.joined([top, bottom]) if top and bottom else top or bottom
 
 
 def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | None:
@@ -120,7 +140,7 @@ def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | 
         while "  " in text:
             text = text.replace("  ", " ")
         text = text.replace("\n ", "\n").lstrip(" ")
-    data = text.encode()
+    data, as_text = text.encode(), {f"f{column}": pa.string() for column in range(width + 1)}
     try:
         parsed = pyarrow.csv.read_csv(
             pa.py_buffer(data),
@@ -129,9 +149,7 @@ def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | 
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator, quote_char=quote, escape_char=escape_for(quote) or False
             ),
-            pyarrow.csv.ConvertOptions(
-                column_types={f"f{column}": pa.string() for column in range(width + 1)}
-            ),
+            pyarrow.csv.ConvertOptions(column_types=as_text, check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
@@ -143,7 +161,8 @@ def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | 
         return None
     columns, blanks = parsed.columns, _BLANKS.replace(layout.separator, "")
     if not text.isascii() or quote in text or any(blank in text for blank in blanks):
-        columns = [pc.utf8_trim_whitespace(column) for column in columns]
+        trim = pc.ascii_trim_whitespace if text.isascii() else pc.utf8_trim_whitespace
+        columns = [trim(column) for column in columns]
     if len(columns) > width and pc.any(pc.not_equal(columns.pop(), "")).as_py():
         return None
     remarks = (pc.starts_with(columns[0], mark) for mark in _REMARK_MARKS if mark[0] in text)
@@ -161,25 +180,24 @@ def _without_empty_rows(table: Table) -> Table:
     return table.taken(np.flatnonzero(filled))
 
 
-def _parse(text: str, first_line: int, layout: Layout) -> Table | None:
+def _parse_slowly(text: str, first_line: int, layout: Layout) -> Table | None:
     """Parse text that has comments, cells of several lines, or a fault to name."""
     width = len(layout.schema.names)
     rows, lines = [], []
-    for line, cells in split_records(text, first_line, layout.separator, layout.quote):
-        if row := fitted(cells, width):
+    for record in split_records(text, first_line, layout.separator, layout.quote):
+        row = fitted(record.cells, width)
+        if not row and not _is_remark(record.cells):
+            if not layout.mend:
+                raise _RaggedRowError(record, layout)
+            row = layout.mend(record, width)
+        if row:
             rows.append(row)
-            lines.append(line)
-        elif not cells[0].startswith(_REMARK_MARKS) or _looks_like_row(cells):
-            shown = layout.separator.join(cells)[:60]
-            raise _RaggedRowError(
-                f"line {line} has {len(cells)} value{'s' * (len(cells) > 1)} but the table has "
-                f"{width} ({shown!r}); correct or delete it",
-                line,
-            )
+            lines.append(record.line)
     columns = [pa.chunked_array([cells], pa.string()) for cells in zip(*rows, strict=True)]
     return Table(layout.schema, columns, np.array(lines)) if rows else None
 
 
-def _looks_like_row(cells: list[str]) -> bool:
-    """Tells a ragged row whose id begins with # from a comment with no space after the mark."""
-    return len(cells) > 1 and all(map(is_number_like, cells[1:]))
+def _is_remark(cells: list[str]) -> bool:
+    """Tells a comment with no space after the mark from a ragged row whose id begins with #."""
+    looks_like_row = len(cells) > 1 and all(map(is_number_like, cells[1:]))
+    return cells[0].startswith(_REMARK_MARKS) and not looks_like_row

@@ -13,8 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from chameleon.runtime.arrays import Floats
 from chameleon.tables.cells import SERIAL_DATES, is_missing
 from chameleon.tables.table import Table, TableError
+
+Times = NDArray[np.datetime64]
 
 NUMBERS, ISO, EXCEL = "number", "iso", "excel"
 _EXCEL_EPOCH, _DAY_MS, _LAST_SERIAL = np.datetime64("1899-12-30", "us"), 86_400_000, 2_958_465
@@ -36,7 +39,9 @@ _DATES = (
     *("%b %Y", "%B %Y", "%b-%Y", "%m/%Y"),
 )
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
+_STAMPS = ("%Y%m%d_%H%M%S", "%Y%m%d-%H%M%S")  # as in the names of files
 _ZONES = ("", "%z", " %z", " UTC", " GMT")
+_DIGITS = {"Y": 4, "m": 2, "d": 2, "H": 2, "M": 2, "S": 2}
 
 
 def settle_time_format(table: Table, column: int, given: str | None) -> str:
@@ -97,38 +102,68 @@ def read_times(table: Table, column: int, time_format: str) -> NDArray[Any]:
 
 def _patterns(cell: str) -> Iterator[str]:
     endings = ["".join(parts) for parts in product((" ", ", "), _CLOCKS, _ZONES)]
-    for date, ending in product(_DATES, endings if ":" in cell else [""]):
+    dated = map("".join, product(_DATES, endings if ":" in cell else [""]))
+    for pattern in (*dated, *_STAMPS):
         with suppress(ValueError):
-            datetime.strptime(cell, date + ending)
-            yield date + ending
+            datetime.strptime(cell, pattern)
+            yield pattern
 
 
-def _datetimes(table: Table, column: int, time_format: str) -> NDArray[np.datetime64]:
-    """NaT stands for each cell that does not fit."""
+def _datetimes(table: Table, column: int, time_format: str) -> Times:
+    """The column in UTC, with NaT for each cell that does not fit."""
     if pa.types.is_timestamp(table.columns[column].type):
         return table.columns[column].to_numpy().astype("datetime64[us]")
     if time_format == EXCEL:
-        days = table.numbers([column])[:, 0]
-        # To the millisecond, as a fraction of a day is seldom exact.
-        elapsed = np.where((days >= 0) & (days <= _LAST_SERIAL), days, np.nan) * _DAY_MS
-        return _EXCEL_EPOCH + elapsed.round().astype("timedelta64[ms]")
-    if time_format == ISO:
-        with suppress(pa.ArrowInvalid):  # several times faster, but for the plain spelling only
-            return table.text(column).cast(pa.timestamp("us")).to_numpy()
-    text = table.text(column).to_pandas()
-    text = text.mask(text.isin(["now", "today"]))  # pandas would read the clock
+        return excel_times(table.numbers([column])[:, 0])
+    return parse_times(table.text(column), time_format)
 
-    def parsed(pattern: str) -> NDArray[np.datetime64]:
-        try:
-            times = pd.to_datetime(text, format=pattern, utc=True, errors="coerce")
-        except re.error as error:
-            raise TableError(f"the time format {pattern!r} repeats a field") from error
-        return times.to_numpy("datetime64[us]")
 
-    times = parsed("ISO8601" if time_format == ISO else time_format)
-    if "%b" in time_format and np.isnat(times).any():
-        return np.where(np.isnat(times), parsed(time_format.replace("%b", "%B")), times)
+def excel_times(days: Floats) -> Times:
+    """To the millisecond, as a fraction of a day is seldom exact."""
+    elapsed = np.where((days >= 0) & (days <= _LAST_SERIAL), days, np.nan) * _DAY_MS
+    return _EXCEL_EPOCH + elapsed.round().astype("timedelta64[ms]")
+
+
+def parse_times(text: pa.ChunkedArray, time_format: str) -> Times:
+    """Text in `ISO` or in a `strptime` pattern as UTC, with NaT for each cell that does not fit."""
+    times = _quickly_parsed(text, time_format)
+    # May fits both spellings of a month, so the first rows cannot always tell which a file has.
+    spellings = (time_format, time_format.replace("%b", "%B"), time_format.replace("%B", "%b"))
+    for pattern in dict.fromkeys(spellings):
+        if (unread := np.isnat(times)).any():
+            times[unread] = _parsed_by_pandas(text.filter(unread), pattern)
     return times
+
+
+def _quickly_parsed(text: pa.ChunkedArray, time_format: str) -> Times:
+    """Arrow is several times faster than pandas, but reads only strict ISO 8601."""
+    if sorted(re.findall("%(.)", time_format)) == sorted(_DIGITS):  # can be rearranged as ISO
+        groups = re.escape(time_format)
+        for field, digits in _DIGITS.items():
+            groups = groups.replace(f"%{field}", rf"(?P<{field}>\d{{{digits}}})")
+        found = pc.extract_regex(text, f"^{groups}$")
+        parts = [pc.struct_field(found, field) for field in _DIGITS]
+        date = pc.binary_join_element_wise(*parts[:3], "-")
+        clock = pc.binary_join_element_wise(*parts[3:], ":")
+        text, time_format = pc.binary_join_element_wise(date, clock, "T"), ISO
+    if time_format == ISO:
+        # Arrow is slow to refuse a column, so the first cell says whether zones are given.
+        for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+            with suppress(pa.ArrowInvalid):
+                text[:1].cast(kind)
+                return text.cast(kind).to_numpy().copy()
+    return np.full(len(text), "NaT", "datetime64[us]")
+
+
+def _parsed_by_pandas(text: pa.ChunkedArray, time_format: str) -> Times:
+    cells = pc.utf8_trim_whitespace(text).to_pandas()
+    cells = cells.mask(cells.isin(["now", "today"]))  # pandas would read the clock
+    pattern = "ISO8601" if time_format == ISO else time_format
+    try:
+        times = pd.to_datetime(cells, format=pattern, utc=True, errors="coerce")
+    except re.error as error:
+        raise TableError(f"the time format {pattern!r} repeats a field") from error
+    return times.to_numpy("datetime64[us]")
 
 
 def _unreadable(table: Table, row: int, column: int, wanted: str) -> TableError:

@@ -332,3 +332,15 @@ def test_round_trip_in_chunks_of_any_size(tmp_path_factory, rows, separator, new
         for chunk in read_chunks(path, block_bytes=block_bytes)
         for name, point in zip(chunk.text(0).to_pylist(), chunk.numbers([1, 2]), strict=True)
     ]
+
+
+def test_a_few_odd_lines_leave_the_others_in_place(tmp_path):
+    lines = ["x,y", *(f"{n},1" if n % 700 else "# a comment" for n in range(2, 3000))]
+    (path := tmp_path / "a.csv").write_text("\n".join(lines))
+    table = read_table(path)
+    assert table.lines.tolist() == [n for n in range(2, 3000) if n % 700]
+    assert (table.numbers([0])[:, 0] == table.lines).all()
+
+    path.write_text("\n".join(lines).replace("\n2500,1", "\n2500"))
+    with pytest.raises(TableError, match="line 2500 has 1 value"):
+        read_table(path)
