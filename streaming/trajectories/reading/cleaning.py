@@ -13,7 +13,7 @@ _FIRST_SECOND = -(2**31)
 # A row is counted under the first reason that fits it.
 _FAULTS = {
     "empty": "is_empty",
-    "too many cells": "ragged",
+    "too many cells": "false",  # these were dropped and counted while loading
     "no vehicle": "vehicle IS NULL",
     "unreadable time": f"time IS NULL OR time NOT BETWEEN {_FIRST_SECOND} AND {_LAST_SECOND}",
     "unreadable position": "lon IS NULL OR lat IS NULL",
@@ -34,7 +34,7 @@ def check_bounds(bounds: Bounds) -> None:
         raise ValueError(f"bounds must be west, south, east, north in degrees; got {bounds}")
 
 
-def clean(db: DuckDBPyConnection, bounds: Bounds) -> dict[str, int]:
+def clean(db: DuckDBPyConnection, bounds: Bounds, n_long_rows: int) -> dict[str, int]:
     """Make the tables `vehicles` and `fixes`, whose good rows have `fault` 0; return the counts."""
     db.execute(
         """CREATE TABLE vehicles AS
@@ -47,16 +47,17 @@ def clean(db: DuckDBPyConnection, bounds: Bounds) -> dict[str, int]:
         f"""CREATE TABLE fixes AS
         SELECT vehicle, time, lon, lat, speed, (CASE {cases} ELSE 0 END)::TINYINT AS fault
         FROM (FROM raw LEFT JOIN vehicles USING (name) SELECT vehicle, time, lon, lat, speed,
-                ragged, coalesce(time, lon, lat) IS NULL AND coalesce(unread, '') = '' AS is_empty
-            ORDER BY time, vehicle, lon, lat, ragged, speed)""",
+                coalesce(time, lon, lat) IS NULL AND coalesce(unread, '') = '' AS is_empty
+            ORDER BY time, vehicle, lon, lat, speed)""",
         dict(zip(("west", "south", "east", "north"), map(float, bounds), strict=True)),
     )
     tally = dict(db.execute("SELECT fault, count(*) FROM fixes GROUP BY fault").fetchall())
     by_reason = {reason: tally.get(n, 0) for n, reason in enumerate(("kept", *_FAULTS))}
+    by_reason["too many cells"] = n_long_rows
     if faults := [f"{reason}: {by_reason[reason]:,}" for reason in _MALFORMED if by_reason[reason]]:
         cells = db.execute("SELECT DISTINCT unread[:40] FROM raw WHERE unread <> '' LIMIT 3")
         shown = ", ".join(sorted(repr(cell) for (cell,) in cells.fetchall()))
         examples = f"; cannot read {shown}" if shown else ""
         warnings.warn(f"dropped rows with {'; '.join(faults)}{examples}", stacklevel=4)
     db.execute("DROP TABLE raw")
-    return {"read": sum(tally.values()), **by_reason}
+    return {"read": sum(by_reason.values()), **by_reason}

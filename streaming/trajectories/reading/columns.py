@@ -1,14 +1,15 @@
 """Settles which columns of a trace hold what, and how times and speeds are written."""
 
-import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from chameleon.runtime.arrays import Floats
-from chameleon.tables import Table, TableError, TextOptions
+from chameleon.tables import Table, TableError, TextOptions, time_names
+from chameleon.tables.cells import PLAIN_NUMBER, plain_name
 
 SPEED_UNITS = {"knots": 1852 / 3600, "km/h": 1 / 3.6, "m/s": 1.0, "mph": 0.44704}
 
@@ -21,7 +22,7 @@ _UNIT_OF_NAME = {
 }
 _USUAL_NAMES = {
     "vehicle": (*_VESSEL_IDS, *_LAND_IDS, "id"),
-    "time": ("basedatetime", "timestamp", "datetime", "time", "gpstime", "t", "date"),
+    "time": time_names.OF_FIXES,
     "lon": ("lon", "longitude", "lng", "long", "经度"),
     "lat": ("lat", "latitude", "纬度"),
     "speed": (*_UNIT_OF_NAME, "speed", "速度"),
@@ -86,10 +87,17 @@ def is_tianchi(sample: Table, columns: Mapping[str, int]) -> bool:
     return "vehicle" in columns and _plain_name(sample, columns["vehicle"]) == _TIANCHI_ID
 
 
-def rough_numbers(sample: Table, column: int) -> Floats:
-    """The column's values, with NaN for whatever is no number."""
-    cells = sample.text(column).to_pandas().str.replace(",", ".").str.replace("\u2212", "-")
-    return pd.to_numeric(cells, errors="coerce").to_numpy(float)
+def numbers_in(table: Table, column: int) -> pa.ChunkedArray:
+    """The column's values, with null for whatever is no number."""
+    text = table.text(column)
+    with suppress(pa.ArrowInvalid):
+        text[:100].cast(pa.float64())  # Arrow is slow to refuse a whole column
+        return text.cast(pa.float64())
+    # No position or speed has thousands, so a comma can only be a decimal mark.
+    text = pc.replace_substring(pc.replace_substring(text, ",", "."), "\u2212", "-")
+    text = pc.ascii_trim_whitespace(text)
+    is_number = pc.match_substring_regex(text, f"{PLAIN_NUMBER}|(?i)^[-+]?(nan|inf(inity)?)$")
+    return pc.if_else(is_number, text, None).cast(pa.float64())
 
 
 def _is_time_of_day(sample: Table, column: int) -> bool:
@@ -97,10 +105,10 @@ def _is_time_of_day(sample: Table, column: int) -> bool:
 
 
 def _plain_name(sample: Table, column: int) -> str:
-    return re.sub(r"[\W_]", "", sample.schema.names[column].casefold())
+    return plain_name(sample.schema.names[column])
 
 
 def _is_longitude(sample: Table, column: int) -> bool:
     """Whether most values, zeros aside, are too large for latitudes. AIS writes 91 for none."""
-    sizes = np.abs(rough_numbers(sample, column))
+    sizes = np.abs(numbers_in(sample, column).to_numpy())
     return 2 * np.sum((sizes > 90) & (sizes <= 360) & (sizes != 91)) > np.sum(sizes > 0)

@@ -1,27 +1,23 @@
-"""Finds a trace's files, and sorts them into groups that are laid out alike."""
+"""Finds a trace's files, and reads them in batches of rows."""
 
-import codecs
 import errno
 import glob
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from duckdb import InvalidInputException
-
-from chameleon.tables import TableError, TextOptions
+from chameleon.tables import Table, TableError, TextOptions, read_chunks
 from chameleon.tables.layout import Layout, find_layout
-from chameleon.tables.records import WHITESPACE
+from chameleon.tables.records import Record
+from chameleon.tables.table import NoRowsError
 
-_HEAD_BYTES = 1 << 16
+_BLOCK_BYTES, _BATCH_ROWS = 1 << 20, 20_000
 _TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".log", ".parquet"}
-_PACKED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
-_SCAN_BYTES = 1 << 20
-_NEITHER_QUOTE_NOR_BREAK = bytes(set(range(256)) - set(b'"\r\n'))
-_NUMBER = re.compile(rb"(?<![A-Za-z_])-?\d[\d.]*")
+_SUFFIXES = {*_TABLE_SUFFIXES, ".gz", ".bz2", ".xz", ".zst", ".zip"}
+_NUMBER = re.compile(r"(?<![A-Za-z_])-?\d[\d.]*")
 
 
 def find_files(path: str | Path) -> list[Path]:
@@ -30,12 +26,12 @@ def find_files(path: str | Path) -> list[Path]:
     if place.is_file():
         return [place]
     if str(path) == "-" or (place.exists() and not place.is_dir()):
-        raise ValueError("traces are read twice, so they cannot come from a pipe; save them first")
+        raise ValueError("traces cannot come from a pipe; save them first")
     if place.is_dir():
         found = [
             file
             for file in place.rglob("*")
-            if file.suffix.lower() in _TABLE_SUFFIXES | _PACKED_SUFFIXES
+            if file.suffix.lower() in _SUFFIXES
             and not file.name.lower().startswith((".", "readme", "license"))
         ]
     else:
@@ -45,77 +41,59 @@ def find_files(path: str | Path) -> list[Path]:
     raise OSError(errno.ENOENT, "no trace files found", str(path))
 
 
-def group_alike(
-    files: list[Path], options: TextOptions
-) -> Iterator[tuple[list[Path], Layout | None]]:
-    """Group files so that thousands share one look at the layout, the largest file first.
+class BatchReader:
+    """Pads short rows, and counts the long ones that it drops.
 
-    The layout is given if DuckDB can safely read the files directly, which is much the faster way.
+    Files that begin alike share one look at the layout, and so one `Schema` object.
     """
-    # After a stray quote, DuckDB would drop the following rows in silence.
-    doubtful = set(filter(_leaves_a_quote_open, files))
-    yield sorted(doubtful), None
-    for group in _by_first_lines([file for file in files if file not in doubtful], 1):
-        layout = _plain_layout(group[0], options)
-        if layout and layout.first_data_line > 2:  # the same title may stand above other columns
-            for part in _by_first_lines(group, layout.first_data_line - 1):
-                yield part, _plain_layout(part[0], options)
-        else:
-            yield group, layout
+
+    def __init__(self, options: TextOptions) -> None:
+        self._options = options
+        self._layouts: dict[str, Layout] = {}  # by the lines above the data, or else the first
+        self._n_key_lines = 1
+        self._long_lines: set[int] = set()  # of one file; a line may be parsed twice
+        self.n_long_rows = 0
+
+    def batches(self, files: list[Path]) -> Iterator[list[tuple[Path, Table]]]:
+        """Runs of chunks with one schema, so that small files share an insert. Largest first."""
+        batch: list[tuple[Path, Table]] = []
+        schema, n_rows = None, 0
+        for file in sorted(files, key=lambda file: -file.stat().st_size):
+            with blamed_on(file), suppress(NoRowsError):
+                for chunk in read_chunks(file, self._options, _BLOCK_BYTES, layout_of=self._layout):
+                    if batch and (n_rows >= _BATCH_ROWS or chunk.schema is not schema):
+                        yield batch
+                        batch, n_rows = [], 0
+                    batch.append((file, chunk))
+                    schema, n_rows = chunk.schema, n_rows + len(chunk)
+            self.n_long_rows += len(self._long_lines)
+            self._long_lines.clear()
+        if batch:
+            yield batch
+
+    def _layout(self, head: str, options: TextOptions) -> Layout:
+        if known := self._layouts.get(_opening(head, self._n_key_lines)):
+            return known
+        layout = replace(find_layout(head, options), mend=self._mend)
+        self._n_key_lines = max(layout.first_data_line - 1, 1)
+        return self._layouts.setdefault(_opening(head, self._n_key_lines), layout)
+
+    def _mend(self, row: Record, width: int) -> list[str] | None:
+        if len(row.cells) > width:
+            self._long_lines.add(row.line)
+            return None
+        return row.cells + [""] * (width - len(row.cells))
 
 
 @contextmanager
 def blamed_on(file: Path) -> Iterator[None]:
-    """Name the file in errors, or the one of its group that DuckDB names."""
+    """Name the file in errors."""
     try:
         yield
-    except (TableError, InvalidInputException, UnicodeDecodeError) as error:
-        named = re.search(r"^  file = (.*)$", str(error), re.MULTILINE)
-        fault = str(error).partition("Possible ")[0].strip()
-        if isinstance(error, UnicodeDecodeError) or "Invalid unicode" in fault:
-            fault = "this is not UTF-8; name its encoding, as in --encoding cp1252, gbk or utf-16"
-        if "there are no rows of data" not in fault:  # a header alone is an empty file
-            raise TableError(f"{named[1] if named else file}: {fault}") from error
+    except TableError as error:
+        raise TableError(f"{file}: {error}") from error
 
 
-def _by_first_lines(files: list[Path], count: int) -> list[list[Path]]:
-    """Numbers do not count as a difference. Empty files are left out."""
-    groups = defaultdict[bytes | Path, list[Path]](list)
-    for file in sorted(files, key=lambda file: -file.stat().st_size):
-        with file.open("rb") as opened:
-            lines = b"".join(opened.readline(_HEAD_BYTES) for _ in range(count))
-            if lines.strip() or opened.read(_HEAD_BYTES).strip():
-                alike = lines.strip() and _is_plain(file, lines)
-                groups[_NUMBER.sub(b"0", lines) if alike else file].append(file)
-    return list(groups.values())
-
-
-def _plain_layout(file: Path, options: TextOptions) -> Layout | None:
-    with file.open("rb") as opened:
-        head = opened.read(_HEAD_BYTES)
-    if options.encoding == TextOptions.encoding and _is_plain(file, head):
-        with blamed_on(file):
-            text = codecs.getincrementaldecoder(options.encoding)().decode(head)
-            text = re.sub("\r\n?", "\n", text) + "\n" * (len(head) < _HEAD_BYTES)
-            layout = find_layout(text, options)
-            return None if layout.separator == WHITESPACE else layout
-    return None
-
-
-def _leaves_a_quote_open(file: Path) -> bool:
-    """Whether a plain text file has a line with an odd number of quotes."""
-    with file.open("rb") as opened:
-        while block := opened.read(_SCAN_BYTES) + opened.readline(_SCAN_BYTES):
-            if b'"' in block:
-                if not _is_plain(file, block[:_HEAD_BYTES]):
-                    break
-                marks = block.translate(None, _NEITHER_QUOTE_NOR_BREAK)
-                if b'"' in marks.replace(b'""', b""):
-                    return True
-    return False
-
-
-def _is_plain(file: Path, head: bytes) -> bool:
-    is_pattern = "\\" in file.absolute().as_posix()  # DuckDB's globs cannot escape it
-    is_packed = file.suffix.lower() in _PACKED_SUFFIXES or head.startswith(b"PAR1")
-    return not (is_pattern or is_packed or b"\0" in head)
+def _opening(text: str, n_lines: int) -> str:
+    """The first lines, in which numbers do not count as a difference."""
+    return _NUMBER.sub("0", "\n".join(text.split("\n", n_lines)[:n_lines]))

@@ -12,7 +12,7 @@ class Speedometer:
     """Remembers each vehicle's last fix from one batch to the next."""
 
     def __init__(self, n_vehicles: int) -> None:
-        self._last = np.full((n_vehicles, 3), np.nan)
+        self._last = np.full((n_vehicles, 3), np.nan)  # time, east and north
 
     def speeds(self, vehicles: Ints, times: Floats, xy: Floats, reported: Floats) -> Floats:
         """Metres a second for the next fixes, which are in time order; NaN if unknown."""

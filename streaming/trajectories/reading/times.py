@@ -1,24 +1,20 @@
-"""Settles how a trace's times are written, and reads them in SQL as seconds since 1970."""
+"""Settles how a trace's times are written, and reads them as seconds since 1970."""
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
+from chameleon.runtime.arrays import Floats
 from chameleon.tables import Table, TableError
-from chameleon.tables.times import EXCEL, ISO, NUMBERS, find_time_format
-from streaming.trajectories.reading.columns import is_tianchi, rough_numbers
+from chameleon.tables.times import EXCEL, ISO, NUMBERS, excel_times, find_time_format, parse_times
+from streaming.trajectories.reading.columns import is_tianchi, numbers_in
 
 UNITS = {NUMBERS: "seconds", "milliseconds": "milliseconds"}
 LEAP_YEAR = 2000  # stands in for an unknown year, so that 29 February is a date
 _TIANCHI_TIME = "%m%d %H:%M:%S"
-_FROM_NUMBER = {
-    NUMBERS: "{}",
-    "milliseconds": "{} / 1e3",
-    EXCEL: "round(({} - 25569) * 86400, 3)",  # days since 30 December 1899
-}
 # 1989 to 2096. Dates written as digits alone, such as 20240506 or 202405060800, lie outside.
 _SURE_RANGES = {NUMBERS: (6e8, 4e9), "milliseconds": (6e11, 4e12)}
 
@@ -36,7 +32,7 @@ def find_trace_time_format(sample: Table, columns: Mapping[str, int]) -> str:
         )
     if (found := find_time_format(sample[first:], columns["time"])) != NUMBERS:
         return found
-    numbers = rough_numbers(sample, columns["time"])
+    numbers = numbers_in(sample, columns["time"]).to_numpy()
     for unit, (low, high) in _SURE_RANGES.items():
         if 2 * np.sum((low < numbers) & (numbers < high)) > np.sum(numbers > 0):
             return unit
@@ -50,29 +46,23 @@ def lacks_year(time_format: str) -> bool:
     return "%" in time_format and not re.search("%-?[YyGcx]", time_format)
 
 
-def time_in_sql(cell: str, number: str, time_format: str) -> tuple[str, dict[str, Any]]:
-    """SQL for the time, given SQL for its cell as text and as a number; and the values it binds."""
-    if time_format in _FROM_NUMBER:
-        return _FROM_NUMBER[time_format].format(number), {}
-    if time_format == ISO:
-        # Minding zones is slow, so it is skipped for the usual spelling that has none.
-        return (
-            f"""CASE WHEN strlen({cell}) = 19 AND {cell} LIKE '%:__:__'
-            THEN epoch(TRY_CAST({cell} AS TIMESTAMP))
-            ELSE epoch(TRY_CAST({cell} AS TIMESTAMPTZ)) END""",
-            {},
-        )
-    if "%" not in time_format:
+def seconds_in(table: Table, column: int, time_format: str) -> Floats:
+    """The column's times, with NaN for each that cannot be read."""
+    if time_format in UNITS:
+        return numbers_in(table, column).to_numpy() / (1 if time_format == NUMBERS else 1000)
+    if time_format == EXCEL:
+        times = excel_times(numbers_in(table, column).to_numpy())
+    elif lacks_year(time_format):
+        dated = pc.binary_join_element_wise(str(LEAP_YEAR), table.text(column), " ")
+        times = parse_times(dated, f"%Y {time_format}")
+    elif time_format == ISO or "%" in time_format:
+        times = parse_times(table.text(column), time_format)
+    else:
         raise TableError(
             f"the time format {time_format!r} is not a pattern such as '%d/%m/%Y %H:%M', "
-            f"or one of {', '.join([ISO, *_FROM_NUMBER])}"
+            f"or one of {', '.join([ISO, *UNITS, EXCEL])}"
         )
-    year, prefix = (f"{LEAP_YEAR} ", "%Y ") if lacks_year(time_format) else ("", "")
-    # May fits both spellings of a month, so a sample cannot always tell which the file has.
-    spellings = {time_format, time_format.replace("%b", "%B"), time_format.replace("%B", "%b")}
-    patterns = [prefix + spelling for spelling in sorted(spellings)]
-    time = f"epoch(try_strptime($year || trim({cell}), $patterns))"
-    return time, {"year": year, "patterns": patterns}
+    return (times - np.datetime64(0, "us")) / np.timedelta64(1, "s")
 
 
 def place_years(db: DuckDBPyConnection, first_year: int | None) -> str:
@@ -83,7 +73,7 @@ def place_years(db: DuckDBPyConnection, first_year: int | None) -> str:
     # A record with December and January begins after its longest run of empty months.
     crosses = {1, 12} <= set(months) and len(months) < 12
     first_month = months[np.diff(months).argmax() + 1] if crosses else 1
-    year = first_year or LEAP_YEAR - crosses
+    year = first_year or (LEAP_YEAR - 1 if crosses else LEAP_YEAR)
     if crosses or year != LEAP_YEAR:
         db.execute(
             f"""UPDATE raw SET time = time - epoch({day}::DATE) + epoch(try(make_date(

@@ -26,6 +26,8 @@ _BATCH_ROWS = 1 << 17
 _CENTRING_ROWS = 10_000
 _MOST_THIN_WINDOWS, _THIN_FIXES = 50_000, 100
 
+_Columns = dict[str, Any]  # arrays, under the names of a `Window`'s fields
+
 
 class Window(NamedTuple):
     """The fixes from `start` up to, but not including, `end`. Times are seconds since 1970."""
@@ -72,7 +74,8 @@ class Traces:
         ).fetchall()
         self.vehicle_names: list[str] = [name for name, _ in names]
         some = db.execute(
-            "SELECT lon, lat FROM fixes WHERE fault = 0 AND hash(time, lon) % ? = 0",
+            # With a signed divisor, DuckDB would divide in 128 bits, which is slow.
+            "SELECT lon, lat FROM fixes WHERE fault = 0 AND hash(time, lon) % ?::UBIGINT = 0",
             [1 + counts["kept"] // _CENTRING_ROWS],
         ).df()
         if some.empty:
@@ -108,37 +111,36 @@ class Traces:
     def windows(self, seconds: float) -> Iterator[Window]:
         """Yield the windows that have fixes. They start at whole multiples of `seconds`."""
         check_window(seconds)
-        pieces: list[list[Any]] = []
+        pieces: list[_Columns] = []
         current = 0.0
 
         def gathered() -> Window:
-            columns = map(np.concatenate, zip(*pieces, strict=True))
-            return Window(current * seconds, (current + 1) * seconds, *columns)
+            fixes = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
+            return Window(current * seconds, (current + 1) * seconds, **fixes)
 
         for batch in self._batches():
-            numbers, starts = np.unique(batch[1] // seconds, return_index=True)
+            numbers, starts = np.unique(batch["times"] // seconds, return_index=True)
             for number, start, stop in zip(numbers, starts, [*starts[1:], None], strict=True):
                 if pieces and number != current:
                     yield gathered()
                     pieces.clear()
                 current = float(number)
-                pieces.append([column[start:stop] for column in batch])
+                pieces.append({name: column[start:stop] for name, column in batch.items()})
         yield gathered()
 
-    def _batches(self) -> Iterator[tuple[Any, ...]]:
+    def _batches(self) -> Iterator[_Columns]:
         speedometer = Speedometer(len(self.vehicle_names))
         with self._db.cursor() as cursor:
             # The table is stored in time order, and DuckDB keeps that order in a plain scan.
             rows = cursor.sql(
-                "SELECT vehicle::BIGINT, time, lon, lat, speed::DOUBLE FROM fixes WHERE fault = 0"
+                "SELECT vehicle::BIGINT AS vehicles, time AS times, lon, lat, "
+                "speed::DOUBLE AS speeds FROM fixes WHERE fault = 0"
             )
             for batch in rows.to_arrow_reader(_BATCH_ROWS):
-                vehicles, times, lon, lat, reported = (
-                    column.to_numpy(zero_copy_only=False) for column in batch.columns
-                )
-                xy = self.projection.to_metres(lon, lat)
-                speeds = speedometer.speeds(vehicles, times, xy, reported)
-                yield vehicles, times, lon, lat, xy, speeds
+                fixes = {name: np.asarray(batch[name]) for name in batch.column_names}
+                xy = self.projection.to_metres(fixes["lon"], fixes["lat"])
+                speeds = speedometer.speeds(fixes["vehicles"], fixes["times"], xy, fixes["speeds"])
+                yield fixes | {"xy": xy, "speeds": speeds}
 
 
 @contextmanager
@@ -175,13 +177,10 @@ def read_traces(
     check_bounds(bounds := bounds or WORLD)
     files = find_files(path)
     with TemporaryDirectory(prefix="traces-") as scratch:
-        settings: dict[str, Any] = {
-            "memory_limit": _MEMORY_LIMIT,
-            "temp_directory": scratch,
-            "threads": min(cpu_count(), _MOST_THREADS),
-            "TimeZone": "UTC",
-        }
-        with connect(None, **settings) as db:
+        limits = {"memory_limit": _MEMORY_LIMIT, "threads": min(cpu_count(), _MOST_THREADS)}
+        with connect(None, read_only=False, temp_directory=scratch, **limits) as db:
             loader = Loader(db, spelling, files)
             loader.load()
-            yield Traces(db, clean(db, bounds), loader.notes)
+            yield Traces(
+                db, clean(db, bounds, loader.reader.n_long_rows), list(dict.fromkeys(loader.notes))
+            )

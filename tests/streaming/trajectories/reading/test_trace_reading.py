@@ -3,7 +3,8 @@ import gzip
 import numpy as np
 import pytest
 
-from chameleon.tables import TextOptions
+from chameleon.tables import TextOptions, read_table
+from chameleon.tables.times import read_times, settle_time_format
 from streaming.trajectories import read_traces
 
 ROWS = "1,2008-02-02 15:01:40,116.5,39.901\n1,2008-02-02 15:00:00,116.5,39.9\n"
@@ -103,6 +104,51 @@ def test_times_with_no_year(tmp_path, days, year, dates):
     (tmp_path / "a.csv").write_text("渔船ID,time,lon,lat\n" + rows, "utf-8")
     times = [time for _, time, _ in fixes(tmp_path, year=year)]
     assert times == [f"{date}T23:59:59" for date in dates.split()]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    ("cell", "time"),
+    [
+        ("2024-05-16 08:00:00 +0200", "2024-05-16T06:00:00"),
+        ("2024-05-16T08:00:00Z", "2024-05-16T08:00:00"),
+        ("20240516T080000Z", "2024-05-16T08:00:00"),
+        ("2024.05.16 08:00:00", "2024-05-16T08:00:00"),
+        ("19900101_051759", "1990-01-01T05:17:59"),
+        ("16/05/2024 08:00:01", "2024-05-16T08:00:01"),
+        ("5/16/2024 8:00:01 PM", "2024-05-16T20:00:01"),
+    ],
+)
+def test_times_are_read_as_in_tables(tmp_path, pack, cell, time):
+    (path := tmp_path / "a.csv").write_bytes(pack(f"id,time,lon,lat\n7,{cell},16,39\n".encode()))
+    assert fixes(path) == [("7", time, 16)]
+    table = read_table(path)
+    assert read_times(table, 1, settle_time_format(table, 1, None)) == np.datetime64(time)
+
+
+def test_a_day_that_does_not_exist_is_unreadable(tmp_path):
+    days = ["28/02/2023", "30/02/2023", "1/3/2023"]
+    rows = "".join(f"7,{day} 08:00:00,116,39\n" for day in days)
+    (tmp_path / "a.csv").write_text(rows)
+    with pytest.warns(UserWarning, match="unreadable time: 1; cannot read '30/02/2023"):
+        assert [time[:10] for _, time, _ in fixes(tmp_path)] == ["2023-02-28", "2023-03-01"]
+
+
+@pytest.mark.parametrize(("name", "pack"), [("a.csv", bytes), ("a.csv.gz", gzip.compress)])
+@pytest.mark.parametrize("last", ["", "# a comment", '2,2008-02-02,116,39,12" net'])
+def test_ragged_rows_and_stray_quotes_whatever_the_packing(tmp_path, name, pack, last):
+    good = [f"1,2008-02-02 15:00:{second:02},116,39,x" for second in range(30)]
+    ragged = ["", "3,2008-02-02,117,39", "", "4,2008-02-02,116", "5,2008-02-02,116,39,x,y"]
+    text = "\n".join(["id,time,lon,lat,note", *good[:25], *ragged, *good[25:], last])
+    (tmp_path / name).write_bytes(pack(text.encode()))
+    with pytest.warns(UserWarning, match="too many cells: 1; unreadable position: 1"):
+        kept = fixes(tmp_path)
+    assert len(kept) == 31 + ("net" in last)
+    assert ("3", "2008-02-02T00:00:00", 117) in kept
+
+    (tmp_path / name).write_bytes(pack(text.replace("\n3,", '\n"3,').encode()))
+    with pytest.raises(ValueError, match="line 28: a quote"):
+        fixes(tmp_path)
 
 
 def test_files_with_one_title_keep_their_own_columns(tmp_path):
