@@ -17,22 +17,17 @@ SUMMARY = "Forecast a table's column, or a cluster's activity in a `traces` data
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    positive = command.whole_number(1)
+    natural, positive = command.whole_number(0), command.whole_number(1)
     option = parser.add_argument_group("the series").add_argument
     command.add_long_table_options(option)
     option("--select", metavar="NAME", help="which series of a long table")
-    option(
-        "--cluster",
-        type=command.whole_number(0),
-        metavar="ID",
-        help="of a database (default: the busiest)",
-    )
+    option("--cluster", type=natural, metavar="ID", help="of a database (default: the busiest)")
     option = parser.add_argument_group("forecasting").add_argument
     option("--horizon", type=positive, metavar="STEPS", help="default: a season, from 3 to 24")
     option("--season", type=positive, metavar="STEPS", help="default: from the times; 1 is none")
     option("--folds", type=positive, default=3, metavar="N", help="held-out periods (default: 3)")
     option("--level", type=float, default=0.95, help="of the intervals (default: 0.95)")
-    option("--seed", type=command.whole_number(0), default=0, metavar="N", help="default: 0")
+    option("--seed", type=natural, default=0, metavar="N", help="default: 0")
     option = parser.add_argument_group("output").add_argument
     option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
     option("--scores", metavar="OUT.csv", help="write the held-out scores too")
@@ -51,10 +46,8 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         series = cluster_activity(arguments.file, arguments.cluster)
     else:
         series = _table_series(arguments, say)
-    options = {
-        name: getattr(arguments, name) for name in ("horizon", "season", "folds", "level", "seed")
-    }
-    result = forecast(series, **options)
+    names = ("horizon", "season", "folds", "level", "seed")
+    result = forecast(series, **{name: getattr(arguments, name) for name in names})
     say(f"{series.name}: {len(result.components):,} values, with a season of {result.season}")
     for method, (mase, rmse, coverage) in result.scores.iterrows():
         say(f"{method:<15} MASE {mase:.3f}  RMSE {rmse:.4g}  interval coverage {coverage:.0%}")
@@ -63,10 +56,8 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
             from streaming.forecast.plot import forecast_figure
 
             command.save_picture(forecast_figure(result, str(series.name)), arguments.plot)
-    for path, frame in (
-        (arguments.scores, result.scores.reset_index()),
-        (arguments.output, result.forecasts),
-    ):
+    scores = result.scores.reset_index()
+    for path, frame in ((arguments.scores, scores), (arguments.output, result.forecasts)):
         if path:
             with command.output_file(path) as file:
                 file.write(frame.to_csv(index=False, lineterminator="\n").encode())
@@ -89,15 +80,11 @@ def _table_series(arguments: argparse.Namespace, say: command.Say) -> pd.Series:
     table = read_table(arguments.file, command.text_options(arguments))
     for note in table.schema.notes:
         say(note)
-    time, value = (
-        named_column(table, getattr(arguments, role), role) for role in ("time", "value")
-    )
+    time = named_column(table, arguments.time, "time")
+    value = named_column(table, arguments.value, "value")
     if value is None:
-        numeric = [
-            c
-            for c in choose_features(table, arguments.columns, arguments.exclude).used
-            if c != time
-        ]
+        used = choose_features(table, arguments.columns, arguments.exclude).used
+        numeric = [column for column in used if column != time]
         if len(numeric) != 1:
             raise ValueError(f"pass --value COLUMN; the numbers are in: {table.listing(numeric)}")
         value = numeric[0]
@@ -112,10 +99,10 @@ def _table_series(arguments: argparse.Namespace, say: command.Say) -> pd.Series:
     series = series_column(table, arguments.series, time, value)
     frame = long_series(table, series, time, value, arguments.time_format)
     chosen = list(frame.index)
-    if wanted := arguments.select:
-        chosen = (
-            [wanted] if wanted in chosen else [n for n in chosen if folded(n) == folded(wanted)]
-        )
+    if arguments.select in chosen:
+        chosen = [arguments.select]
+    elif arguments.select:
+        chosen = [name for name in chosen if folded(name) == folded(arguments.select)]
     if len(chosen) != 1:
         names = ", ".join(frame.index[:5]) + ", ..." * (len(frame) > 5)
         raise ValueError(f"pass --select NAME for one of the {len(frame)} series: {names}")

@@ -16,19 +16,13 @@ def regular(series: Any) -> pd.Series:
     if len(series) < 3:
         raise ValueError(f"the series is too short: it has {len(series)} values")
     times = series.index
-    if isinstance(times, pd.DatetimeIndex) and (
-        times.is_month_end.all() or len(set(times.day)) == 1
-    ):
+    is_dated = isinstance(times, pd.DatetimeIndex)
+    if is_dated and (times.is_month_end.all() or len(set(times.day)) == 1):
         months = np.diff(times.year * 12 + times.month).min()
-        series = (
-            series.set_axis(times.tz_localize(None).to_period(_BY_MONTHS[months]))
-            if months in _BY_MONTHS
-            else series
-        )
+        if months in _BY_MONTHS:
+            series = series.set_axis(times.tz_localize(None).to_period(_BY_MONTHS[months]))
     times = series.index
-    places = (
-        times.asi8 if isinstance(times, pd.PeriodIndex | pd.DatetimeIndex) else times.to_numpy()
-    )
+    places = times.asi8 if is_dated or isinstance(times, pd.PeriodIndex) else times.to_numpy()
     if places.dtype.kind not in "iuf":
         raise ValueError(f"the series' times must be periods, dates or numbers; got {times[0]!r}")
     steps = np.diff(places)
@@ -51,7 +45,9 @@ def usual_season(times: pd.Index) -> int:
     if not isinstance(times, pd.DatetimeIndex):
         return 1
     step = times[1] - times[0]
-    return _DAY // step if step < _DAY and not _DAY % step else {_DAY: 7, 7 * _DAY: 52}.get(step, 1)
+    if step < _DAY and not _DAY % step:
+        return _DAY // step
+    return {_DAY: 7, 7 * _DAY: 52}.get(step, 1)
 
 
 def following(times: pd.Index, count: int) -> pd.Index:

@@ -1,5 +1,6 @@
 """Runs every method on rolling held-out periods, and then on the future."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,13 +63,8 @@ def forecast(
 
     origins = [len(series) - task.horizon * back for back in range(folds, 0, -1)]
     with threadpool_limits(1):  # the matrices are tiny
-        held_out = pd.concat(
-            [
-                _held_out(series, origin, task).assign(fold=fold)
-                for fold, origin in enumerate(origins)
-            ],
-            ignore_index=True,
-        )
+        tried = [_held_out(series, at, task).assign(fold=fold) for fold, at in enumerate(origins)]
+        held_out = pd.concat(tried, ignore_index=True)
         future = _forecasts(series, task)
     return Forecast(_components(series, season), future, held_out, _scores(held_out), season)
 
@@ -104,11 +100,11 @@ def _scores(held_out: pd.DataFrame) -> pd.DataFrame:
 
 def _components(series: pd.Series, season: int) -> pd.DataFrame:
     if season > 1:
-        jump = -(-season // 10)  # interpolating between fits keeps long seasons fast
+        jump = math.ceil(season / 10)  # interpolating between fits keeps long seasons fast
         parts = STL(series.to_numpy(), season, trend_jump=jump, low_pass_jump=jump).fit()
         trend, seasonal = parts.trend, parts.seasonal
     else:
-        window = len(series) // 20 * 2 + 3
-        trend, seasonal = series.rolling(window, center=True, min_periods=1).mean(), 0.0
+        span = len(series) // 20 * 2 + 3
+        trend, seasonal = series.rolling(span, center=True, min_periods=1).mean(), 0.0
     frame = pd.DataFrame({"observed": series, "trend": trend, "season": seasonal})
     return frame.assign(residual=series - frame["trend"] - frame["season"])

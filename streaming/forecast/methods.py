@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,18 +37,15 @@ def seasonal_naive(past: Floats, task: Task) -> Floats:
 
 def sarima(past: Floats, task: Task) -> Floats:
     """Differencing is chosen by tests, and the other orders by a downhill search on AICc."""
-    period = task.season if 1 < task.season <= LONGEST_STATE_SEASON else 0
+    season = task.season if 1 < task.season <= LONGEST_STATE_SEASON else 0
     waves = None
     if task.season > LONGEST_STATE_SEASON:
-        angles = (
-            2
-            * np.pi
-            / task.season
-            * np.outer(np.arange(len(past) + task.horizon), np.arange(1, _HARMONICS + 1))
-        )
+        steps, harmonics = np.arange(len(past) + task.horizon), np.arange(1, _HARMONICS + 1)
+        angles = 2 * np.pi / task.season * np.outer(steps, harmonics)
         waves = np.hstack([np.sin(angles), np.cos(angles)])
-    seasonal_d = int(period > 0 and _seasonal_strength(past, period) > _STRONG_SEASON)
-    rest, d = past[period:] - past[:-period] if seasonal_d else past, 0
+    seasonal_d = int(season > 0 and _seasonal_strength(past, season) > _STRONG_SEASON)
+    rest = past[season:] - past[:-season] if seasonal_d else past
+    d = 0
     while d + seasonal_d < 2 and rest.std() > 1e-9 and kpss(rest, nlags="auto")[1] < 0.05:
         rest, d = np.diff(rest), d + 1
 
@@ -55,41 +53,38 @@ def sarima(past: Floats, task: Task) -> Floats:
         p, q, seasonal_p, seasonal_q = orders
         return SARIMAX(
             past, None if waves is None else waves[: len(past)], (p, d, q),
-            (seasonal_p, seasonal_d, seasonal_q, period),
+            (seasonal_p, seasonal_d, seasonal_q, season),
             trend="c" if d + seasonal_d == 0 else "n", **options,
         )  # fmt: skip
 
-    fits: dict[tuple[int, ...], tuple[float, Any]] = {}
+    parameters: dict[tuple[int, ...], Any] = {}
 
+    @cache
     def cost(orders: tuple[int, ...]) -> float:
-        if orders not in fits:
-            try:
-                fit = model(orders, simple_differencing=True).fit(disp=False, cov_type="none")
-                fits[orders] = (fit.aicc if np.isfinite(fit.aicc) else np.inf, fit.params)
-            except (np.linalg.LinAlgError, ValueError, IndexError):
-                fits[orders] = (np.inf, None)
-        return fits[orders][0]
+        try:
+            fit = model(orders, simple_differencing=True).fit(disp=False, cov_type="none")
+        except (np.linalg.LinAlgError, ValueError, IndexError):
+            return np.inf
+        parameters[orders] = fit.params
+        return fit.aicc if np.isfinite(fit.aicc) else np.inf
 
-    highest = np.array(_HIGHEST_ORDERS) * [1, 1, period > 0, period > 0]
-    orders = min([(0, 0, 0, 0), (1, 1, 0, int(period > 0))], key=cost)
+    highest = np.array(_HIGHEST_ORDERS) * [1, 1, season > 0, season > 0]
+    orders = min([(0, 0, 0, 0), (1, 1, 0, int(season > 0))], key=cost)
     while True:
         near = np.clip(orders + np.vstack([np.eye(4), -np.eye(4)]), 0, highest).astype(int)
         if (best := min([orders, *map(tuple, near.tolist())], key=cost)) == orders:
             break
         orders = best
-    if fits[orders][1] is None:
+    if orders not in parameters:
         raise ValueError("no SARIMA model could be fitted to this series")
     future = None if waves is None else waves[len(past) :]
-    result = (
-        model(orders)
-        .filter(fits[orders][1], cov_type="none")
-        .get_forecast(task.horizon, exog=future)
-    )
+    fitted = model(orders).filter(parameters[orders], cov_type="none")
+    result = fitted.get_forecast(task.horizon, exog=future)
     return np.column_stack([result.predicted_mean, result.conf_int(alpha=1 - task.level)])
 
 
-def _seasonal_strength(values: Floats, period: int) -> float:
-    parts = STL(values, period).fit()
+def _seasonal_strength(values: Floats, season: int) -> float:
+    parts = STL(values, season).fit()
     return 1 - parts.resid.var() / max((parts.resid + parts.seasonal).var(), 1e-300)
 
 

@@ -19,13 +19,10 @@ def forecast_figure(result: Forecast, title: str = "") -> Figure:
     components, held_out = result.components, result.held_out
     recent = components["observed"].iloc[-2 * held_out["time"].nunique() :]
     top.plot(_plottable(recent.index), recent, color="black", label="observed")
-    for (method, rows), colour in zip(
-        result.forecasts.groupby("method", sort=False), _COLOURS, strict=True
-    ):
-        times, label = (
-            _plottable(rows["time"]),
-            f"{method} (MASE {result.scores['MASE'][method]:.2f})",
-        )
+    by_method = result.forecasts.groupby("method", sort=False)
+    for (method, rows), colour in zip(by_method, _COLOURS, strict=True):
+        times = _plottable(rows["time"])
+        label = f"{method} (MASE {result.scores['MASE'][method]:.2f})"
         top.plot(times, rows["mean"], color=colour, label=label)
         top.fill_between(times, rows["lower"], rows["upper"], color=colour, alpha=0.15, linewidth=0)
         for _, fold in held_out[held_out["method"] == method].groupby("fold"):

@@ -1,6 +1,7 @@
 """A stored run as a web page: a folium map with a slider over the windows."""
 
 import warnings
+from bisect import bisect_right
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -65,16 +66,12 @@ def _layer(run: StoredRun, table: str, most_circles: int) -> dict[str, Any]:
             f"{table.replace('_', '-')} a window; draw a shorter time, or raise --map-circles",
             stacklevel=3,
         )
-    heaviest = f"window_id, max_by([{fields}]::BIGINT[], {weight}, {max(share, 1)})"
+    heaviest = f"window_id, max_by([{fields}]::BIGINT[], {weight}, {share})"
     circles = dict(run.rows(table).aggregate(heaviest).fetchall())
     return {"totals": totals, "circles": [circles.get(window_id, []) for window_id in ids]}
 
 
 def _fair_share(totals: list[int], budget: int) -> int:
     """The largest cap on a window that fits the budget; quiet windows leave room to busy ones."""
-    low, high = 1, max(totals)
-    while low < high:
-        middle = (low + high + 1) // 2
-        fits = np.minimum(totals, middle).sum() <= budget
-        low, high = (middle, high) if fits else (low, middle - 1)
-    return low
+    caps = range(1, max(totals) + 1)
+    return max(1, bisect_right(caps, budget, key=lambda cap: np.minimum(totals, cap).sum()))

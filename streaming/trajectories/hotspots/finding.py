@@ -1,7 +1,7 @@
 """From positions to ranked hotspots, for one period or for each period of a record."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +11,7 @@ from streaming.trajectories.hotspots.grid import cells_of
 from streaming.trajectories.hotspots.grouping import GROUPINGS
 from streaming.trajectories.hotspots.selection import Selection, select_revisits
 from streaming.trajectories.hotspots.settings import Settings
-
-if TYPE_CHECKING:
-    from streaming.trajectories.reading import Traces
+from streaming.trajectories.reading import Traces
 
 _DEFAULTS = Settings()
 
@@ -62,15 +60,13 @@ def find_hotspots(
     for label in np.unique(labels[labels >= 0]):
         inside = label_of_row == label
         visits = np.unique(blocks[inside] * len(vessel) + vessel[inside])
-        crews = np.unique(vessel[inside])
-        hotspots.append(
-            Hotspot(places[labels == label], int(inside.sum()), len(visits), len(crews))
-        )
+        n_vessels, area = len(np.unique(vessel[inside])), places[labels == label]
+        hotspots.append(Hotspot(area, int(inside.sum()), len(visits), n_vessels))
     hotspots.sort(key=lambda hotspot: -hotspot.visits)
     return Period(start, hotspots, selection, places, heat)
 
 
-def hotspots_by_period(traces: "Traces", settings: Settings = _DEFAULTS) -> Iterator[Period]:
+def hotspots_by_period(traces: Traces, settings: Settings = _DEFAULTS) -> Iterator[Period]:
     """Search each period that has positions at a working speed, holding one at a time."""
     traces.check_pace(settings.period, "--period")
     for window in traces.windows(settings.period):

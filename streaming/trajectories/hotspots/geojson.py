@@ -51,13 +51,9 @@ def feature_collection(
         for rank, hotspot in enumerate(period.hotspots, 1):
             area = outline(hotspot.cells, settings.cell)
             counts = {name: getattr(hotspot, name) for name in ("visits", "vessels", "positions")}
-            features.append(
-                {
-                    "type": "Feature",
-                    "properties": {**span, "rank": rank, **counts, "area_km2": area.area / 1e6},
-                    "geometry": shapely.geometry.mapping(in_degrees(area, projection)),
-                }
-            )
+            properties = {**span, "rank": rank, **counts, "area_km2": area.area / 1e6}
+            geometry = shapely.geometry.mapping(in_degrees(area, projection))
+            features.append({"type": "Feature", "properties": properties, "geometry": geometry})
         selection = period.selection
         curves.append(
             {

@@ -53,9 +53,8 @@ def select_revisits(cells: Ints, blocks: Ints, least_confidence: float) -> Selec
 def stopping_step(confidence: Floats, divergence: Floats, least_confidence: float) -> int | None:
     """The first local minimum of the divergence with enough confidence."""
     before, here, after = divergence[:-2], divergence[1:-1], divergence[2:]
-    steps = np.flatnonzero(
-        (here < before) & (here <= after) & (confidence[1:-1] >= least_confidence)
-    )
+    is_minimum = (here < before) & (here <= after)
+    steps = np.flatnonzero(is_minimum & (confidence[1:-1] >= least_confidence))
     return int(steps[0]) + 1 if len(steps) else None
 
 

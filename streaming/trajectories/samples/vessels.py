@@ -1,7 +1,5 @@
 """A made-up fishing fleet. `python -m streaming.trajectories.samples.vessels` prints it as CSV."""
 
-import sys
-
 import numpy as np
 import pandas as pd
 
@@ -30,4 +28,4 @@ def sample_vessels(seed: int = 0, centre: tuple[float, float] = (-12.0, 54.0)) -
 
 
 if __name__ == "__main__":
-    sample_vessels().to_csv(sys.stdout, index=False)
+    print(sample_vessels().to_csv(index=False, lineterminator="\n"), end="")

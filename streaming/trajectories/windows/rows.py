@@ -18,7 +18,7 @@ _SILHOUETTE_ROWS = 200
 _KMH = 3.6
 
 
-class Results:
+class PendingRows:
     """Gathers windows, because one insert of many is far cheaper than an insert of each."""
 
     def __init__(self, traces: Traces) -> None:
@@ -80,7 +80,9 @@ class Results:
             if "vehicle" in columns:
                 columns["vehicle"] = self._names.take(columns["vehicle"])
             tables[table] = pa.table(columns)
-        return tables | ({"events": pa.Table.from_pylist(self._events)} if self._events else {})
+        if self._events:
+            tables["events"] = pa.Table.from_pylist(self._events)
+        return tables
 
     def _place(self, xy: Floats) -> dict[str, Floats]:
         return dict(zip(("lon", "lat"), self._projection.to_degrees(xy), strict=True))
@@ -97,15 +99,14 @@ class Results:
         centres = np.column_stack([total(axis) / sizes for axis in xy.T])
         visits = np.unique(window.vehicles[placed] * len(ids) + groups)
         n_speeds = total(np.isfinite(speeds))
+        mean_speeds_kmh = _KMH * total(np.nan_to_num(speeds)) / np.where(n_speeds, n_speeds, np.nan)
         return {
             "cluster_id": ids,
             **self._place(centres),
             "radius_m": np.sqrt(total(np.hypot(*(xy - centres[groups]).T) ** 2) / sizes),
             "n_points": sizes,
             "n_vehicles": np.bincount(visits % len(ids), minlength=len(ids)),
-            "mean_speed_kmh": _KMH
-            * total(np.nan_to_num(speeds))
-            / np.where(n_speeds, n_speeds, np.nan),
+            "mean_speed_kmh": mean_speeds_kmh,
         }
 
 

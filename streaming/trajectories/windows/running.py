@@ -16,7 +16,7 @@ from streaming.summaries.inputs import check_number
 from streaming.trajectories.reading import Traces
 from streaming.trajectories.windows.database import check_database, open_database
 from streaming.trajectories.windows.defaults import default_model
-from streaming.trajectories.windows.rows import SQUARE_METRES, Results, as_datetimes
+from streaming.trajectories.windows.rows import SQUARE_METRES, PendingRows, as_datetimes
 
 _COMMIT_POINTS, _COMMIT_SECONDS = 500_000, 10.0  # the most work that a kill can cost
 
@@ -60,17 +60,17 @@ def run_traces(
         for _, skipped in islice(windows, stored):
             progress(len(skipped.times))
 
-        results, committed = Results(traces), time.monotonic()
+        pending, committed = PendingRows(traces), time.monotonic()
         for window_id, fixes in windows:
             learner.partial_fit(fixes.xy, timestamps=as_datetimes(fixes.times))
             events = [event for event in learner.events_ if event.time >= fixes.start]
-            results.add(window_id, fixes, learner, events)
-            if results.n_points > _COMMIT_POINTS or time.monotonic() > committed + _COMMIT_SECONDS:
-                database.append(results.tables(), learner)
-                results, committed = Results(traces), time.monotonic()
+            pending.add(window_id, fixes, learner, events)
+            if pending.n_points > _COMMIT_POINTS or time.monotonic() > committed + _COMMIT_SECONDS:
+                database.append(pending.tables(), learner)
+                pending, committed = PendingRows(traces), time.monotonic()
             progress(len(fixes.times))
-        if results.n_points:
-            database.append(results.tables(), learner)
+        if pending.n_points:
+            database.append(pending.tables(), learner)
         return database.count_windows()
 
 
