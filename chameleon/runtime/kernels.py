@@ -16,16 +16,26 @@ _PROJECT = __name__.partition(".")[0]
 
 @cache
 def _digest(module_name: str) -> int:
-    """Of a module's source, its constants, and the project's modules that it has imported from."""
+    """Of a module, and of the project's modules that it has imported from, at any remove."""
+    reached = [module_name]
+    for name in reached:  # each just once, as a package and its modules may import each other
+        reached += sorted(_contents(name)[1].difference(reached))
+    return zlib.crc32(repr([_contents(name)[0] for name in reached]).encode())
+
+
+@cache
+def _contents(module_name: str) -> tuple[int, set[str]]:
+    """A checksum of a module's source and constants, and the project's modules that it names."""
     module, ours = sys.modules[module_name], (_PROJECT, module_name.partition(".")[0])
     ingredients: list[Any] = [Path(str(module.__file__)).read_bytes()]
+    homes = set()
     for value in vars(module).values():
         home = getattr(value, "__module__", None) or getattr(value, "__name__", "")
         if isinstance(value, int | float):
             ingredients.append(value)
-        elif home != module_name and home.partition(".")[0] in ours:
-            ingredients.append(_digest(home))
-    return zlib.crc32(repr(ingredients).encode())
+        elif home.partition(".")[0] in ours:
+            homes.add(home)
+    return zlib.crc32(repr(ingredients).encode()), homes
 
 
 def _compiled(function: Function, **options: Any) -> Function:

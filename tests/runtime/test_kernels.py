@@ -20,3 +20,22 @@ def test_a_cached_kernel_follows_a_change_to_what_it_imports(tmp_path):
     assert [run(), run()] == [["1", "0"], ["1", "1"]]
     (package / "inner.py").write_text(f"{head}@kernel\ndef inner(): return 2")
     assert run() == ["2", "0"]
+
+
+def test_a_kernel_may_import_from_a_package_whose_modules_import_it_back(tmp_path):
+    (package := tmp_path / "user").mkdir()
+    (package / "__init__.py").write_text("class Shared: pass\nfrom user import sibling")
+    (package / "outer.py").write_text(
+        "from chameleon.runtime.kernels import kernel\nfrom user import Shared\n"
+        "@kernel\ndef outer(): pass"
+    )
+    script = (
+        f"import sys; sys.path.append({str(tmp_path)!r}); from user.outer import outer;"
+        "print(outer.__qualname__)"
+    )
+
+    def cache_name(sibling):
+        (package / "sibling.py").write_text(f"from user import Shared\n{sibling}")
+        return subprocess.check_output([sys.executable, "-B", "-c", script], text=True)
+
+    assert cache_name("SIZE = 1") == cache_name("SIZE = 1") != cache_name("SIZE = 2")
