@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
 from functools import cached_property, partial
 from typing import Any, TypeAlias
@@ -64,6 +64,7 @@ class PastClusters:
         return self._run_macro()
 
 
+@dataclass(eq=False, repr=False)
 class CluStream(StreamClusterer):
     """Summarises a stream as a fixed number of micro-clusters, and can cluster its past too.
 
@@ -97,24 +98,14 @@ class CluStream(StreamClusterer):
     2
     """
 
-    def __init__(
-        self,
-        macro: Any = None,
-        *,
-        max_micro_clusters: int = 1000,
-        radius_factor: float = 2.0,
-        stale_after: Duration | str = "auto",
-        snapshot_interval: Duration | str = "auto",
-        snapshot_base: int = 2,
-        metric: str = "euclidean",
-    ) -> None:
-        self.macro = macro
-        self.max_micro_clusters = max_micro_clusters
-        self.radius_factor = radius_factor
-        self.stale_after = stale_after
-        self.snapshot_interval = snapshot_interval
-        self.snapshot_base = snapshot_base
-        self.metric = metric
+    macro: Any = None
+    _: KW_ONLY
+    max_micro_clusters: int = 1000
+    radius_factor: float = 2.0
+    stale_after: Duration | str = "auto"
+    snapshot_interval: Duration | str = "auto"
+    snapshot_base: int = 2
+    metric: str = "euclidean"
 
     @property
     def half_life_(self) -> float:

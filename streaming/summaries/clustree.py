@@ -1,5 +1,6 @@
 """ClusTree (Kranen, Assent, Baldauf and Seidl, 2011)."""
 
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from streaming.summaries.thread_lock import locked
 from streaming.summaries.timeline import HalfLife, Timeline
 
 
+@dataclass(eq=False, repr=False)
 class ClusTree(StreamClusterer):
     """Summarises a stream in a balanced tree, spending no more on a point than its budget.
 
@@ -57,24 +59,15 @@ class ClusTree(StreamClusterer):
     2
     """
 
-    _budgets: Ints | None = None  # of the rows still to come in this call of partial_fit
-
-    def __init__(
-        self,
-        macro: Any = None,
-        *,
-        half_life: HalfLife = "auto",
-        max_height: int = 3,
-        fanout: int = 10,
-        budget: int | None = None,
-        metric: str = "euclidean",
-    ) -> None:
-        self.macro = macro
-        self.half_life = half_life
-        self.max_height = max_height
-        self.fanout = fanout
-        self.budget = budget
-        self.metric = metric
+    macro: Any = None
+    _: KW_ONLY
+    half_life: HalfLife = "auto"
+    max_height: int = 3
+    fanout: int = 10
+    budget: int | None = None
+    metric: str = "euclidean"
+    # Of the rows still to come in this call of partial_fit.
+    _budgets: Ints | None = field(default=None, init=False)
 
     @property
     def height_(self) -> int:

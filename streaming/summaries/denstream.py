@@ -1,5 +1,6 @@
 """DenStream (Cao, Ester, Qian and Zhou, 2006)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ OPENING_SHARE = 0.3  # of the points, under epsilon="auto", unless that would ke
 _WANTED_COUNT = 4000
 
 
+@dataclass(eq=False, repr=False)
 class DenStream(StreamClusterer):
     """Summarises a stream as fading micro-clusters of bounded radius, and clusters those.
 
@@ -64,22 +66,13 @@ class DenStream(StreamClusterer):
     2
     """
 
-    def __init__(
-        self,
-        macro: Any = None,
-        *,
-        epsilon: float | str = "auto",
-        half_life: HalfLife = "auto",
-        potential_weight: float = 1.5,
-        metric: str = "euclidean",
-        max_micro_clusters: int = 10_000,
-    ) -> None:
-        self.macro = macro
-        self.epsilon = epsilon
-        self.half_life = half_life
-        self.potential_weight = potential_weight
-        self.metric = metric
-        self.max_micro_clusters = max_micro_clusters
+    macro: Any = None
+    _: KW_ONLY
+    epsilon: float | str = "auto"
+    half_life: HalfLife = "auto"
+    potential_weight: float = 1.5
+    metric: str = "euclidean"
+    max_micro_clusters: int = 10_000
 
     @property
     def epsilon_(self) -> float:
