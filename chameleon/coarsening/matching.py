@@ -7,7 +7,7 @@ import numpy as np
 
 from chameleon.graph.groups import contract
 from chameleon.graph.structure import Graph
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Csr, Floats, Ints
 from chameleon.runtime.kernels import kernel
 from chameleon.runtime.parameters import check_count
 from chameleon.stages import Level
@@ -89,12 +89,7 @@ def _shuffle_runs(draws: Floats, order: Ints) -> None:
 
 @kernel
 def _match(
-    scores: tuple[Ints, Ints, Floats],
-    free_weights: Floats,
-    order: Ints,
-    heaviest: float,
-    most_pairs: int,
-    mates: Ints,
+    scores: Csr, free_weights: Floats, order: Ints, heaviest: float, most_pairs: int, mates: Ints
 ) -> int:
     """Pair vertices up, leave each one's group in `mates`, and return the number of groups."""
     indptr, indices, preferences = scores

@@ -15,7 +15,7 @@ from chameleon.refinement.gain_queue import (
     size,
     take,
 )
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Csr, Ints
 from chameleon.runtime.kernels import kernel
 from chameleon.stages import Level
 
@@ -39,7 +39,7 @@ def grown_from(graph: Graph, regions: Ints, heaviest: float) -> Ints:
 
 
 @kernel
-def _grow(csr: tuple[Ints, Ints, Floats], regions: Ints, frontier: Queue, orders: Ints) -> None:
+def _grow(csr: Csr, regions: Ints, frontier: Queue, orders: Ints) -> None:
     indptr, indices, weights = csr
     queued, _, positions = frontier
     n = len(positions)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from chameleon.graph.structure import Graph
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Csr, Floats, Ints
 from chameleon.runtime.kernels import kernel
 
 
@@ -19,13 +19,7 @@ def sweep_cut(graph: Graph, orders: Ints, heaviest: float) -> Ints:
 
 
 @kernel
-def _sweep(
-    csr: tuple[Ints, Ints, Floats],
-    vertex_weights: Floats,
-    orders: Ints,
-    heaviest: float,
-    sides: Ints,
-) -> None:
+def _sweep(csr: Csr, vertex_weights: Floats, orders: Ints, heaviest: float, sides: Ints) -> None:
     indptr, indices, weights = csr
     n, total = len(sides), 0.0
     for vertex in range(n):

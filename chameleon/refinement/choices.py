@@ -6,7 +6,7 @@
 import numpy as np
 
 from chameleon.refinement.gain_queue import ROOT, Queue, next_position, size
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Csr, Floats
 from chameleon.runtime.kernels import lean_kernel
 
 NOBODY = -1
@@ -29,10 +29,7 @@ def best_move(queues: tuple[Queue, Queue], vertex_weights: Floats, rooms: Floats
 
 @lean_kernel
 def best_swap(
-    csr: tuple[Ints, Ints, Floats],
-    queues: tuple[Queue, Queue],
-    vertex_weights: Floats,
-    rooms: Floats,
+    csr: Csr, queues: tuple[Queue, Queue], vertex_weights: Floats, rooms: Floats
 ) -> tuple[int, int]:
     """The two vertices, one a side, whose exchange gains most and fits."""
     best, best_partner, best_gain = NOBODY, NOBODY, -np.inf
@@ -53,12 +50,7 @@ def best_swap(
 
 @lean_kernel
 def _partner(
-    csr: tuple[Ints, Ints, Floats],
-    queue: Queue,
-    vertex_weights: Floats,
-    rooms: Floats,
-    vertex: int,
-    needed: float,
+    csr: Csr, queue: Queue, vertex_weights: Floats, rooms: Floats, vertex: int, needed: float
 ) -> tuple[int, float, bool]:
     """The best partner that adds more than `needed`, what it adds, and whether any did not fit."""
     vertices, gains, _ = queue
@@ -78,7 +70,7 @@ def _partner(
 
 
 @lean_kernel
-def _edge_weight(csr: tuple[Ints, Ints, Floats], vertex: int, other: int) -> float:
+def _edge_weight(csr: Csr, vertex: int, other: int) -> float:
     indptr, indices, weights = csr
     if indptr[vertex + 1] - indptr[vertex] > indptr[other + 1] - indptr[other]:
         vertex, other = other, vertex

@@ -9,7 +9,7 @@ import numpy as np
 from chameleon.graph.groups import members_by_group
 from chameleon.graph.structure import Graph
 from chameleon.refinement.passes import new_workspace, run_passes
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Csr, Ints
 from chameleon.runtime.kernels import kernel
 from chameleon.runtime.parameters import check_count
 
@@ -96,9 +96,7 @@ class PairwiseRefiner:
 
 
 @kernel
-def _list_borders(
-    csr: tuple[Ints, Ints, Floats], parts: Ints, last_visitor: Ints, vertices: Ints, keys: Ints
-) -> int:
+def _list_borders(csr: Csr, parts: Ints, last_visitor: Ints, vertices: Ints, keys: Ints) -> int:
     """List each vertex once for every other part that it touches, with a key for the two parts."""
     indptr, indices, _ = csr
     count = 0

@@ -21,7 +21,7 @@ from chameleon.refinement.gain_queue import (
     raise_gain,
     take,
 )
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Csr, Floats, Ints
 from chameleon.runtime.kernels import kernel, lean_kernel
 
 # A queue for each side, the vertices that a pass has queued, those that it has moved, and
@@ -42,7 +42,7 @@ def new_workspace(graph: Graph) -> Workspace:
 
 @kernel
 def run_passes(
-    csr: tuple[Ints, Ints, Floats],
+    csr: Csr,
     vertex_weights: Floats,
     parts: Ints,
     sizes: Ints,
@@ -105,9 +105,7 @@ def _flip(parts: Ints, sizes: Ints, pair: tuple[int, int], vertex: int) -> None:
 
 
 @lean_kernel
-def _ties(
-    csr: tuple[Ints, Ints, Floats], parts: Ints, pair: tuple[int, int], vertex: int
-) -> tuple[float, float]:
+def _ties(csr: Csr, parts: Ints, pair: tuple[int, int], vertex: int) -> tuple[float, float]:
     """The weight from a vertex to the other part of the pair, and to its own."""
     indptr, indices, weights = csr
     home, away = parts[vertex], pair[0] + pair[1] - parts[vertex]
@@ -121,7 +119,7 @@ def _ties(
 
 @lean_kernel
 def _fill_queues(
-    csr: tuple[Ints, Ints, Floats],
+    csr: Csr,
     parts: Ints,
     pair: tuple[int, int],
     queues: tuple[Queue, Queue],
@@ -153,12 +151,7 @@ def _empty_queues(queues: tuple[Queue, Queue], listed: Ints, n_listed: int) -> N
 
 @lean_kernel
 def _tell_neighbors(
-    csr: tuple[Ints, Ints, Floats],
-    parts: Ints,
-    pair: tuple[int, int],
-    workspace: Workspace,
-    n_listed: int,
-    vertex: int,
+    csr: Csr, parts: Ints, pair: tuple[int, int], workspace: Workspace, n_listed: int, vertex: int
 ) -> tuple[int, float]:
     """Update the gains around a moved vertex; return the list's length and the vertex's degree."""
     indptr, indices, weights = csr
