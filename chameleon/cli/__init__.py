@@ -8,7 +8,5 @@ from chameleon.cli import cluster, command, methods
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     parser = command.Parser(prog="chameleon", description="Graph-based clustering with Chameleon.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    cluster.add_command(commands)
-    methods.add_command(commands)
+    command.add_subcommands(parser, cluster=cluster, methods=methods)
     return command.run(parser, argv)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from chameleon.runtime.arrays import Floats, Ints
     from chameleon.tables import Table
 
+SUMMARY = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
+
 _METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "dtw", "haversine")
 _PICTURES = {
     "plot": "draw the clusters",
@@ -25,19 +27,11 @@ _PICTURES = {
 }
 
 
-def add_command(commands: argparse._SubParsersAction[command.Parser]) -> None:
-    summary = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
-    cluster = commands.add_parser(
-        "cluster",
-        help=summary,
-        description=summary,
-        usage="%(prog)s FILE [options]",
-        prog="chameleon cluster",
-    )
-    cluster.set_defaults(action=_cluster)
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [options]"
     positive = command.whole_number(1)
 
-    option = cluster.add_argument_group("clustering").add_argument
+    option = parser.add_argument_group("clustering").add_argument
     option("--clusters", type=positive, metavar="N", help="how many (default: found from the data)")
     option("--noise", action="store_true", help="label outliers -1")
     option("--scale", choices=command.SCALES, default="none", help="rescale each column first")
@@ -57,22 +51,20 @@ def add_command(commands: argparse._SubParsersAction[command.Parser]) -> None:
     option("--seed", type=command.whole_number(0), default=0, metavar="N", help="default: 0")
     option("--jobs", type=positive, metavar="N", help="threads (default: all cores)")
 
-    option = cluster.add_argument_group(
-        "stages", "`chameleon methods` lists the names"
-    ).add_argument
+    option = parser.add_argument_group("stages", "`chameleon methods` lists the names").add_argument
     for name in ("preset", *NAMED_STAGES):
         meaning = "a published variant" if name == "preset" else f"the {name} stage"
         option(f"--{name}", type=partial(known_name, name), metavar="NAME", help=meaning)
 
-    option = cluster.add_argument_group("output").add_argument
+    option = parser.add_argument_group("output").add_argument
     option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
     for name, meaning in _PICTURES.items():
         option(f"--{name}", type=command.picture_path, metavar="OUT.png", help=meaning)
-    series.add_options(cluster)
-    command.add_table_options(cluster)
+    series.add_options(parser)
+    command.add_table_options(parser)
 
 
-def _cluster(arguments: argparse.Namespace, say: command.Say) -> None:
+def run(arguments: argparse.Namespace, say: command.Say) -> None:
     pictures = {name: path for name in _PICTURES if (path := getattr(arguments, name))}
     command.check_outputs(arguments.file, [arguments.output, *pictures.values()])
     if arguments.metric == "haversine" and arguments.scale != "none":

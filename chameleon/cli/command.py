@@ -33,6 +33,15 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
 
 
+def add_subcommands(parser: Parser, **modules: Any) -> None:
+    """Each module has `SUMMARY`, `add_options(parser)` and `run(arguments, say)`."""
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in modules.items():
+        subparser = subparsers.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
+        subparser.set_defaults(action=module.run)
+        module.add_options(subparser)
+
+
 def run(parser: Parser, argv: Sequence[str] | None) -> int:
     """Call the chosen subcommand's `action(arguments, say)`, and return the exit status."""
     arguments = parser.parse_args(argv)

@@ -5,13 +5,12 @@ import argparse
 from chameleon.cli import command
 from chameleon.stages import STAGES
 
+SUMMARY = "List the presets, the rules for --neighbors, and the methods of each stage."
 NAMED_STAGES = [stage for stage in STAGES if stage != "noise"]  # --noise is a switch
 
 
-def add_command(commands: "argparse._SubParsersAction[command.Parser]") -> None:
-    summary = "List the presets, the rules for --neighbors, and the methods of each stage."
-    parser = commands.add_parser("methods", help=summary, description=summary)
-    parser.set_defaults(action=_list_methods, quiet=False)
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(quiet=False)
 
 
 def _names() -> dict[str, list[str]]:
@@ -30,6 +29,6 @@ def known_name(option: str, name: str) -> str:
     return name
 
 
-def _list_methods(arguments: argparse.Namespace, say: command.Say) -> None:
+def run(arguments: argparse.Namespace, say: command.Say) -> None:
     for option, names in _names().items():
         print(f"--{option:<14}{', '.join(names)}")
