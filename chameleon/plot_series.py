@@ -58,21 +58,14 @@ def named_dendrogram(model: Any, names: Sequence[Any], ax: Axes | None = None) -
         leaves[part].append(f"{_short(name)} ({label})")
     ranked = model.linkage_.copy()
     ranked[:, 2] = np.arange(1, len(ranked) + 1)
-    return labelled_tree(
-        ranked, [", ".join(leaf) for leaf in leaves], ax, "Order of merging; clusters in brackets"
-    )
-
-
-def labelled_tree(linkage: Any, leaves: Sequence[str], ax: Axes | None, title: str) -> Axes:
-    """Draw any SciPy linkage sideways, with a text at each leaf."""
     ax = ax or pyplot.subplots(figsize=(9, 1.5 + 0.2 * len(leaves)), layout="constrained")[1]
     tree = hierarchy.dendrogram(
-        linkage, orientation="left", ax=ax, color_threshold=0, no_labels=True
+        ranked, orientation="left", ax=ax, color_threshold=0, no_labels=True
     )
-    labels = [leaves[leaf] for leaf in tree["leaves"]]
+    labels = [", ".join(leaves[leaf]) for leaf in tree["leaves"]]
     ax.set_yticks(5 + 10 * np.arange(len(labels)), labels, fontsize=7, parse_math=False)
     ax.yaxis.tick_right()
-    ax.set_title(title)
+    ax.set_title("Order of merging; clusters in brackets")
     return ax
 
 

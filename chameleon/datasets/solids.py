@@ -47,10 +47,6 @@ def _near_path(points: np.ndarray, path: np.ndarray, radius: float) -> np.ndarra
     return near
 
 
-def _polygon_radius(points: np.ndarray, angles: np.ndarray) -> np.ndarray:
-    return (polar(1.0, angles) @ points.T).max(axis=0)
-
-
 def random_shape(rng: Generator, centre: np.ndarray, radius: float) -> np.ndarray:
     """The mask of an ellipse, box, polygon, lobed disc, frame, stroke or letter."""
     frame = pick(rng, [np.eye(2), rotation(rng)])
@@ -63,7 +59,7 @@ def random_shape(rng: Generator, centre: np.ndarray, radius: float) -> np.ndarra
     elif kind == 2:
         sides = rng.integers(3, 7)
         angles = 2 * np.pi * (np.arange(sides) + rng.uniform(-0.12, 0.12, sides)) / sides
-        inside = _polygon_radius(squeezed, angles) < np.cos(np.pi / sides) * 1.1
+        inside = (polar(1.0, angles) @ squeezed.T).max(axis=0) < np.cos(np.pi / sides) * 1.1
     elif kind == 3:
         lobes = np.sin(rng.integers(3, 6) * np.arctan2(*points.T)) * rng.uniform(0.05, 0.22)
         inside = np.hypot(*points.T) < 0.85 + lobes
