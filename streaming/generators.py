@@ -13,8 +13,8 @@ import numpy as np
 from numpy.random import Generator
 
 from chameleon.datasets import blobs, curves, solids
-from chameleon.datasets.chance import pick, ratios, rotation
 from chameleon.datasets.mixture import Cluster, Family, Mixture, rows_needed, sample
+from chameleon.datasets.random_draws import pick, ratios, rotation
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_count
 from streaming.summaries.inputs import check_number

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from .chance import count, directions, log_uniform, pick, polar, ratios, rotation, turn
 from .mixture import FEWEST_POINTS, Cluster, Mixture, Sampler, survey
+from .random_draws import count, directions, log_uniform, pick, polar, ratios, rotation, turn
 
 
 def normal(dim: int) -> Sampler:

@@ -5,8 +5,8 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from .blobs import ball, normal
-from .chance import count, log_uniform, pick, polar, ratios, rotation
 from .mixture import Cluster, Mixture
+from .random_draws import count, log_uniform, pick, polar, ratios, rotation
 
 STEPS = np.linspace(0, 1, 200)
 

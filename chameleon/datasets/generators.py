@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from . import blobs, curves, high_dimensional, scenes, solids, spatial
-from .chance import log_uniform, pick
 from .mixture import Family, Mixture, rows_needed, sample
 from .noise import background, outliers, streaks, tolerated_share
+from .random_draws import log_uniform, pick
 
 FEWEST_ROWS, MOST_ROWS = 100, 10_000
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from . import blobs, curves, spatial
-from .chance import count, log_uniform, pick, ratios, rotation
 from .mixture import Mixture, survey
+from .random_draws import count, log_uniform, pick, ratios, rotation
 
 
 def _apart(rng: Generator, dim: int) -> float:

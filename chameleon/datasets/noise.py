@@ -5,8 +5,8 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 from scipy.special import gammaln
 
-from .chance import count, directions
 from .mixture import Mixture, shares, survey
+from .random_draws import count, directions
 
 # How many times denser than the background the typical point of the sparsest cluster must lie.
 CONTRAST = 5.0

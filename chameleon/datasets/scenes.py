@@ -4,8 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from . import blobs, curves, solids
-from .chance import count, log_uniform, pick, ratios, rotation
 from .mixture import Cluster, Family, Mixture, rows_needed, shares, survey
+from .random_draws import count, log_uniform, pick, ratios, rotation
 
 
 def _planar_blob(rng: Generator) -> Mixture:

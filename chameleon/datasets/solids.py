@@ -7,9 +7,9 @@ from numpy.random import Generator
 from scipy import ndimage
 
 from .blobs import ball
-from .chance import count, log_uniform, pick, polar, ratios, rotation, turn
 from .curves import curve, wander
 from .mixture import Cluster, Mixture
+from .random_draws import count, log_uniform, pick, polar, ratios, rotation, turn
 
 SIDE = 128
 CELLS = np.indices((SIDE, SIDE)).reshape(2, -1).T + 0.5

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.random import Generator
 
 from .blobs import ball
-from .chance import count, log_uniform, pick, polar, ratios
 from .curves import STEPS, narrowest_gap, trace, with_core
 from .mixture import Cluster, Mixture
+from .random_draws import count, log_uniform, pick, polar, ratios
 
 
 def linked_rings(rng: Generator) -> Mixture:

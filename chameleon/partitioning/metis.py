@@ -10,7 +10,7 @@ from scipy import sparse
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph, kernel_csr
 from chameleon.partitioning.balance import Balancing
 from chameleon.partitioning.flood_fill import connected_pieces
-from chameleon.partitioning.splitting import check_shares, split_until_small
+from chameleon.partitioning.heaviest_first import check_shares, split_until_small
 from chameleon.refinement.none import NoRefinement
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import Coarsener, Refiner

@@ -7,7 +7,7 @@ import numpy as np
 from chameleon.graph.structure import Graph
 from chameleon.partitioning.bisection import INITIAL_SPLITS, bisect
 from chameleon.partitioning.flood_fill import connected_pieces
-from chameleon.partitioning.splitting import check_shares, split_until_small
+from chameleon.partitioning.heaviest_first import check_shares, split_until_small
 from chameleon.runtime.arrays import Ints
 from chameleon.runtime.parameters import check_choice
 from chameleon.stages import Coarsener, Refiner

@@ -9,7 +9,6 @@ from typing import TypeAlias
 import numpy as np
 
 from chameleon.graph.structure import Graph
-from chameleon.refinement.choices import NOBODY, best_move, best_swap
 from chameleon.refinement.gain_queue import (
     TAKEN,
     UNSEEN,
@@ -21,6 +20,7 @@ from chameleon.refinement.gain_queue import (
     raise_gain,
     take,
 )
+from chameleon.refinement.next_move import NOBODY, best_move, best_swap
 from chameleon.runtime.arrays import Csr, Floats, Ints
 from chameleon.runtime.kernels import kernel, lean_kernel
 

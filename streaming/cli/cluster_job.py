@@ -24,7 +24,7 @@ from streaming.cli.columns import Columns
 from streaming.cli.feed import Feed, is_live
 from streaming.cli.model_options import build_model
 from streaming.cli.output import Output
-from streaming.cli.stopping import stop_requests
+from streaming.cli.signals import stop_requests
 
 _SHORTEST_WINDOW, _PLAIN_WINDOW, _LONGEST_WINDOW = 1000, 10_000, 40_000
 

@@ -5,7 +5,7 @@ import json
 import warnings
 
 from chameleon.cli.command import Say, compile_notice, output_file, picture_path, save_picture
-from streaming.cli.stopping import unwinding_on_signals
+from streaming.cli.signals import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, protect_traces, traces_from
 
 SUMMARY = "Find the areas that vessels come back to, and write them as GeoJSON."

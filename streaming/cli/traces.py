@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from chameleon.cli.command import Say, compile_notice
 from streaming.cli.model_options import add_model_options, build_model, duration_or_number
-from streaming.cli.stopping import unwinding_on_signals
+from streaming.cli.signals import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, traces_from
 from streaming.cli.trace_outputs import add_output_options, check_outputs, write_outputs
 

@@ -14,7 +14,7 @@ from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.tournament import WINNER, least, new_tournament, set_key
 from streaming.summaries.id_lists import IdLists, forget, hand_over
 from streaming.summaries.locator import Locator, add, moved, nearest, remove
-from streaming.summaries.pairs import merge_pair, separation
+from streaming.summaries.slot_pairs import merge_pair, separation
 from streaming.summaries.store import (
     LIVE,
     MEAN_TIME,

@@ -19,7 +19,7 @@ from streaming.summaries.clustree_nodes import (
     extreme_pair,
     split,
 )
-from streaming.summaries.pairs import merge_pair, separation
+from streaming.summaries.slot_pairs import merge_pair, separation
 from streaming.summaries.store import (
     FADED,
     SCATTER,

@@ -6,7 +6,7 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import kernel, lean_kernel
-from streaming.summaries.pairs import separation
+from streaming.summaries.slot_pairs import separation
 from streaming.summaries.store import Store, absorb, close_slot, fade, new_store, open_slot
 
 NONE = -1
