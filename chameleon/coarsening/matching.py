@@ -1,4 +1,4 @@
-"""Heavy-edge, light-edge and random matching: each level joins vertices in pairs along edges."""
+"""Coarsening by matching: each level joins vertices in pairs along edges."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -53,30 +53,6 @@ class Matching(ABC):
             if n_groups > _WORTHWHILE_SHRINKAGE * n:
                 break
         return levels
-
-
-@dataclass(frozen=True)
-class HeavyEdgeMatching(Matching):
-    """Pairs along the heaviest free edge, which leaves the least weight for a cut to cross."""
-
-    def preferences(self, graph: Graph, rng: np.random.Generator) -> Floats:
-        return graph.weights
-
-
-@dataclass(frozen=True)
-class LightEdgeMatching(Matching):
-    """Pairs along the lightest free edge, which keeps the coarse graphs heavily connected."""
-
-    def preferences(self, graph: Graph, rng: np.random.Generator) -> Floats:
-        return -graph.weights
-
-
-@dataclass(frozen=True)
-class RandomMatching(Matching):
-    """Pairs along any free edge, whatever its weight."""
-
-    def preferences(self, graph: Graph, rng: np.random.Generator) -> Floats:
-        return rng.random(len(graph.weights), np.float32)
 
 
 @kernel

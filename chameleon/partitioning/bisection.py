@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chameleon.coarsening.matching import HeavyEdgeMatching
+from chameleon.coarsening.heavy_edge import HeavyEdgeMatching
 from chameleon.graph.structure import Graph
 from chameleon.partitioning.balance import Balancing, check_smallest_side
 from chameleon.partitioning.geometric import geometric_split
