@@ -24,7 +24,7 @@ class AllPairsSearcher(ScanningSearcher):
     def scan(self, queries: Floats, owners: Ints, components: Ints, best: Floats) -> None:
         _scan_distances(self.distances(queries), owners, components, best)
 
-    def coordinates(self, max_columns: int) -> Floats:
+    def coordinates(self, max_columns: int) -> Floats | None:
         return landmark_scaling(
             lambda vertex: self.distances(self.rows(slice(vertex, vertex + 1)))[0],
             self.n_vertices,

@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.blas import single_threaded_blas
 
 _SAMPLE, _MEDIAN_SAMPLE = 2048, 255
-_LANDMARKS = 64
+_EXACT_COLUMNS = 128  # up to here points and their distances give the same axes
+_LANDMARKS, _EXTRA_LANDMARKS = 64, 72
+_FAR = 3.0  # times the radius that holds all but a hundredth of the rows
+_FARTHEST = 1e30  # in the landmarks' extent: squares stay finite
 _SPARE_AXES = 8  # iterated along with the wanted ones, which then converge sooner
 _ITERATIONS = 4
 _NULL_VARIANCE = 1e-6  # of the first axis: the noise of distances kept to float32's precision
@@ -31,17 +34,28 @@ def centred(points: Floats) -> Floats:
     return np.subtract(points, result, out=result)
 
 
-def principal_components(points: Floats, max_columns: int) -> Floats:
+def is_near(squared_radii: Floats) -> Mask:
+    """All but a few far rows, each of which would take an axis and round the others away."""
+    rank = len(squared_radii) - 1 - (len(squared_radii) + 80) // 100  # none of under 20 rows is far
+    return squared_radii <= _FAR**2 * np.partition(squared_radii, rank)[rank]
+
+
+def principal_components(points: Floats, max_columns: int, trusted: Mask | bool = True) -> Floats:
+    """`points` on the axes of those among them that are near and `trusted`."""
     points = centred(points)
     if points.shape[1] <= max_columns:
         return points
-    if points.shape[1] > _LANDMARKS:
-        return project(points, points[evenly_spaced(len(points), _SAMPLE)], max_columns)
-    # Exact where landmarks can recover every axis, so that points and their distances agree.
+    near = np.flatnonzero(is_near(np.einsum("ij,ij->i", points, points)) & trusted)
+    if points.shape[1] > _EXACT_COLUMNS:
+        return project(points, points[near[evenly_spaced(len(near), _SAMPLE)]], max_columns)
+    bulk = points if len(near) == len(points) else points[near]
     with single_threaded_blas():
-        mean = points.mean(axis=0)
-        axes = np.linalg.eigh(points.T @ points / len(points) - np.outer(mean, mean)).eigenvectors
-        return points @ axes[:, : -max_columns - 1 : -1].copy()
+        mean = np.ones(len(bulk)) @ bulk / len(bulk)
+        axes = np.linalg.eigh(bulk.T @ bulk / len(bulk) - np.outer(mean, mean)).eigenvectors
+        axes = axes[:, : -max_columns - 1 : -1].copy()
+        positions = points @ axes
+        positions -= mean @ axes  # unlike the median, the same in every frame
+        return positions
 
 
 @single_threaded_blas()
@@ -58,21 +72,51 @@ def project(points: Any, sample: Any, max_columns: int) -> Floats:
 @single_threaded_blas()
 def landmark_scaling(
     distances_from: Callable[[int], Floats], n_vertices: int, max_columns: int
-) -> Floats:
-    """Classical scaling of landmarks that lie far apart, with the rest placed by triangulation."""
+) -> Floats | None:
+    """Classical scaling of landmarks that lie far apart, with the rest placed by triangulation.
+
+    None if a distance from a landmark is unknown.
+    """
+    typical = int(np.argsort(distances_from(0), kind="stable")[n_vertices // 2])
+    radii = np.asarray(distances_from(typical), np.float64)
+    with np.errstate(over="ignore"):
+        near = is_near(radii**2)
     landmarks: list[int] = []
-    rows, gaps = [], np.full(n_vertices, np.inf)
-    while len(landmarks) < min(n_vertices, _LANDMARKS):
+    rows, gaps = [], np.where(near, np.inf, -1)
+    for _ in range(min(near.sum(), _LANDMARKS)):
         landmarks.append(int(gaps.argmax()))
         rows.append(distances_from(landmarks[-1]))
         gaps = np.minimum(gaps, rows[-1])
-    scale = float(np.max(rows)) or 1.0
-    squares = (np.array(rows, dtype=np.float64) / scale) ** 2
-    squares -= squares[:, landmarks].mean(axis=1, keepdims=True)
-    squares -= squares.mean(axis=0)
+    positions, heights = _triangulate(rows, landmarks, near)
+    # Landmarks that lie far apart can still miss an axis, along which only a few rows vary.
+    if len(missed := np.flatnonzero(heights * near)):
+        extra = missed[np.argsort(-heights[missed], kind="stable")[:_EXTRA_LANDMARKS]].tolist()
+        positions, _ = _triangulate([*rows, *map(distances_from, extra)], landmarks + extra, near)
+    return None if positions is None else principal_components(positions, max_columns, near)
+
+
+def _triangulate(
+    rows: list[Floats], landmarks: list[int], near: Mask
+) -> tuple[Floats | None, Floats]:
+    """Positions in the landmarks' span and, if distances are Euclidean, squared heights over it."""
+    squares, flat = np.array(rows, dtype=np.float64), np.zeros(len(near))
+    reaches = squares.max(axis=0)
+    if reaches.max() == np.inf:
+        return None, flat
+    scale = float(reaches[near].max()) or 1.0
+    np.minimum(squares, _FARTHEST * scale, out=squares)
+    squares /= scale
+    squares *= squares
+    means = squares[:, landmarks].mean(axis=1, keepdims=True)
+    squares -= means
+    shifts = squares.mean(axis=0)
+    squares -= shifts
     variances, axes = np.linalg.eigh(-squares[:, landmarks] / 2)
-    kept = np.flatnonzero(variances > _NULL_VARIANCE * variances[-1])[::-1]
+    noise = _NULL_VARIANCE * variances[-1]
+    kept = np.flatnonzero(variances > noise)[::-1]
     if not len(kept):
-        return np.zeros((n_vertices, 1))
-    positions = squares.T @ (axes[:, kept] * (-scale / 2 / np.sqrt(variances[kept])))
-    return principal_components(positions, max_columns)
+        return np.zeros((len(near), 1)), flat
+    positions = squares.T @ (axes[:, kept] / (-2 * np.sqrt(variances[kept])))
+    heights = shifts + means.mean() / 2 - np.einsum("ij,ij->i", positions, positions)
+    heights *= (heights > noise) & (variances[0] > -noise)
+    return np.multiply(positions, scale, out=positions), heights

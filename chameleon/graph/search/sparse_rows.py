@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.graph.search.coordinates import centred, project
+from chameleon.graph.search.coordinates import centred, is_near, project
 from chameleon.graph.search.keys import key_of, offer
 from chameleon.graph.search.searcher import ScanningSearcher
 from chameleon.runtime.arrays import Floats, Ints
@@ -38,7 +38,10 @@ class SparseRowSearcher(ScanningSearcher):
         used = self.points[:, np.flatnonzero(np.diff(self.by_column[0]))]
         if used.shape[1] <= max_columns:
             return centred(used.toarray() if used.nnz else np.zeros((1, 1)))
-        return centred(project(used, used, max_columns))
+        near = is_near(used.power(2).sum(axis=1))
+        if not near.all():
+            used = used[:, np.unique(used[near].indices)]
+        return centred(project(used, used if near.all() else used[near], max_columns))
 
 
 @inlined
@@ -87,6 +90,6 @@ def _scan_rows(
         for vertex in range(len(sizes)):
             floor = (size + sizes[vertex]) * (1 - _ROUNDING) + corrections[vertex]
             corrections[vertex] = 0
-            is_near = key_of(floor if floor > 0 else 0.0, vertex) < best[query, -1]
-            if is_near and components[vertex] != owners[query]:
+            may_beat = key_of(floor if floor > 0 else 0.0, vertex) < best[query, -1]
+            if may_beat and components[vertex] != owners[query]:
                 offer(best, query, _cost(queries, query, by_row, vertex, p), vertex)
