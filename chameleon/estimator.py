@@ -8,6 +8,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from chameleon.graph.exchange import is_networkx
+from chameleon.graph.search.precomputed_dense import as_square
 from chameleon.model import Model
 from chameleon.runtime.arrays import Ints
 
@@ -30,7 +31,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         How many neighbours each row lists. It is lowered if there are too few distinct rows.
     metric : str or callable
         "euclidean", "sqeuclidean", "manhattan", "minkowski", "chebyshev", "cosine", "haversine",
-        "dtw" (rows are series), "precomputed" (dense or sparse), or a function of two rows.
+        "dtw" (rows are series), "precomputed" (dense, condensed or sparse), another name that
+        SciPy's `cdist` knows, or a function of two rows.
         With "adjacency", `X` is a graph's square matrix of similarities, dense or sparse.
     metric_params : dict, optional
         Settings of the metric, such as ``{"p": 3}`` for "minkowski".
@@ -84,6 +86,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         The nodes of a graph need positive weights. If rows are the centres of groups, such as
         micro-clusters, `radii` gives their spreads in the metric's unit.
         """
+        if self.metric == "precomputed" and not is_networkx(X):
+            X = as_square(X)
         is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
         if is_ready or is_networkx(X):
             super().fit(X, y, sample_weight, radii)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from chameleon.graph.search.coordinates import landmark_scaling
-from chameleon.graph.search.keys import offer, pack
+from chameleon.graph.search.keys import offer
 from chameleon.graph.search.searcher import ScanningSearcher
 from chameleon.graph.search.sparse_rows import Compressed, compressed
 from chameleon.runtime.arrays import Floats, Ints
@@ -27,15 +27,7 @@ class KnownPairSearcher(ScanningSearcher):
         _scan_entries(compressed(queries), owners, components, best)
 
     def exits(self, components: Ints) -> tuple[Ints, Floats]:
-        keys = self.nearest_foreign(np.arange(self.n_vertices), components)
-        sources = np.flatnonzero(keys < np.inf)
-        if len(sources):
-            return sources, keys[sources]
-        # No known distance joins what is left, so any edge longer than them all will do.
-        # All lead to the largest component: in a chain, a stray row would tie two large ones.
-        _, firsts, sizes = np.unique(components, return_index=True, return_counts=True)
-        others, length = np.delete(firsts, sizes.argmax()), 2 * self.graph.data.max() or 1.0
-        return others, pack(np.full(len(others), length), firsts[sizes.argmax()])
+        return self.known_exits(components, self.graph.data.max())
 
     def coordinates(self, max_columns: int) -> Floats | None:
         if self.graph.nnz < self.n_vertices**2:

@@ -16,7 +16,7 @@ from chameleon.runtime.arrays import Floats, Ints
 
 
 def index_known_pairs(X: Any) -> Index:
-    X = as_distances(X)
+    X, _ = as_distances(X)
     known = X.tocoo()
     is_zero = known.data <= 0
     vertex_of_row = groups_of_twins(known.row[is_zero], known.col[is_zero], X.shape[0])
@@ -51,7 +51,7 @@ def _fingerprints(X: Any) -> Ints:
 
 
 def _prepare(vertex_of_row: Ints, n_vertices: int, prints: Ints, by_print: Ints, rows: Any) -> Any:
-    rows = as_distances(rows, len(vertex_of_row))
+    rows, _ = as_distances(rows, len(vertex_of_row))
     if not sparse.issparse(rows):
         cells = np.indices(rows.shape).reshape(2, -1)
         rows = sparse.csr_array((rows.ravel(), tuple(cells)), shape=rows.shape, dtype=np.float64)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.graph.search.keys import vertices_of
+from chameleon.graph.search.keys import pack, vertices_of
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.threads import map_ranges
 
@@ -76,6 +76,18 @@ class ScanningSearcher(Searcher):
 
         map_ranges(task, len(vertices), self.grain)
         return best[:, 0]
+
+    def known_exits(self, components: Ints, longest: float) -> tuple[Ints, Floats]:
+        """`exits` where some distances are unknown, so that a sample could miss every way out."""
+        keys = self.nearest_foreign(np.arange(self.n_vertices), components)
+        sources = np.flatnonzero(keys < np.inf)
+        if len(sources):
+            return sources, keys[sources]
+        # No known distance joins what is left, so any edge longer than them all will do.
+        # All lead to the largest component: in a chain, a stray row would tie two large ones.
+        _, firsts, sizes = np.unique(components, return_index=True, return_counts=True)
+        others, length = np.delete(firsts, sizes.argmax()), 2 * longest or 1.0
+        return others, pack(np.full(len(others), length), firsts[sizes.argmax()])
 
     def exits(self, components: Ints) -> tuple[Ints, Floats]:
         """Probe from a sample, then back from what it finds, which closes in on nearest pairs."""
