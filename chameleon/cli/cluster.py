@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 SUMMARY = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
 
 _METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "dtw", "haversine")
+# Spelled out, since the search's own list would import SciPy before there is work to do.
+_OTHER_METRICS = (
+    "braycurtis", "canberra", "cityblock", "correlation", "dice", "hamming", "infinity", "jaccard",
+    "jensenshannon", "l1", "l2", "mahalanobis", "matching", "minkowski", "p", "rogerstanimoto",
+    "russellrao", "seuclidean", "sokalmichener", "sokalsneath", "yule",
+)  # fmt: skip
 _PICTURES = {
     "plot": "draw the clusters",
     "dendrogram": "draw the tree of merges",
@@ -37,10 +43,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     option("--scale", choices=command.SCALES, default="none", help="rescale each column first")
     option(
         "--metric",
-        choices=_METRICS,
+        choices=_METRICS + _OTHER_METRICS,
         default="euclidean",
         metavar="NAME",
-        help=f"{', '.join(_METRICS)} (latitude and longitude in degrees); default: euclidean",
+        help=f"{', '.join(_METRICS)} (latitude and longitude in degrees), or another of "
+        "SciPy's names, such as braycurtis; default: euclidean",
     )
     option(
         "--neighbors",

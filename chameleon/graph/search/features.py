@@ -1,6 +1,6 @@
 """Indexes rows of features, choosing the search that suits them and their metric."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -13,8 +13,9 @@ from chameleon.graph.search.distinct import distinct_rows, distinct_sparse_rows
 from chameleon.graph.search.index import Index
 from chameleon.graph.search.kdtree import KdTreeSearcher
 from chameleon.graph.search.keys import VERTEX_MASK
-from chameleon.graph.search.metrics import GIVEN, Metric
+from chameleon.graph.search.metrics import GIVEN, SCIPY, Metric
 from chameleon.graph.search.products import ProductSearcher
+from chameleon.graph.search.scipy_metrics import ScipySearcher
 from chameleon.graph.search.searcher_index import SearcherIndex
 from chameleon.graph.search.sparse_rows import SparseRowSearcher
 from chameleon.runtime.arrays import Floats, Ints
@@ -22,6 +23,7 @@ from chameleon.runtime.arrays import Floats, Ints
 MAX_TREE_COLUMNS = 32
 MAX_WIDE_ROWS = 2_000_000
 MAX_FUNCTION_ROWS = 20_000
+MAX_SCIPY_ROWS = 50_000
 _DENSE_ENOUGH = 0.1  # the share of stored entries from which a sparse matrix is searched as dense
 _COST_BITS = 400  # the data's extent costs 2 ** this: room for tiny gaps, and for far queries
 
@@ -53,6 +55,15 @@ def index_by_function(X: Any, function: Callable[[Floats, Floats], float]) -> In
     points, vertex_of_row = distinct_rows(_dense(X))
     prepare = partial(_prepare, X.shape[1], _dense, GIVEN, 1.0)
     return SearcherIndex(FunctionSearcher(points, function), vertex_of_row, prepare, GIVEN)
+
+
+def index_by_scipy(X: Any, name: str, params: Mapping[str, Any]) -> Index:
+    X, metric = as_matrix(X), SCIPY[name]
+    refuse_size(X.shape[0], MAX_SCIPY_ROWS, f"The metric {name!r}")
+    points, vertex_of_row = distinct_rows(metric.embed(_dense(X)))
+    searcher = ScipySearcher(points, vertex_of_row, name, params)
+    prepare = partial(_prepare, X.shape[1], _dense, metric, 1.0)
+    return SearcherIndex(searcher, vertex_of_row, prepare, metric)
 
 
 def _dense(X: Any) -> Floats:

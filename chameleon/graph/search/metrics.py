@@ -1,4 +1,4 @@
-"""The named metrics, each reduced to a p-norm between rows that may first be moved to a sphere."""
+"""The named metrics. Most are a p-norm between rows that may first be moved to a sphere."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -61,6 +61,21 @@ def _arcs(chords: Floats) -> Floats:
     return 2 * np.arcsin(np.minimum(chords / 2, 1))
 
 
+def _presences(X: Floats) -> Floats:
+    return (X != 0).astype(np.float64)
+
+
+def _deviations(X: Floats) -> Floats:
+    refuse_rows(np.ptp(X, axis=1) == 0, "is constant, so it has no correlation distance")
+    return _directions(X - X.mean(axis=1, keepdims=True))
+
+
+def _shares(X: Floats) -> Floats:
+    refuse_rows((X < 0).any(axis=1), "has a negative value, so it has no jensenshannon distance")
+    refuse_rows(~X.any(axis=1), "is all zeros, so it has no jensenshannon distance")
+    return _directions(X)
+
+
 GIVEN = Metric(1)  # for distances that come ready-made: a cost is the distance itself
 NAMED = {
     "euclidean": Metric(2),
@@ -75,16 +90,39 @@ NAMED = {
     "haversine": Metric(2, embed=_globe_positions, bend=_arcs),
 }
 NORMS = {name for name, metric in NAMED.items() if metric == Metric(metric.p)}  # in the data's unit
-METRICS = (*NAMED, "dtw", "precomputed")
-_PARAMETERS = {"minkowski": {"p"}, "dtw": {"band", "normalize"}}
+_BOOLEAN = ("dice", "jaccard", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
+# Left to SciPy. Rows that a metric cannot tell apart are embedded alike, and so share a vertex.
+SCIPY = {
+    **dict.fromkeys(("braycurtis", "canberra", "hamming", "mahalanobis", "seuclidean"), GIVEN),
+    **dict.fromkeys(_BOOLEAN, Metric(1, embed=_presences)),
+    "correlation": Metric(1, power=2.0, embed=_deviations),
+    "jensenshannon": Metric(1, embed=_shares),
+}
+_SPELLINGS = {
+    "infinity": "chebyshev",
+    "p": "minkowski",
+    "matching": "hamming",
+    "sokalmichener": "rogerstanimoto",
+}
+METRICS = (*NAMED, *sorted(SCIPY), *_SPELLINGS, "dtw", "precomputed")
+_PARAMETERS = {name: {"w"} for name in SCIPY} | {
+    "jensenshannon": set(),
+    "mahalanobis": {"VI"},
+    "seuclidean": {"V"},
+    "minkowski": {"p"},
+    "dtw": {"band", "normalize"},
+}
 
 
-def check_name(name: Any, params: Mapping[str, Any]) -> None:
+def checked_name(name: Any, params: Mapping[str, Any]) -> str:
+    """The metric's name in the tables above."""
     if name not in METRICS:
         raise ValueError(f"Unknown metric {name!r}: use a callable or one of {', '.join(METRICS)}.")
-    unknown = set(params) - _PARAMETERS.get(name, set())
+    usual = _SPELLINGS.get(name, name)
+    unknown = set(params) - _PARAMETERS.get(usual, set())
     if unknown:
         raise ValueError(f"The metric {name!r} takes no parameter {min(unknown)!r}.")
+    return usual
 
 
 def named_metric(name: str, params: Mapping[str, Any]) -> Metric:
