@@ -86,7 +86,7 @@ def _longest_but_sentinel(X: Any, longest: float) -> float:
     if not 0 < second < longest / _SENTINEL_GAP:
         return longest
     # Rounding alone can put an outlier equally far from all other rows.
-    counts = (X == longest).sum(axis=1)
+    counts = (longest == X).sum(axis=1)
     is_outlier = counts == len(counts) - 1
     is_real = is_outlier.any() and (counts[~is_outlier] <= is_outlier.sum()).all()
     return longest if is_real and longest < _VAST_GAP * second else second

@@ -12,7 +12,7 @@ _SAMPLE, _MEDIAN_SAMPLE = 2048, 255
 _EXACT_COLUMNS = 128  # up to here points and their distances give the same axes
 _LANDMARKS, _EXTRA_LANDMARKS = 64, 72
 _FAR = 3.0  # times the radius that holds all but a hundredth of the rows
-_FARTHEST = 1e30  # in the landmarks' extent: squares stay finite
+_FARTHEST = 1e12  # in the landmarks' extent; a row at no known distance lies there
 _SPARE_AXES = 8  # iterated along with the wanted ones, which then converge sooner
 _ITERATIONS = 4
 _NULL_VARIANCE = 1e-6  # of the first axis: the noise of distances kept to float32's precision
@@ -75,7 +75,7 @@ def landmark_scaling(
 ) -> Floats | None:
     """Classical scaling of landmarks that lie far apart, with the rest placed by triangulation.
 
-    None if a distance from a landmark is unknown.
+    None if distances from the landmarks are unknown, other than all those of a far row.
     """
     typical = int(np.argsort(distances_from(0), kind="stable")[n_vertices // 2])
     radii = np.asarray(distances_from(typical), np.float64)
@@ -101,12 +101,14 @@ def _triangulate(
     """Positions in the landmarks' span and, if distances are Euclidean, squared heights over it."""
     squares, flat = np.array(rows, dtype=np.float64), np.zeros(len(near))
     reaches = squares.max(axis=0)
-    if reaches.max() == np.inf:
+    if (np.isinf(reaches) & (near | np.isfinite(squares.min(axis=0)))).any():
         return None, flat
     scale = float(reaches[near].max()) or 1.0
     np.minimum(squares, _FARTHEST * scale, out=squares)
     squares /= scale
+    radii = squares[0, ~near]
     squares *= squares
+    squares[:, ~near] -= radii**2  # changes no position, and keeps the differences exact
     means = squares[:, landmarks].mean(axis=1, keepdims=True)
     squares -= means
     shifts = squares.mean(axis=0)
@@ -119,4 +121,9 @@ def _triangulate(
     positions = squares.T @ (axes[:, kept] / (-2 * np.sqrt(variances[kept])))
     heights = shifts + means.mean() / 2 - np.einsum("ij,ij->i", positions, positions)
     heights *= (heights > noise) & (variances[0] > -noise)
+    # Rounding may have taken a far row's direction, but its distance still holds.
+    offsets = positions[~near] - positions[landmarks[0]]
+    offsets[~offsets.any(axis=1), 0] = 1
+    offsets *= (radii / np.linalg.norm(offsets, axis=1))[:, None]
+    positions[~near] = positions[landmarks[0]] + offsets
     return np.multiply(positions, scale, out=positions), heights

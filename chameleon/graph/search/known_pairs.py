@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from chameleon.graph.search.coordinates import landmark_scaling
 from chameleon.graph.search.keys import offer
 from chameleon.graph.search.searcher import ScanningSearcher

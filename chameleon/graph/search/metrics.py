@@ -71,8 +71,8 @@ def _deviations(X: Floats) -> Floats:
 
 
 def _shares(X: Floats) -> Floats:
-    refuse_rows((X < 0).any(axis=1), "has a negative value, so it has no jensenshannon distance")
-    refuse_rows(~X.any(axis=1), "is all zeros, so it has no jensenshannon distance")
+    refuse_rows(X.min(axis=1) < 0, "has a negative value, so it has no jensenshannon distance")
+    refuse_rows(X.max(axis=1) == 0, "is all zeros, so it has no jensenshannon distance")
     return _directions(X)
 
 
