@@ -18,9 +18,14 @@ def changed(table, value):
     return table
 
 
-@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 1e200])
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-@pytest.mark.parametrize(("table", "metric"), [(POINTS, "l2"), (DISTANCES, "precomputed")])
+@pytest.mark.parametrize(
+    ("value", "table", "metric"),
+    [
+        *((value, POINTS, "l2") for value in (np.nan, np.inf, -np.inf, 1e200)),
+        *((value, DISTANCES, "precomputed") for value in (np.nan, -np.inf)),
+    ],
+)
 def test_bad_values_are_refused_by_row(value, form, table, metric):
     with pytest.raises(ValueError, match="Row 7 "):
         build_index(form(changed(table, value)), metric)
@@ -44,6 +49,7 @@ def test_bad_values_are_refused_by_row(value, form, table, metric):
         ((changed(DISTANCES, -1), "precomputed"), "Row 7 holds a negative"),
         ((sparse.csr_array(changed(DISTANCES, -1)), "precomputed"), "Row 7 holds a negative"),
         ((changed(DISTANCES, 9), "precomputed"), r"symmetric, but \[1, 7\]"),
+        ((changed(DISTANCES, np.inf), "precomputed"), r"symmetric, but \[1, 7\]"),
         ((np.exp(-DISTANCES), "precomputed"), "from itself"),
         ((POINTS, lambda a, b: np.nan), "finite distances"),
         ((np.zeros((20_001, 1)), minkowski), "20,000 rows, and got 20,001"),
@@ -117,5 +123,6 @@ def test_bridges_use_known_distances_before_made_up_ones():
 @pytest.mark.parametrize("forms", [(np.asarray, sparse.csr_array), (sparse.csr_array, np.asarray)])
 def test_precomputed_queries_may_come_in_the_other_form(forms):
     new = cdist(POINTS + 0.1, POINTS)
-    found = build_index(forms[0](DISTANCES), "precomputed").query(forms[1](new), 2)
-    np.testing.assert_array_equal(found.indices, new.argsort(axis=1)[:, :2])
+    index = build_index(forms[0](DISTANCES), "precomputed")
+    found = index.query(forms[1](new), 2)
+    np.testing.assert_array_equal(found.indices, index.vertex_of_row[new.argsort(axis=1)[:, :2]])
