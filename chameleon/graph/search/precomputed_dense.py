@@ -61,10 +61,13 @@ def index_matrix(X: Any) -> Index:
     layout = leaders, followers, vertex_of_row[followers], scale
     matrix = np.empty((len(leaders), len(leaders)), np.float32)
 
-    def fill(start: int, stop: int) -> None:
-        _to_vertices(*layout, np.ascontiguousarray(X[leaders[start:stop]]), matrix[start:stop])
+    places = np.full(n_rows, -1)
+    places[leaders] = np.arange(len(leaders))
 
-    map_ranges(fill, len(matrix), _GRAIN)
+    def fill(start: int, stop: int) -> None:
+        _to_vertices(*layout, _plain(X[start:stop]), places[start:stop], matrix)
+
+    map_ranges(fill, n_rows, _GRAIN)
     np.fill_diagonal(matrix, 0)
     prepare = partial(_prepare, n_rows, len(matrix), layout)
     searcher = MatrixSearcher(matrix, longest * scale, is_complete)
@@ -96,18 +99,30 @@ def _first_twins(X: Floats, noise: float, start: int, stop: int) -> Ints:
 
 @kernel
 def _to_vertices(
-    leaders: Ints, followers: Ints, homes: Ints, scale: float, distances: Floats, out: Floats
+    leaders: Ints,
+    followers: Ints,
+    homes: Ints,
+    scale: float,
+    distances: Floats,
+    places: Ints,
+    out: Floats,
 ) -> None:
     """Distances to rows become distances to each vertex's nearest row, its leader or a follower.
 
-    Rounding may have left -0.0, or a little less.
+    Each row goes to its place in `out`, if it has one. Rounding may have left -0.0, or less.
     """
-    for row in range(len(distances)):
+    for row, place in enumerate(places):
+        if place < 0:
+            continue
         for vertex in range(len(leaders)):
-            out[row, vertex] = abs(distances[row, np.uint32(leaders[vertex])] * scale)
+            out[place, vertex] = abs(distances[row, np.uint32(leaders[vertex])] * scale)
         for at in range(len(followers)):
             distance = abs(distances[row, followers[at]] * scale)
-            out[row, homes[at]] = min(out[row, homes[at]], distance)
+            out[place, homes[at]] = min(out[place, homes[at]], distance)
+
+
+def _plain(distances: Floats) -> Floats:
+    return np.require(distances, requirements=["C", "W", "A"])
 
 
 def _prepare(
@@ -118,5 +133,5 @@ def _prepare(
         known, rows = rows.tocoo(), np.full(rows.shape, np.inf)
         rows[known.row, known.col] = known.data
     queries = np.empty((len(rows), n_vertices))
-    _to_vertices(*layout, np.require(rows, requirements=["C", "W", "A"]), queries)
+    _to_vertices(*layout, _plain(rows), np.arange(len(rows)), queries)
     return queries
