@@ -61,13 +61,10 @@ def index_matrix(X: Any) -> Index:
     layout = leaders, followers, vertex_of_row[followers], scale
     matrix = np.empty((len(leaders), len(leaders)), np.float32)
 
-    places = np.full(n_rows, -1)
-    places[leaders] = np.arange(len(leaders))
-
     def fill(start: int, stop: int) -> None:
-        _to_vertices(*layout, _plain(X[start:stop]), places[start:stop], matrix)
+        _to_vertices(*layout, np.ascontiguousarray(X[leaders[start:stop]]), matrix[start:stop])
 
-    map_ranges(fill, n_rows, _GRAIN)
+    map_ranges(fill, len(matrix), _GRAIN)
     np.fill_diagonal(matrix, 0)
     prepare = partial(_prepare, n_rows, len(matrix), layout)
     searcher = MatrixSearcher(matrix, longest * scale, is_complete)
@@ -99,30 +96,18 @@ def _first_twins(X: Floats, noise: float, start: int, stop: int) -> Ints:
 
 @kernel
 def _to_vertices(
-    leaders: Ints,
-    followers: Ints,
-    homes: Ints,
-    scale: float,
-    distances: Floats,
-    places: Ints,
-    out: Floats,
+    leaders: Ints, followers: Ints, homes: Ints, scale: float, distances: Floats, out: Floats
 ) -> None:
     """Distances to rows become distances to each vertex's nearest row, its leader or a follower.
 
-    Each row goes to its place in `out`, if it has one. Rounding may have left -0.0, or less.
+    Rounding may have left -0.0, or a little less.
     """
-    for row, place in enumerate(places):
-        if place < 0:
-            continue
+    for row in range(len(distances)):
         for vertex in range(len(leaders)):
-            out[place, vertex] = abs(distances[row, np.uint32(leaders[vertex])] * scale)
+            out[row, vertex] = abs(distances[row, np.uint32(leaders[vertex])] * scale)
         for at in range(len(followers)):
             distance = abs(distances[row, followers[at]] * scale)
-            out[place, homes[at]] = min(out[place, homes[at]], distance)
-
-
-def _plain(distances: Floats) -> Floats:
-    return np.require(distances, requirements=["C", "W", "A"])
+            out[row, homes[at]] = min(out[row, homes[at]], distance)
 
 
 def _prepare(
@@ -133,5 +118,5 @@ def _prepare(
         known, rows = rows.tocoo(), np.full(rows.shape, np.inf)
         rows[known.row, known.col] = known.data
     queries = np.empty((len(rows), n_vertices))
-    _to_vertices(*layout, _plain(rows), np.arange(len(rows)), queries)
+    _to_vertices(*layout, np.require(rows, requirements=["C", "W", "A"]), queries)
     return queries
