@@ -8,8 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
+from chameleon.graph.near_copies import pooled_weights
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
 from chameleon.graph.search.members import between_members
+from chameleon.graph.search.remembering import remembering
 from chameleon.graph.structure import Graph
 from chameleon.graph.vertices import Vertices, checked_weights, row_count, vertices_of
 from chameleon.merging.linkage import without_ties
@@ -86,17 +88,17 @@ class Model:
         weights = None if sample_weight is None else checked_weights(sample_weight, row_count(X))
         with thread_limit(self.n_jobs), progress_bar(stopwatch) if self.verbose else nullcontext():
             with stopwatch.stage("graph"):
-                vertices = vertices_of(X, weights, metric, self.metric_params)
-                vertices.check_enough(self.n_clusters)
-                data = Input(metric, vertices.n_rows, vertices.count)
-                pipeline = Pipeline(choices, data, stopwatch)
-                graph, k = self._graph_of(X, vertices, weights, radii, pipeline)
+                pipeline = Pipeline(choices, Input(metric, self.n_clusters), stopwatch)
+                vertices, graph, k = self._graph_of(X, weights, radii, pipeline)
+                pooled = pooled_weights(graph, vertices.of_row, weights, self.n_clusters)
+                if pooled is not None:
+                    vertices, graph, k = self._graph_of(X, pooled, radii, pipeline)
             tree = pipeline.grow_tree(graph, self.n_clusters, seed)
             labels = pipeline.cut_tree(graph, tree, self.n_clusters)
 
         ran = {stage: pipeline.ran[stage] for stage in STAGES if stage in pipeline.ran}
         # Last, so that a failed fit changes nothing.
-        self._vertices, self._tree, self._seed, self._data = vertices, tree, seed, data
+        self._vertices, self._tree, self._seed, self._data = vertices, tree, seed, pipeline.data
         self._vertex_labels, self.stages_, self.timings_ = labels, ran, stopwatch.seconds
         self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices.of_row, k
         self.parts_, self.linkage_ = tree.parts[vertices.of_row], without_ties(tree.linkage)
@@ -106,7 +108,8 @@ class Model:
     def cut(self, n_clusters: int | None) -> Ints:
         check_count("n_clusters", n_clusters, None)
         self._vertices.check_enough(n_clusters)
-        pipeline, tree = Pipeline(self._choices(), self._data, Stopwatch()), self._tree
+        data = self._data._replace(n_clusters=n_clusters)
+        pipeline, tree = Pipeline(self._choices(), data, Stopwatch()), self._tree
         with thread_limit(self.n_jobs):
             if len(tree.linkage) + 1 < fewest_parts(self.graph_, n_clusters):
                 tree = pipeline.grow_tree(self.graph_, n_clusters, self._seed)
@@ -121,15 +124,18 @@ class Model:
         return labels
 
     def _graph_of(
-        self, X: Any, vertices: Vertices, weights: Floats | None, radii: Any, pipeline: Pipeline
-    ) -> tuple[Graph, int]:
-        if (index := vertices.index) is None:
-            return (from_networkx if is_networkx(X) else from_scipy)(X, weights), 0
-        masses = np.bincount(vertices.of_row, weights)
+        self, X: Any, weights: Floats | None, radii: Any, pipeline: Pipeline
+    ) -> tuple[Vertices, Graph, int]:
+        vertices = vertices_of(X, weights, pipeline.data.metric, self.metric_params)
+        vertices.check_enough(self.n_clusters)
+        pipeline.data = pipeline.data._replace(n_rows=vertices.n_rows, n_vertices=vertices.count)
+        if vertices.index is None:
+            return vertices, (from_networkx if is_networkx(X) else from_scipy)(X, weights), 0
+        index, masses = remembering(vertices.index), np.bincount(vertices.of_row, weights)
         k = choose_neighbors(self.n_neighbors, index, pipeline.stages["graph"], self.metric)
         if radii is not None:
             index = between_members(index, vertices.of_row, radii)
-        return pipeline.build_graph(index, masses / masses.mean(), k), k
+        return vertices, pipeline.build_graph(index, masses / masses.mean(), k), k
 
     def _choices(self) -> dict[str, Any]:
         parameters = vars(self)

@@ -38,7 +38,7 @@ class Pipeline:
         self.stages: dict[str, Any] = dict.fromkeys(STAGES) | choices
         self.ran: dict[str, Any] = {}
         partitioning.check_helpers(self.stages)
-        self._data, self._stopwatch = data, stopwatch
+        self.data, self._stopwatch = data, stopwatch
         for name in STAGES.keys() - {"cutting"}:  # the cut is chosen once there is a tree
             if self.stages[name] is None:
                 self.stages[name] = PACKAGES[name].auto(data)
@@ -60,7 +60,7 @@ class Pipeline:
     def cut_tree(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
         if self.stages["cutting"] is None:
             may_move = not isinstance(self.stages["refinement"], refinement.NoRefinement)
-            self.stages["cutting"] = cutting.auto(self._data, tree, n_clusters, may_move)
+            self.stages["cutting"] = cutting.auto(self.data, tree, may_move)
         labels = self._run("cutting", graph, tree, n_clusters)
         labels = self._checked("cutting", contracts.checked_labels, labels, graph)
         if n_clusters and (count := labels.max() + 1) != n_clusters:

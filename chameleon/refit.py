@@ -52,7 +52,7 @@ def fit_quality_model(
     """Fit the choice of ``n_neighbors="auto"`` to pairs of rows and labels, where -1 is noise.
 
     Each problem is clustered at each of `counts`, with the other settings of `estimator`.
-    With `geometry`, the model reads more than the size, for one more search in every fit.
+    With `geometry`, the model reads more than the size.
     """
     if len(set(counts)) < 3:
         raise ValueError(f"counts must hold at least 3 different values; got {counts!r}")
@@ -86,9 +86,12 @@ def regress_quality(
     # Centring within each problem is a fixed effect: how hard a problem is says nothing about k.
     terms -= terms.mean(axis=1, keepdims=True)
     gains = scores - scores.mean(axis=1, keepdims=True)
-    fitted = OLS(gains.ravel(), np.concatenate(terms)).fit().params.reshape(-1, 2)
+    is_used = np.r_[True, np.ptp(features, axis=0) > 0]  # a constant feature gets no coefficient
+    design, fitted = np.concatenate(terms)[:, is_used.repeat(2)], np.zeros((len(is_used), 2))
+    fitted[is_used] = OLS(gains.ravel(), design).fit().params.reshape(-1, 2)
     lowest, highest = features.min(axis=0).tolist(), features.max(axis=0).tolist()
-    return QualityModel([int(k) for k in counts], fitted.tolist(), lowest, highest, neighbor_cost)
+    usual = np.median(features[:, 1:], axis=0).tolist()
+    return QualityModel([*map(int, counts)], fitted.tolist(), lowest, highest, neighbor_cost, usual)
 
 
 def _indexes(datasets: list[Any], metric: Any, metric_params: Any) -> Iterator[Index]:

@@ -30,8 +30,9 @@ class Input(NamedTuple):
     """What a stage's "auto" may know of the data."""
 
     metric: Any  # "adjacency" for a given graph
-    n_rows: int
-    n_vertices: int
+    n_clusters: int | None
+    n_rows: int = 0  # these two are known once the graph is built
+    n_vertices: int = 0
 
 
 class Level(NamedTuple):
@@ -41,6 +42,13 @@ class Level(NamedTuple):
     graph: Graph  # the coarse graph
 
 
+class Evidence(NamedTuple):
+    """What the fitted score saw at each merge. Heights never fall, and so hide some of it."""
+
+    log_odds: Floats  # against the merge
+    ties: Floats  # the weight of the border that it closed
+
+
 class Tree(NamedTuple):
     """The merges that join all parts into one cluster."""
 
@@ -48,6 +56,7 @@ class Tree(NamedTuple):
     linkage: Floats  # SciPy's format; the leaves are the parts, and heights never fall
     statistics: Statistics | None = None  # of the parts, if merging measured them
     calibrated: bool = False  # whether heights are log(1 + the merger's odds against the merge)
+    evidence: Evidence | None = None
 
 
 class GraphBuilder(Protocol):

@@ -22,7 +22,7 @@ CLUB = nx.karate_club_graph()
         (POINTS, {}, [Grouping(), FittedScore(), PolishedCut(), NoNoise()]),
         (POINTS, {"noise": True}, [FittedNoise()]),
         (POINTS, {"merging": "shatovska"}, [MajorCut()]),
-        (POINTS, {"metric": "dtw"}, [MajorCut()]),
+        (POINTS, {"metric": "dtw"}, [PolishedCut(mixture=False)]),
         (POINTS, {"metric": "dtw", "cutting": "polished"}, [PolishedCut()]),
         (CLUB, {}, [Louvain(), Modularity(), ModularityCut()]),
         (CLUB, {"coarsening": "grouping", "merging": "fitted"}, [Grouping(), FittedScore()]),

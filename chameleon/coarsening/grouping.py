@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.graph.groups import contract, linked_groups
-from chameleon.graph.structure import Graph
+from chameleon.graph.structure import SEVERED, Graph
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import kernel
 from chameleon.runtime.parameters import check_count
@@ -56,9 +56,14 @@ class Grouping:
 
 def _closest_neighbors(graph: Graph, sizes: Floats, min_size: int) -> tuple[Ints, Floats]:
     links, appeal = np.full(graph.n_vertices, -1, np.int32), sizes**-0.75
+    # Among equally near neighbours, as discrete data has, the way leads up to the heaviest.
+    pull = np.sqrt(graph.vertex_weights / sizes, dtype=np.float32)
+    appeal *= pull
     ties = np.full(graph.n_vertices, np.inf, np.float32)
     map_ranges(
-        lambda start, stop: _choose(graph.csr, sizes, appeal, min_size, start, stop, links, ties),
+        lambda start, stop: _choose(
+            graph.csr, sizes, appeal, pull, min_size, start, stop, links, ties
+        ),
         graph.n_vertices,
         _ROWS_PER_TASK,
     )
@@ -71,6 +76,7 @@ def _choose(
     csr: tuple[Ints, Ints, Floats],
     sizes: Floats,
     appeal: Floats,
+    pull: Floats,
     min_size: int,
     start: int,
     stop: int,
@@ -86,7 +92,8 @@ def _choose(
             tie = weights[edge] * appeal[np.uint32(indices[edge])]
             best = indices[edge] if tie > best_tie else best
             best_tie = max(tie, best_tie)
-        if sizes[vertex] < _SMALLEST_ISLAND or best_tie > _LOOSEST_TIE * sizes[vertex] ** 0.25:
+        loosest = SEVERED if sizes[vertex] < _SMALLEST_ISLAND else _LOOSEST_TIE
+        if best >= 0 and best_tie > loosest * pull[best] * sizes[vertex] ** 0.25:
             links[vertex], ties[vertex] = best, best_tie
 
 

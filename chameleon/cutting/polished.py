@@ -1,63 +1,60 @@
-"""The default cut: at even odds or at a count, with a second opinion on clusters that overlap."""
+"""The default cut: undo the merges that crossed a boundary, then redraw the borders."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from chameleon.cutting.count import clusters_at, part_clusters_at
+from chameleon.cutting.boundaries import boundary_features, priorities, specks
+from chameleon.cutting.branches import branches_of, spread
+from chameleon.cutting.count import part_clusters_at
 from chameleon.cutting.height import likeliest_count
-from chameleon.cutting.major import MajorCut
-from chameleon.cutting.merits import merits
-from chameleon.cutting.mixture import Mixture, fit_mixture
-from chameleon.fitted.network import Features, Network, shipped_network
-from chameleon.graph.statistics import MASS, WEIGHT, part_statistics
+from chameleon.cutting.second_opinion import mixture_alternative
+from chameleon.fitted.network import Network, shipped_network
+from chameleon.graph.groups import compact
+from chameleon.graph.statistics import MASS, VOLUME, WEIGHT, Statistics, part_statistics
 from chameleon.graph.structure import Graph, kernel_csr
-from chameleon.merging.fitted import APART
-from chameleon.merging.ward import ward_tree
-from chameleon.runtime.arrays import Ints
+from chameleon.refinement.greedy import Greedy
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_range
-from chameleon.stages import EVEN_ODDS, Tree
+from chameleon.stages import Tree
 
-_MOST_COMPONENTS = 200  # EM costs their number times the number of parts
-_MOST_SINGLE_POINTS = 1500  # beyond this, whole parts are the mixture's observations
-_BEYOND_DOUBT = 6.0  # a height: odds of 400 to 1
+_WORTH_MOVING = 0.005  # the share of edge weight between clusters, from which vertices move
+_LEAST_KEPT = 0.5  # of a cluster's vertices, when they move
+_FEWEST_REDRAWN = 3  # vertices, in each of a mixture's clusters
 
 
-class Alternative(NamedTuple):
-    """A mixture, and how its clusters compare with the tree's."""
+class Draft(NamedTuple):
+    """Clusters of whole parts."""
 
-    mixture: Mixture
-    parts: Ints
-    features: Features
-
-    def labels(self, graph: Graph) -> Ints:
-        return self.mixture.point_labels(graph.known_geometry().points, self.parts)
+    labels: Ints  # of the parts
+    doubts: Floats  # log odds against merging: the highest among merges kept, the lowest undone
 
 
 @dataclass(frozen=True)
 class PolishedCut:
-    """Cuts the tree, and lets a Gaussian mixture redraw the clusters where it fits them better.
+    """Undoes the merges that crossed a boundary, and redraws the borders where clusters touch.
 
-    Without a count, every merge that was more likely wrong than right is undone. If some of the
-    clusters then touch, a mixture with as many components is fitted, and a small network chooses
-    between the two results from how well each is separated and how compact it is.
-    Both steps read heights as odds, so a tree that is not calibrated is refused.
+    A small network judges each merge again, now that the tree and any count are known. If the
+    clusters touch, a Gaussian mixture with as many components is fitted, and another network
+    chooses between the two results. If the tree's wins, border vertices move.
+    A tree from another merger is cut at its own even odds, and refused if it is not calibrated.
 
     Parameters
     ----------
     mixture : bool
         Whether to try the mixture.
-    network : Network, optional
-        In place of the one that ships with the package.
+    network, boundaries : Network, optional
+        In place of the ones that ship with the package: the judge of mixtures, and that of merges.
     passes : int
-        As for `MajorCut`, which is used over the parts if the count is above the likeliest.
+        How often border vertices may move to the cluster that they are most tied to.
     """
 
     mixture: bool = True
     network: Network | None = None
     passes: int = 5
+    boundaries: Network | None = None
 
     def __post_init__(self) -> None:
         check_range("passes", self.passes, 0, np.inf)
@@ -68,62 +65,48 @@ class PolishedCut:
                 "the 'polished' cut reads heights as odds, and this merger's are not; "
                 "use cutting='major' or 'auto'"
             )
-        count = n_clusters or likeliest_count(tree)
-        if self.mixture and (other := mixture_alternative(graph, tree, count)):
+        if n_clusters == 1 or not len(tree.linkage):
+            return np.zeros(graph.n_vertices, np.int32)
+        statistics = tree.statistics or part_statistics(graph, tree.parts)
+        draft = self.draft(graph, tree, statistics, n_clusters)
+        if self.mixture and (other := mixture_alternative(graph, tree.parts, statistics, *draft)):
             network = self.network or shipped_network("mixture")
             if network.log_odds(other.features)[0] > 0:
                 labels = other.labels(graph)
-                if np.count_nonzero(np.bincount(labels)) == count:
+                if np.bincount(labels, minlength=draft.labels.max() + 1).min() >= _FEWEST_REDRAWN:
                     return labels
-        if count > likeliest_count(tree):
-            # Among merges that all looked right, the last are often just crumbs.
-            major = MajorCut(passes=self.passes)
-            over_parts = tree._replace(parts=np.arange(len(tree.linkage) + 1, dtype=np.int32))
-            return major.cut(_graph_of_parts(graph, tree), over_parts, count)[tree.parts]
-        return clusters_at(tree, count)
+        return self.settled(graph, tree.parts, statistics, draft.labels)
+
+    def draft(self, graph: Graph, tree: Tree, statistics: Statistics, count: int | None) -> Draft:
+        if (evidence := tree.evidence) is None:
+            return Draft(part_clusters_at(tree, count or likeliest_count(tree)), np.zeros(2))
+        branches = branches_of(tree.linkage, statistics.clusters[:, MASS])
+        features = boundary_features(branches, statistics, evidence, graph.known_geometry(), count)
+        odds = (self.boundaries or shipped_network("boundaries")).log_odds(features)
+        undone = branches.to_undo(priorities(odds, branches, statistics, evidence, count), count)
+        labels = _without_loose(statistics, branches.cores(undone))
+        if count is None:
+            labels = _without_loose(statistics, np.where(specks(labels, statistics), -1, labels))
+        kept, crossed = odds[~undone], evidence.log_odds[undone]
+        return Draft(labels, np.array([kept.max(initial=-np.inf), crossed.min(initial=np.inf)]))
+
+    def settled(self, graph: Graph, parts: Ints, statistics: Statistics, labels: Ints) -> Ints:
+        """Each vertex's cluster once the border vertices have moved. `labels` are the parts'."""
+        ends = labels[statistics.ends]
+        leak = 2 * statistics.borders[ends[:, 0] != ends[:, 1], WEIGHT].sum()
+        if leak < _WORTH_MOVING * statistics.clusters[:, VOLUME].sum():
+            return labels[parts]
+        if graph.known_geometry().unevenness:  # a neighbour pulls as all its copies would
+            pulls = graph.weights * graph.vertex_weights[graph.indices]
+            graph = replace(graph, weights=pulls.astype(np.float32))
+        return Greedy(self.passes, _LEAST_KEPT).refine(graph, labels[parts], np.inf)
 
 
-def _graph_of_parts(graph: Graph, tree: Tree) -> Graph:
-    """What contracting the parts would give, without another pass over the edges."""
-    clusters, _, _, ends, borders = tree.statistics or part_statistics(graph, tree.parts)
+def _without_loose(statistics: Statistics, cores: Ints) -> Ints:
+    """Spread the cores over the graph of the parts, which needs no pass over the edges."""
+    if cores.min() >= 0:
+        return compact(cores)
+    clusters, _, _, ends, borders = statistics
     pairs = (ends.ravel(), ends[:, ::-1].ravel())
     ties = sparse.csr_array((borders[:, WEIGHT].repeat(2).astype(np.float32), pairs))
-    return Graph(*kernel_csr(ties), clusters[:, MASS].copy())
-
-
-def mixture_alternative(graph: Graph, tree: Tree, count: int) -> Alternative | None:
-    """None where a mixture has nothing to add: no positions, or clusters that are clearly apart."""
-    geometry, heights = graph.known_geometry(), np.r_[0, tree.linkage[:, 2]]
-    if not 1 < count <= min(_MOST_COMPONENTS, graph.n_vertices / 5) or not geometry.points.size:
-        return None
-    last_done, first_undone = heights[-count], heights[1 - count]
-    if first_undone >= APART or (first_undone > _BEYOND_DOUBT and last_done < EVEN_ODDS):
-        return None
-    parts, statistics = tree.parts, tree.statistics or part_statistics(graph, tree.parts)
-    plain = part_clusters_at(tree, count)
-    start = part_clusters_at(ward_tree(parts, statistics), count)
-    if graph.n_vertices <= _MOST_SINGLE_POINTS:
-        plain, start, parts = plain[parts], start[parts], np.arange(len(parts), dtype=np.int32)
-        statistics = part_statistics(graph, parts)
-    mixture = fit_mixture(statistics, start)
-    redrawn, masses = mixture.shares.argmax(axis=0), statistics.clusters[:, MASS]
-    shares = masses / masses.sum()
-    shared = np.bincount(plain * count + redrawn, shares, count**2).reshape(count, count)
-    if not shared.any(axis=0).all():
-        return None
-    before, after = (merits(statistics, each, geometry) for each in (plain, redrawn))
-    log_heights = np.log(np.clip([last_done, first_undone, heights[-1]], 1e-3, APART))
-    features = after | {f"{name}_gain": after[name] - before[name] for name in after}
-    features |= {
-        "mixture_purity": shared.max(axis=0).sum(),
-        "tree_purity": shared.max(axis=1).sum(),
-        "overlap": np.log(1.0001 - mixture.shares.max(axis=0) @ shares),
-        **dict(zip(("last_done", "first_undone", "highest"), log_heights, strict=True)),
-        "count": np.log(count),
-        "cluster_size": np.log(graph.n_vertices / count),
-        "over_parts": graph.n_vertices > len(masses),
-        "density_unit": geometry.density_unit,
-        "columns": geometry.points.shape[1] ** -0.5,
-        "unevenness": geometry.unevenness,
-    }
-    return Alternative(mixture, parts, features)
+    return spread(Graph(*kernel_csr(ties), clusters[:, MASS].copy()), cores)

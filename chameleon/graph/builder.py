@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from chameleon.graph.gaps import end_lists_at_gaps, sever_gaps
 from chameleon.graph.geometry import estimate_geometry
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.structure import Graph
@@ -29,10 +30,13 @@ class Builder(ABC):
 
     def build(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
         neighbors = self.find_neighbors(index, n_neighbors)
+        neighbors, outsiders = end_lists_at_gaps(neighbors, vertex_weights)
         adjacency, bridges = self.join(index, neighbors)
-        geometry = estimate_geometry(index, neighbors, vertex_weights, bridges)
+        geometry = estimate_geometry(index, neighbors, vertex_weights, bridges, outsiders)
         weights = WEIGHTS[self.weights](adjacency, geometry, neighbors)
-        return Graph(adjacency.indptr, adjacency.indices, weights, vertex_weights, geometry)
+        graph = Graph(adjacency.indptr, adjacency.indices, weights, vertex_weights, geometry)
+        sever_gaps(graph, geometry.radii, bridges)
+        return graph
 
     def find_neighbors(self, index: Index, k: int) -> Neighbors:
         return neighbor_lengths(index, k)

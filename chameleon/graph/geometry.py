@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from chameleon.graph.gaps import Outsiders
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.structure import Geometry
 from chameleon.runtime.arrays import Floats, Ints
@@ -15,7 +16,7 @@ _ROWS_PER_TASK = 32_768
 
 
 def estimate_geometry(
-    index: Index, neighbors: Neighbors, vertex_weights: Floats, bridges: Edges
+    index: Index, neighbors: Neighbors, vertex_weights: Floats, bridges: Edges, outsiders: Outsiders
 ) -> Geometry:
     """Describe the space around each vertex. Distances must be lengths, not their squares."""
     n, k = neighbors.indices.shape
@@ -35,8 +36,12 @@ def estimate_geometry(
     map_ranges(estimate, n, _ROWS_PER_TASK)
     points = index.coordinates(MAX_COLUMNS)
     points = np.empty((n, 0)) if points is None else np.require(points, np.float64, ["C", "W"])
+    islanders, strays, hosts, shares = outsiders
+    points[strays] = points[hosts] + shares[:, None] * (points[strays] - points[hosts])
     unevenness = 0.0 if evenly_weighted else float(np.log(vertex_weights).std())
-    return Geometry(radii, log_density, dimension, k, unevenness, points, bridges)
+    return Geometry(
+        radii, log_density, dimension, k, unevenness, points, bridges, islanders, len(strays)
+    )
 
 
 def intrinsic_dimension(distances: Floats) -> float:

@@ -11,6 +11,7 @@ from chameleon.graph.search.index import Edges
 from chameleon.runtime.arrays import Floats, Ints
 
 SMALLEST_WEIGHT = 1e-20
+SEVERED = 1e-18  # a tie under this is only there to keep the graph connected: it crosses a gap
 # The default stages' networks were fitted with this share of a point's squared radius added to
 # each cluster's spread, which keeps the covariance of a tiny or flat cluster invertible.
 BLUR = 0.05
@@ -32,6 +33,8 @@ class Geometry(NamedTuple):
     unevenness: float  # the standard deviation of the log vertex weights
     points: Floats  # (vertices, up to 8) positions; no columns where the input gives none
     bridges: Edges  # the edges that were added to join components
+    islanders: Ints = np.empty(0, np.int64)  # the vertices of tiny groups beyond gaps
+    n_strays: int = 0  # lone vertices beyond gaps
 
     @property
     def density_unit(self) -> float:

@@ -27,12 +27,15 @@ def _restricted(geometry: Geometry, vertices: Ints, ranks: Ints) -> Geometry:
     sources, targets = ranks[geometry.bridges.sources], ranks[geometry.bridges.targets]
     inner = np.minimum(sources, targets) > 0
     bridges = Edges(sources[inner] - 1, targets[inner] - 1, geometry.bridges.lengths[inner])
+    islanders = ranks[geometry.islanders]
     per_vertex: dict[str, Any] = {
         name: value[vertices]
         for name, value in geometry._asdict().items()
         if isinstance(value, np.ndarray) and value.shape[:1] == ranks.shape
     }
-    return geometry._replace(bridges=bridges, **per_vertex)
+    return geometry._replace(
+        bridges=bridges, **per_vertex | {"islanders": islanders[islanders > 0] - 1}
+    )
 
 
 @kernel

@@ -1,6 +1,6 @@
 """The unit-free features of a pair of adjacent clusters that the default merge score reads."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,26 +30,33 @@ from chameleon.graph.structure import BLUR, Geometry
 from chameleon.runtime.arrays import Floats
 from chameleon.runtime.kernels import inlined, lean_vector_kernel
 
-_BOTH = 2  # a value for each side: the smaller cluster's, then the larger one's
-FEATURES = np.dtype([
-    ("sizes", "f4", _BOTH), ("mass_ratio", "f4"), ("inner_weight", "f4"), ("unit", "f4"),
-    ("neighbors", "f4"), ("cut_by_volume", "f4", _BOTH), ("cut_by_outer", "f4", _BOTH),
-    ("cut_edges", "f4"), ("mean_tie", "f4"), ("best_tie", "f4"), ("dips", "f4", _BOTH),
-    ("peaks", "f4", _BOTH), ("density_spreads", "f4", _BOTH), ("saddle_rise", "f4"),
-    ("small_density", "f4"), ("border_distances", "f4", _BOTH), ("hollows", "f4", _BOTH),
-    ("elongations", "f4", _BOTH), ("union_loss", "f4"), ("shape_mismatch", "f4"),
-    ("separation", "f4"), ("spread_ratio", "f4"), ("columns", "f4"), ("unevenness", "f4"),
-    ("cut_by_seams", "f4", _BOTH), ("seam_dips", "f4", _BOTH),
-])  # fmt: skip
+_ONE, _BOTH = "f4", ("f4", 2)  # one value, or the smaller cluster's and then the larger one's
+_KINDS: dict[str, Any] = {
+    # Size, and the data set
+    **dict.fromkeys(("sizes", "shares", "masses"), _BOTH),
+    **dict.fromkeys(("mass_ratio", "unit", "neighbors", "unevenness", "columns"), _ONE),
+    # Connectivity and closeness
+    **dict.fromkeys(("cut_by_volume", "cut_by_outer", "cut_by_seams"), _BOTH),
+    **dict.fromkeys(("leaks", "degrees", "inner_ties"), _BOTH),
+    **dict.fromkeys(("cut_edges", "mean_tie", "best_tie", "surprise"), _ONE),
+    # Density
+    **dict.fromkeys(("dips", "seam_dips", "peaks", "density_spreads"), _BOTH),
+    **dict.fromkeys(("saddle_rise", "small_density"), _ONE),
+    # Shape
+    **dict.fromkeys(("border_distances", "hollows", "elongations"), _BOTH),
+    **dict.fromkeys(("union_loss", "shape_mismatch", "separation", "spread_ratio"), _ONE),
+}
+FEATURES = np.dtype(list(_KINDS.items()))
 NAMES = tuple(
     name + side
-    for name in FEATURES.names or ()
+    for name in _KINDS
     for side in ((".small", ".large") if FEATURES[name].shape else ("",))
 )
 
 # Columns of a cluster's profile: what can be worked out without looking at its neighbour.
 _LOG_SIZE, _LOG_SHARE, _LOG_VOLUME, _LOG_OUTER, _MEAN_DENSITY, _DENSITY_SPREAD = range(6)
-_LOG_SPREAD, _HOLLOWNESS, _ELONGATION, _SEAM_WEIGHT, _SEAM_DIP, _PROFILE_COLUMNS = range(6, 12)
+_LOG_SPREAD, _HOLLOWNESS, _ELONGATION, _SEAM_WEIGHT, _SEAM_DIP = range(6, 11)
+_LOG_MASS, _LOG_DEGREE, _PROFILE_COLUMNS = range(11, 14)
 
 
 class Describer(NamedTuple):
@@ -99,6 +106,8 @@ def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
     mass, columns = row[MASS], len(describer.offset)
     out[_LOG_SIZE] = _log(row[SIZE])
     out[_LOG_SHARE] = _log(mass / describer.total_mass)
+    out[_LOG_MASS] = _log(mass)
+    out[_LOG_DEGREE] = _log(row[DEGREE])
     out[_LOG_VOLUME] = _log(row[VOLUME])
     out[_LOG_OUTER] = _log(row[OUTER_WEIGHT])
     out[_MEAN_DENSITY] = row[DENSITY] / mass
@@ -124,8 +133,7 @@ def profile(describer: Describer, statistics: Statistics, cluster: int) -> None:
 def describe(describer: Describer, statistics: Statistics, border: int) -> float:
     """Write the features of the two clusters at a border into `describer.features`.
 
-    Return the log of the smaller one's share of all mass. It is no feature: a score that saw it
-    would split a lone uniform shape, because halves of a data set are usually different clusters.
+    Return the log of the smaller one's share of all mass.
     """
     clusters, borders, profiles = statistics.clusters, statistics.borders, describer.profiles
     small, large = statistics.ends[border, 0], statistics.ends[border, 1]
@@ -144,14 +152,21 @@ def describe(describer: Describer, statistics: Statistics, border: int) -> float
         out.dips[side] = unit * (profiles[cluster, _MEAN_DENSITY] - border_density)
         out.peaks[side] = unit * (clusters[cluster, PEAK] - profiles[cluster, _MEAN_DENSITY])
         out.cut_by_seams[side] = max(log_weight - profiles[cluster, _SEAM_WEIGHT], -10.0)
+        out.leaks[side] = max(profiles[cluster, _LOG_OUTER] - profiles[cluster, _LOG_VOLUME], -8.0)
+        out.degrees[side] = (
+            profiles[cluster, _LOG_DEGREE] - profiles[cluster, _LOG_SIZE] - describer.log_neighbors
+        )
+        out.shares[side] = profiles[cluster, _LOG_SHARE]
+        out.masses[side] = profiles[cluster, _LOG_MASS] - profiles[cluster, _LOG_SIZE]
+        out.inner_ties[side] = profiles[cluster, _LOG_VOLUME] - profiles[cluster, _LOG_DEGREE]
         out.seam_dips[side] = unit * profiles[cluster, _SEAM_DIP]
         out.density_spreads[side] = unit * profiles[cluster, _DENSITY_SPREAD]
     out.unit, out.neighbors = unit, describer.log_neighbors
     out.unevenness = describer.unevenness
+    out.surprise = max(out.cut_by_volume[0] - profiles[large, _LOG_SHARE], -10.0)
     out.cut_edges = log_edges
     out.mass_ratio = profiles[small, _LOG_SHARE] - profiles[large, _LOG_SHARE]
-    out.inner_weight = _log(clusters[small, VOLUME] / clusters[small, DEGREE])
-    out.mean_tie = max(log_weight - log_edges - out.inner_weight, -8.0)
+    out.mean_tie = max(log_weight - log_edges - out.inner_ties[0], -8.0)
     out.best_tie = max(_log(borders[border, STRONGEST]), -8.0)
     out.saddle_rise = unit * (borders[border, SADDLE] - border_density)
     out.small_density = unit * (profiles[small, _MEAN_DENSITY] - describer.mean_density)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.fitted.network import Layers, Network, log_odds, scratch_for, shipped_network
-from chameleon.graph.statistics import BRIDGE, EDGES, SIZE, Statistics, part_statistics
-from chameleon.graph.structure import Geometry, Graph
+from chameleon.graph.statistics import BRIDGE, EDGES, SIZE, WEIGHT, Statistics, part_statistics
+from chameleon.graph.structure import SEVERED, Geometry, Graph
 from chameleon.merging.agenda import Agenda, join, merges, take_cheapest
 from chameleon.merging.features import NAMES, Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
@@ -14,21 +14,22 @@ from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.parameters import check_range
 from chameleon.runtime.tournament import set_key
-from chameleon.stages import Tree
+from chameleon.stages import Evidence, Tree
 
 APART = 30.0  # no merge across graph edges is higher; separate components merge from here on
 _CLEARLY_DIFFERENT = 2.0
 _NEUTRAL_LOG_SHARE = -3.0
 # While merges are routine, a cluster that has barely grown keeps its other borders' scores.
 _ROUTINE, _GROWTH_BEFORE_RESCORING = -2.0, 1.5
+_CROWDED = 200  # borders; so does a cluster with more, or merging would take quadratic time
 
 
 @dataclass(frozen=True)
 class FittedScore:
     """Merges the adjacent pair most likely to be one cluster, as judged by a small network.
 
-    A merge's height is log(1 + odds that the two are different). Components that the network
-    holds to be clearly different clusters are joined last, the nearest first.
+    A merge's height is log(1 + odds that the two are different). Components that a gap parts,
+    or that the network holds to be clearly different, are joined last, the nearest first.
 
     Parameters
     ----------
@@ -47,17 +48,21 @@ class FittedScore:
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:
         statistics = part_statistics(graph, parts)
-        _, pairs, costs = self.merge_order(statistics, graph.known_geometry())
-        return Tree(parts, linkage_matrix(pairs, np.logaddexp(0, costs)), statistics, True)
+        _, pairs, evidence = self.merge_order(statistics, graph.known_geometry())
+        linkage = linkage_matrix(pairs, np.logaddexp(0, evidence.log_odds))
+        return Tree(parts, linkage, statistics, True, evidence)
 
-    def merge_order(self, statistics: Statistics, geometry: Geometry) -> tuple[Ints, Ints, Floats]:
-        """Return each merge's border, its (kept, dropped) clusters and its log odds."""
-        order = np.empty(len(statistics.clusters) - 1, np.int64)
+    def merge_order(
+        self, statistics: Statistics, geometry: Geometry
+    ) -> tuple[Ints, Ints, Evidence]:
+        """Return each merge's border, its (kept, dropped) clusters, and what it was judged by."""
+        n_merges = len(statistics.clusters) - 1
+        order, ties = np.empty(n_merges, np.int64), np.empty(n_merges)
         layers = (self.network or shipped_network("merging")).layers_for(NAMES)
         describer, scored_at = new_describer(statistics, geometry), np.zeros(statistics.ends.shape)
-        settings = describer, layers, scratch_for(layers), float(self.size_weight), scored_at, order
-        pairs, costs = merges(_merge_all, statistics, *settings)
-        return order, pairs, costs
+        settings = describer, layers, scratch_for(layers), float(self.size_weight), scored_at
+        pairs, costs = merges(_merge_all, statistics, *settings, order, ties)
+        return order, pairs, Evidence(costs, ties)
 
 
 @lean_kernel
@@ -70,6 +75,7 @@ def _merge_all(
     size_weight: float,
     scored_at: Floats,
     order: Ints,
+    ties: Floats,
     pairs: Ints,
     costs: Floats,
 ) -> None:
@@ -92,7 +98,7 @@ def _merge_all(
             cost = size_weight * (log_share - _NEUTRAL_LOG_SHARE)
             cost += log_odds(layers, describer.inputs, scratch)
             is_bridge = borders[border, EDGES] == 1 and borders[border, BRIDGE] > 0
-            if is_bridge and cost > _CLEARLY_DIFFERENT:
+            if is_bridge and (cost > _CLEARLY_DIFFERENT or borders[border, WEIGHT] < SEVERED):
                 cost = APART + np.log(borders[border, BRIDGE] / shortest_bridge)
                 cost += 1e-9 * np.exp(log_share)  # of equally near ones, the smaller first
             elif cost > 0:
@@ -104,8 +110,10 @@ def _merge_all(
         if _size_product(statistics, border) > scored_at[border, 0]:  # never merge on an old score
             agenda.stale[0], n_stale, tolerance = border, 1, 1.0
             continue
+        ties[step] = borders[border, WEIGHT]
         n_stale = join(agenda, statistics, border)
-        tolerance = _GROWTH_BEFORE_RESCORING if costs[step] < _ROUTINE else 1.0
+        may_wait = costs[step] < _ROUTINE or n_stale > _CROWDED
+        tolerance = _GROWTH_BEFORE_RESCORING if may_wait else 1.0
         profile(describer, statistics, pairs[step, 0])
         step += 1
 

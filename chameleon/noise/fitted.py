@@ -9,6 +9,7 @@ from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Ints, Mask
 
 _QUANTILE_SAMPLE = 50_000
+_LONE_SHARE = 0.1  # of the mean cluster; a lighter one of a single vertex is always noise
 
 
 @dataclass(frozen=True)
@@ -16,9 +17,11 @@ class FittedNoise:
     """Marks the vertices that a small network holds more likely noise than not."""
 
     def find_noise(self, graph: Graph, labels: Ints) -> Mask:
+        masses = np.bincount(labels, graph.vertex_weights)
+        is_lone = ((np.bincount(labels) == 1) & (masses < _LONE_SHARE * masses.mean()))[labels]
         if graph.n_vertices < 3:
-            return np.zeros(graph.n_vertices, bool)
-        return shipped_network("noise").log_odds(noise_features(graph, labels)) > 0
+            return is_lone
+        return is_lone | (shipped_network("noise").log_odds(noise_features(graph, labels)) > 0)
 
 
 def noise_features(graph: Graph, labels: Ints) -> Features:

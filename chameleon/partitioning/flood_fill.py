@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from chameleon.graph.gaps import set_edges
 from chameleon.graph.groups import find_root, number_roots
 from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Ints, Mask
@@ -15,18 +16,11 @@ def connected_pieces(graph: Graph, parts: Ints) -> Ints:
         sources, targets, _ = graph.geometry.bridges
         # The lower end is enough to mark, since edges are followed from there only.
         ends = np.minimum(sources, targets), np.maximum(sources, targets)
-        _mark_edges(graph.indptr, graph.indices, *ends, is_bridge)
+        set_edges(graph.indptr, graph.indices, *ends, is_bridge, True)
     roots = np.arange(graph.n_vertices, dtype=np.int32)
     _join_within_parts(graph.indptr, graph.indices, is_bridge, parts, roots)
     number_roots(roots)
     return roots
-
-
-@kernel
-def _mark_edges(indptr: Ints, indices: Ints, sources: Ints, targets: Ints, marks: Mask) -> None:
-    for position in range(len(sources)):
-        for edge in range(indptr[sources[position]], indptr[sources[position] + 1]):
-            marks[edge] |= indices[edge] == targets[position]
 
 
 @kernel

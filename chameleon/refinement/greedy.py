@@ -15,12 +15,17 @@ _ROWS_PER_TASK = 16_384
 
 @dataclass(frozen=True)
 class Greedy:
-    """Makes every move that lowers the cut, the best first, for up to `passes` passes."""
+    """Makes every move that lowers the cut, the best first, for up to `passes` passes.
+
+    Each part keeps at least the share `least_kept` of its vertices, and at least one.
+    """
 
     passes: int = 1
+    least_kept: float = 0.0
 
     def __post_init__(self) -> None:
         check_range("passes", self.passes, 0, np.inf)
+        check_range("least_kept", self.least_kept, 0, 1)
 
     def refine(self, graph: Graph, parts: Ints, heaviest: float) -> Ints:
         parts = parts.astype(np.int32)
@@ -28,11 +33,12 @@ class Greedy:
         if len(sizes) == graph.n_vertices:
             return parts
         loads = np.bincount(parts, graph.vertex_weights)
+        spare = sizes - np.maximum(np.ceil(self.least_kept * sizes), 1)
         for _ in range(self.passes):
             movers = _likely_movers(graph, parts)
             ties = np.zeros(len(sizes))
             if not _move(
-                graph.csr, graph.vertex_weights, movers, parts, sizes, loads, heaviest, ties
+                graph.csr, graph.vertex_weights, movers, parts, spare, loads, heaviest, ties
             ):
                 break
         return parts
@@ -71,7 +77,7 @@ def _move(
     vertex_weights: Floats,
     movers: Ints,
     parts: Ints,
-    sizes: Ints,
+    spare: Floats,
     loads: Floats,
     heaviest: float,
     ties: Floats,
@@ -89,9 +95,9 @@ def _move(
             if ties[part] > best_tie and loads[part] + mass <= heaviest:
                 best, best_tie = part, ties[part]
             ties[part] = 0.0
-        if best != home and sizes[home] > 1:
+        if best != home and spare[home] > 0:
             parts[vertex] = best
-            sizes[home], sizes[best] = sizes[home] - 1, sizes[best] + 1
+            spare[home], spare[best] = spare[home] - 1, spare[best] + 1
             loads[home], loads[best] = loads[home] - mass, loads[best] + mass
             moved += 1
     return moved

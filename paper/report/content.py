@@ -15,6 +15,7 @@ SECTIONS = (
     "ablations",
     "neighbors",
     "peers",
+    "real",
     "scaling",
     "macro_steps",
     "traces",

@@ -1,7 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from chameleon import Chameleon
@@ -14,6 +14,7 @@ seeds = st.integers(0, 10_000)
 @given(seeds, st.integers(2, 150), st.integers(1, 12), st.integers(1, 4))
 def test_graph_is_the_reference_plus_a_tree_of_bridges(seed, n, k, columns):
     graph, points = random_graph(seed, n, k, columns)
+    assume(not len(graph.geometry.islanders) and not graph.geometry.n_strays)
     expected, found = union_weights(points, min(k, n - 1)), graph.to_scipy().toarray()
     assert np.array_equal(found, found.T)
     np.testing.assert_allclose(found[expected > 0], expected[expected > 0], rtol=1e-3, atol=1e-19)

@@ -1,7 +1,7 @@
 """A regression of clustering quality on k, whose peak is the default k."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,10 +10,12 @@ from chameleon.graph.neighbor_count.stored import Stored
 from chameleon.graph.search.index import Index
 from chameleon.runtime.arrays import Floats
 
-COUNTS = (6, 8, 10, 12, 15, 20)  # those that the default merge score is trained on
+COUNTS = (6, 8, 10, 12)
 NEIGHBOR_COST = 0.002  # the ARI that one more neighbour must gain on large data, to repay its time
-_LARGE = 10_000  # vertices; the cost shrinks in proportion below this
-_PROBE = 6
+# Vertices. Below this the cost shrinks in proportion; above it, no search is made to choose k.
+LARGE = 10_000
+_CAUTION = 0.004  # the ARI that a smaller k must promise on small data: its failures are worse
+_NEAR, _FAR = 6, max(COUNTS)  # ranks; the graph is then built from the same lists
 
 
 @dataclass(frozen=True)
@@ -25,32 +27,40 @@ class QualityModel(Stored):
     lowest: list[float]  # features are held to the range seen in training
     highest: list[float]
     neighbor_cost: float
+    usual: list[float] = field(
+        default_factory=list
+    )  # the geometry that large data is taken to have
 
     def choose_neighbors(self, index: Index, mutual: bool) -> int:
+        if self.usual and index.n_vertices >= LARGE:
+            return self.best_count(np.r_[describe(index, geometry=False), self.usual])
         return self.best_count(describe(index, geometry=len(self.lowest) > 1))
 
     def best_count(self, features: Floats) -> int:
         """The choice for data that `describe` gave these features."""
-        held = np.clip(features, self.lowest, self.highest)
+        held = np.clip(features[: len(self.lowest)], self.lowest, self.highest)
         counts = np.array(self.counts)
         gains = quality_terms(held, counts) @ np.ravel(self.coefficients)
-        cost = self.neighbor_cost * min(math.exp(features[0]) / _LARGE, 1)
-        return int(counts[np.argmax(gains - cost * counts)])
+        cost = self.neighbor_cost * min(math.exp(features[0]) / LARGE, 1)
+        worth, margin = gains - cost * counts, _CAUTION * (features[0] < math.log(LARGE))
+        return int(counts[worth >= worth.max() - margin].max())
 
 
 def describe(index: Index, geometry: bool) -> Floats:
-    """The log size; with `geometry`, also 1 / the intrinsic dimension and the spread of log radii.
-
-    Geometry costs a search of every vertex, since a sample would depend on the vertices' order.
+    """The log size; with `geometry`, also 1 / the intrinsic dimension, the spread of log radii,
+    and how much faster distances grow among the far neighbours, as they do past a small class.
     """
     size = math.log(index.n_vertices)
     if not geometry:
         return np.array([size])
-    distances = neighbor_lengths(index, min(_PROBE, index.n_vertices - 1)).distances
-    logs = np.log(distances[np.isfinite(distances[:, -1])], dtype=np.float64)
-    if not len(logs):
-        return np.array([size, 0.5, 0.0])
-    return np.array([size, logs[:, -1].mean() - logs[:, :-1].mean(), logs[:, -1].std()])
+    distances = neighbor_lengths(index, min(_FAR, index.n_vertices - 1)).distances
+    logs = np.log(distances[np.isfinite(distances[:, -1])])
+    if not len(logs) or logs.shape[1] < 2:
+        return np.array([size, 0.5, 0.0, 0.0])
+    near, means = min(_NEAR, logs.shape[1]) - 1, logs.mean(axis=0, dtype=np.float64)
+    growth = means[near] - means[:near].mean()
+    bend = np.log((means[-1] - means[near] + 0.01) / (growth + 0.01))
+    return np.array([size, growth, logs[:, near].std(), bend])
 
 
 def quality_terms(features: Floats, counts: Floats) -> Floats:

@@ -1,53 +1,43 @@
-"""usage: python -m paper.experiments.fit_defaults [merging] [cut] [connecting] [quality]
+"""usage: python -m paper.experiments.fit_defaults [networks] [connecting] [quality]
 
-Rewrites the files in chameleon/fitted. Seeds from 1,000,000 up are never trained on.
+Rewrites the files in chameleon/fitted and paper/left_out. It needs the real sets.
+Seeds from 1,000,000 up are never trained on.
 """
 
 import sys
-from collections.abc import Callable, Sequence
+from collections import Counter
 from itertools import product, starmap
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
 
-from joblib import Parallel, delayed, parallel_config
+import numpy as np
+from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 
 import chameleon
-from chameleon.fitted.network import Network
-from chameleon.refit import fit_connecting_model, fit_quality_model
-from chameleon.runtime.threads import thread_limit
+from chameleon.refit import fit_connecting_model
 from paper.experiments.fit_defaults import neighbors
-from paper.experiments.fit_defaults.cut_examples import cut_examples
-from paper.experiments.fit_defaults.merge_examples import first_guess, merge_examples
-from paper.experiments.fit_defaults.training import train
+from paper.experiments.fit_defaults.networks import Trainer
+from paper.experiments.fit_defaults.problems import LIFELIKE, SHAPES, SKEWED, WIDE, Job
+from paper.experiments.real_sets import LEFT_OUT, real_names
 
-FOLDER = Path(chameleon.__file__).parent / "fitted"
-# Each round adds the pairs that the last round's score meets, and so its own mistakes.
-MERGE_ROUNDS = ((range(0, 400), 12), (range(400, 2400), 10), (range(2400, 11_000), 22))
-CUT_SEEDS = range(100_000, 109_000)
+SHIPPED = Path(chameleon.__file__).parent / "fitted"
+GENERATED = {SHAPES: 8500, WIDE: 1800, LIFELIKE: 2400, SKEWED: 1000}
 
 
-def collect(examples: Callable[[int, Network], Any], seeds: range, network: Network) -> list[Any]:
-    def single_threaded(seed: int) -> Any:
-        with thread_limit(1):
-            return examples(seed, network)
-
-    return Parallel()(delayed(single_threaded)(seed) for seed in seeds)
-
-
-def fit_merging(folder: Path = FOLDER, rounds: Sequence[tuple[range, int]] = MERGE_ROUNDS) -> None:
-    network, examples = first_guess(), []
-    for seeds, epochs in rounds:
-        examples += collect(merge_examples, seeds, network)
-        network = train(examples, epochs)
-    network.save(folder / "merging.npz")
+def jobs(generated: dict[str, int], each_real: int, first_seed: int = 0) -> list[Job]:
+    """So many problems from each source, shuffled."""
+    sources = [*Counter(generated).elements(), *real_names() * each_real]
+    order = np.random.default_rng(0).permutation(len(sources))
+    return [Job(sources[number], first_seed + int(number)) for number in order]
 
 
-def fit_cut(folder: Path = FOLDER, seeds: range = CUT_SEEDS) -> None:
-    found = collect(cut_examples, seeds, Network.load(folder / "merging.npz"))
-    choices = [choice for problem, _ in found for choice in problem]
-    train(choices, epochs=80, decay=0.3, batch=128, jitter=0.3).save(folder / "mixture.npz")
-    train([noise for _, noise in found], epochs=10).save(folder / "noise.npz")
+def fit_networks() -> None:
+    with TemporaryDirectory() as cache:
+        trainer = Trainer(jobs(GENERATED, 100), SHIPPED, LEFT_OUT, Path(cache))
+        trainer.fit_merging()
+        trainer.fit_boundaries()
+        trainer.fit_polish()
 
 
 def fit_connecting() -> None:
@@ -57,13 +47,13 @@ def fit_connecting() -> None:
 
 
 def fit_quality() -> None:
-    model = fit_quality_model(map(neighbors.quality_problem, neighbors.QUALITY_SEEDS))
-    model.save(model.shipped_path())
+    neighbors.fit_quality(
+        jobs({SHAPES: 900, WIDE: 300, LIFELIKE: 300}, 30, first_seed=200_000), SHIPPED, LEFT_OUT
+    )
 
 
 if __name__ == "__main__":
-    steps: dict[str, Callable[[], None]] = {"merging": fit_merging, "cut": fit_cut}
-    steps |= {"connecting": fit_connecting, "quality": fit_quality}
+    steps = {"networks": fit_networks, "connecting": fit_connecting, "quality": fit_quality}
     with threadpool_limits(1), parallel_config(n_jobs=-1):
         for name in sys.argv[1:] or steps:
             steps[name]()

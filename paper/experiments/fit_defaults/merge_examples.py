@@ -1,6 +1,5 @@
 """Examples for the merge score: the pairs that a given score meets on its own way up the tree."""
 
-import numba
 import numpy as np
 
 from chameleon.fitted.network import Layers, Network
@@ -9,7 +8,8 @@ from chameleon.merging.agenda import Agenda, join, new_agenda
 from chameleon.merging.features import NAMES, Describer, describe, new_describer, profile
 from chameleon.merging.fitted import FittedScore
 from chameleon.runtime.arrays import Floats, Ints
-from paper.experiments.fit_defaults.problems import SIZE_WEIGHT, prepared_problem
+from chameleon.runtime.kernels import kernel
+from paper.experiments.fit_defaults.problems import Problem
 from paper.experiments.fit_defaults.training import Examples
 
 SAMPLING_RATE, MOST_EXAMPLES = 8.0, 3000
@@ -26,20 +26,20 @@ def first_guess() -> Network:
     return Network(NAMES, Layers(-limit, limit, first, np.eye(2, 1), np.array([1, -5])))
 
 
-def merge_examples(seed: int, network: Network) -> Examples:
-    graph, parts, vertices, truth = prepared_problem(seed)
+def merge_examples(problem: Problem, rng: np.random.Generator, network: Network) -> Examples:
+    graph, parts, vertices, truth = problem
     statistics, geometry = part_statistics(graph, parts), graph.known_geometry()
-    order = FittedScore(SIZE_WEIGHT, network).merge_order(statistics, geometry)[0]
+    order = FittedScore(network=network).merge_order(statistics, geometry)[0]
     members = np.zeros((len(statistics.clusters), truth.max() + 2))
     np.add.at(members, (parts[vertices], truth + 1), 1)
     agenda, examples = new_agenda(statistics), np.empty((MOST_EXAMPLES, N_FEATURES + 2), np.float32)
     agenda.costs[:] = 0
-    describer, rng = new_describer(statistics, geometry), np.random.default_rng(seed)
+    describer = new_describer(statistics, geometry)
     count = _replay(agenda, statistics, describer, order, members, rng, examples)
     return Examples(NAMES, examples[:count].copy())
 
 
-@numba.njit
+@kernel
 def _replay(
     agenda: Agenda,
     statistics: Statistics,
@@ -78,14 +78,14 @@ def _replay(
     return count
 
 
-@numba.njit
+@kernel
 def _difference(a: Floats, b: Floats) -> float:
     """1 if two clusters share no true cluster, and 0 if they mostly hold the same ones."""
     cosine = (a * b).sum() / np.sqrt((a * a).sum() * (b * b).sum())
     return min(max((0.7 - cosine) / 0.5, 0.0), 1.0)
 
 
-@numba.njit
+@kernel
 def _is_background(members: Floats, totals: Floats) -> bool:
     """Mostly noise, and without a large piece of any true cluster."""
     main = members[1:].argmax() + 1

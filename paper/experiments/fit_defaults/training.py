@@ -10,7 +10,6 @@ from chameleon.fitted.network import Features, Layers, Network, feature_rows
 from chameleon.runtime.arrays import Floats
 
 LEARNING_RATE = 6e-3
-WIDTH = 64  # units in each hidden layer
 
 
 class Examples(NamedTuple):
@@ -27,12 +26,14 @@ def examples_of(features: Features, answers: Any, weights: Any) -> Examples:
 def train(
     sets: Sequence[Examples],
     epochs: int,
+    width: int = 64,
     decay: float = 0.03,
     batch: int = 1024,
     jitter: float = 0.0,
+    seed: int = 0,
 ) -> Network:
     """`jitter` blurs the features by that many standard deviations, where examples are few."""
-    rng, examples = np.random.default_rng(0), np.concatenate([each.rows for each in sets])
+    rng, examples = np.random.default_rng(seed), np.concatenate([each.rows for each in sets])
     examples = examples[rng.permutation(len(examples))].astype(np.float32, copy=False)
     features, answers, weights = examples[:, :-2], examples[:, -2], examples[:, -1]
     lowest, highest = np.quantile(features[:300_000], [5e-4, 1 - 5e-4], axis=0).astype(np.float32)
@@ -41,7 +42,7 @@ def train(
     features -= mean
     features /= spread
 
-    shapes = [(len(mean) + 1, WIDTH), (WIDTH + 1, WIDTH), (WIDTH + 1, 1)]
+    shapes = [(len(mean) + 1, width), (width + 1, width), (width + 1, 1)]
     values, gradient, momentum, power = np.zeros((4, sum(a * b for a, b in shapes)), np.float32)
     layers, slopes = _views(values, shapes), _views(gradient, shapes)
     for layer in layers:

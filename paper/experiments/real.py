@@ -1,0 +1,107 @@
+"""Chameleon beside its peers on real images, texts, cells and tables."""
+
+import random
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import HDBSCAN, KMeans
+from sklearn.neighbors import KNeighborsClassifier
+
+from chameleon import Chameleon
+from chameleon.experiments import Experiment, grid
+from chameleon.metrics import ari, cluster_count
+from chameleon.runtime.arrays import Floats, Ints
+from paper.experiments import methods, real_sets
+
+Found = Iterator[tuple[str, str, Ints]]  # the method, its mode, and its labels
+RESOLUTIONS = (0.25, 0.5, 1)
+UMAP_NEIGHBORS = 15
+
+
+def real(quick: bool) -> Experiment:
+    names = real_sets.real_names()
+    names = [name for name in names if name == "table_penguins" or not quick]
+    families = ["Chameleon", "plain"] if quick else FAMILIES
+    return Experiment(score_family, grid(problem=names, family=families), inputs=real_sets.LEFT_OUT)
+
+
+def score_family(problem: str, family: str) -> Iterator[dict[str, Any]]:
+    """Rows that a peer calls noise take their nearest cluster, which raises its score."""
+    points, truth, _ = real_sets.real_set(problem)
+    with warnings.catch_warnings(action="ignore"):  # of disconnected graphs and repeated rows
+        for method, mode, found in FAMILIES[family](problem, points, cluster_count(truth)):
+            score = ari(truth, _without_noise(points, found))
+            yield {"method": method, "mode": mode, "ari": score, "clusters": cluster_count(found)}
+
+
+def _without_noise(points: Floats, labels: Ints) -> Ints:
+    known = labels >= 0
+    if known.all() or not known.any():
+        return labels
+    return KNeighborsClassifier(1).fit(points[known], labels[known]).predict(points)
+
+
+def _chameleon(name: str, points: Floats, count: int) -> Found:
+    unseen: dict[str, Any] = real_sets.stages_without(name) | {
+        "n_neighbors": real_sets.neighbors_without(name)
+    }
+    metric = real_sets.real_set(name).metric
+    for method, options in {"Chameleon, left out": unseen, "Chameleon, as shipped": {}}.items():
+        for mode, given in ("given", count), ("auto", None):
+            yield method, mode, Chameleon(given, metric=metric, **options).fit_predict(points)
+
+
+def _plain(name: str, points: Floats, count: int) -> Found:
+    for method in ("k-means", "Genie", "Lumbermark"):
+        yield method, "given", methods.CUTS[method](points)(count)
+    yield "HDBSCAN", "auto", methods.hdbscan(points, 0.01)
+
+
+def _umap(name: str, points: Floats, count: int) -> Found:
+    from umap import UMAP
+
+    umap = UMAP(UMAP_NEIGHBORS, n_components=5, min_dist=0, random_state=0)
+    layout = umap.fit_transform(points)
+    yield "UMAP + k-means", "given", KMeans(count, n_init=3, random_state=0).fit_predict(layout)
+    for label, size in ("10 rows", 10), ("1%", max(10, len(points) // 100)):
+        yield f"UMAP + HDBSCAN, {label}", "auto", HDBSCAN(size, copy=True).fit_predict(layout)
+    leiden = partial(_leiden, sparse.triu(umap.graph_).tocoo())
+    yield "Leiden", "given", _at_count(leiden, count)
+    for resolution in RESOLUTIONS:
+        yield f"Leiden, resolution {resolution}", "auto", leiden(resolution)
+
+
+def _leiden(ties: Any, resolution: float) -> Ints:
+    import igraph
+
+    random.seed(0)  # igraph draws from Python's generator
+    graph = igraph.Graph(ties.shape[0], np.column_stack([ties.row, ties.col]))
+    found = graph.community_leiden("modularity", ties.data.tolist(), resolution)
+    return np.array(found.membership)
+
+
+def _at_count(leiden: Callable[[float], Ints], count: int) -> Ints:
+    """Bisect the resolution, and keep the result whose count is nearest."""
+    low, high, tried = 1e-3, 1e3, []
+    for _ in range(14):
+        tried.append(leiden(middle := (low * high) ** 0.5))
+        if (found := cluster_count(tried[-1])) == count:
+            break
+        low, high = (middle, high) if found < count else (low, middle)
+    return min(tried, key=lambda labels: abs(cluster_count(labels) - count))
+
+
+def _evoc(name: str, points: Floats, count: int) -> Found:
+    from evoc import EVoC
+
+    if points.shape[1] > 3:  # it fails on fewer
+        yield "EVoC", "auto", EVoC(random_state=0).fit_predict(points.astype(np.float32))
+
+
+# The methods of a family share work, such as one UMAP.
+FAMILIES = {"Chameleon": _chameleon, "plain": _plain, "UMAP": _umap, "EVoC": _evoc}
+EXPERIMENTS = (real,)

@@ -1,0 +1,60 @@
+"""The real labelled sets, and the folds in which each is left out of training."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler, normalize
+
+from chameleon.cutting import PolishedCut
+from chameleon.fitted.network import Network
+from chameleon.graph.neighbor_count import QualityModel
+from chameleon.merging import FittedScore
+from chameleon.runtime.arrays import Floats, Ints
+from paper.experiments.sources import located
+
+N_FOLDS = 5
+# For each fold, the models that were fitted without its sets.
+LEFT_OUT = [Path(__file__).parents[1] / "left_out" / str(fold) for fold in range(N_FOLDS)]
+
+
+class RealSet(NamedTuple):
+    points: Floats
+    labels: Ints  # unlabelled rows are -1
+    metric: str
+
+
+@cache
+def real_names() -> list[str]:
+    """Each starts with its kind: cells, image, table or text."""
+    return sorted(path.stem for path in located("real").glob("*.npz") if path.stem[:3] != "big")
+
+
+def fold_of(name: str) -> int:
+    """Dealt in order of name, so that each fold holds every kind."""
+    return real_names().index(name) % N_FOLDS
+
+
+@cache
+def real_set(name: str) -> RealSet:
+    """Tables are standardised, and rows under cosine distance have unit length."""
+    with np.load(located("real") / f"{name}.npz") as stored:
+        points, metric = stored["X"].astype(float), str(stored["metric"])
+        points = StandardScaler().fit_transform(points) if name.startswith("table") else points
+        labels = stored["y"].astype(int) - 1
+    return RealSet(normalize(points) if metric == "cosine" else points, labels, metric)
+
+
+def stages_without(name: str) -> dict[str, Any]:
+    """The default stages, with the networks that were fitted without this set."""
+    merging, mixture, boundaries = (
+        Network.load(LEFT_OUT[fold_of(name)] / f"{network}.npz")
+        for network in ("merging", "mixture", "boundaries")
+    )
+    cutting = PolishedCut(network=mixture, boundaries=boundaries)
+    return {"merging": FittedScore(network=merging), "cutting": cutting}
+
+
+def neighbors_without(name: str) -> QualityModel:
+    return QualityModel.load(LEFT_OUT[fold_of(name)] / QualityModel.shipped_path().name)

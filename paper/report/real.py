@@ -1,0 +1,31 @@
+"""Chameleon beside its peers on the real sets, in all and by kind of data."""
+
+import pandas as pd
+
+from paper.report import statistics
+from paper.report.ablations import by_problem
+from paper.report.content import Content
+
+LEFT_OUT, SHIPPED = "Chameleon, left out", "Chameleon, as shipped"
+MODES = {"given": "Count given", "auto": "Automatic cut"}
+
+
+def report(content: Content) -> None:
+    results, headline = content.results("real"), {}
+    for mode, title in MODES.items():
+        scores = by_problem(results[results["mode"] == mode], "method", "ari")
+        peers = scores.drop(columns=[LEFT_OUT, SHIPPED])
+        table = scores.groupby(lambda name: name.partition("_")[0].title()).mean().T
+        table.insert(0, "All", scores.mean())
+        table["p"] = statistics.paired_p_values(peers.rsub(scores[LEFT_OUT], axis=0))
+        table = table.sort_values("All", ascending=False).rename_axis(title)
+        content.tabulate(f"real_{mode}", table, ".3f", {"p": statistics.p_text})
+        best = peers.mean().idxmax()
+        headline[f"{title}, {len(scores)} real sets"] = {
+            "Chameleon, set left out": scores[LEFT_OUT].mean(),
+            "Trained on the set": scores[SHIPPED].mean(),
+            "Best peer": f"{peers[best].mean():.3f}, {best}",
+        }
+        content.note(".3f", **{f"real_{mode}": scores[LEFT_OUT].mean(), f"real_{mode}_peer": best})
+        content.note(".3f", **{f"real_{mode}_peer_ari": peers[best].mean()})
+    content.tabulate("headline_real", pd.DataFrame(headline).T.rename_axis("Mean ARI"))
