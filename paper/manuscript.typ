@@ -41,9 +41,11 @@
 #pad(x: 1.2cm, y: 0.6em)[
   *Abstract.* Chameleon clusters a nearest-neighbour graph by splitting it into small parts and
   merging them. We implement it as replaceable stages, measure what each contributes, and give a
-  default whose merge score is fitted on generated data. On #n("public_sets") public sets its mean
+  default whose merge score is fitted on generated and real data. On #n("public_sets") public sets its mean
   adjusted Rand index (ARI) is #n("given_ari") with the number of clusters given, against
   #n("given_peer_ari") for the best peer, and #n("auto_ari") without, against #n("auto_peer_ari").
+  On real sets, each left out of training, it scores #n("real_given") and #n("real_auto"), against
+  #n("real_given_peer_ari") and #n("real_auto_peer_ari").
   It clusters a million points in the plane in #n("million_seconds") s on #n("cores") cores. As the
   macro step of a stream clusterer it beats DBSCAN, and beats weighted k-means where clusters are
   not convex. On drifting blobs it does not help.
@@ -71,7 +73,8 @@ matter, how good a default with nothing to tune can be, and whether it is a bett
 *Graph.* Equal rows become one heavier vertex. Two vertices are joined if either is among the
 other's $k$ nearest. With $r_i$ the mean distance from $i$ to its neighbours, an edge of length $d$
 weighs $(1 + d^2 \/ 4 r_i r_j)^(-4)$, halved unless both ends list each other. Shortest bridges join
-the components. A regression of quality on $k$ and the number of rows chooses $k$.
+the components. A regression of quality on $k$, size and local geometry chooses $k$. No edge
+crosses a gap that dwarfs the spacing on both of its sides.
 
 *Parts.* Each vertex attaches itself to its closest neighbour, the groups are contracted, and small
 groups repeat the step. On the way back, one greedy pass at each level moves border vertices. The
@@ -84,9 +87,10 @@ clusters. A small network gives the odds from unit-free features: the border's w
 against each side's, the dip in density across it, and the sides' shapes. Every feature comes from
 sums that add up under merging, so no cluster is bisected again, as the original criterion requires.
 
-*Cut.* Without a count, merges at worse than even odds are undone. Unless the clusters are clearly
-apart, a Gaussian mixture is fitted from the same parts, and a second network keeps the likelier
-result. A third can mark noise. All three are trained on generated problems only.
+*Cut.* A second network judges each merge again, given the whole tree and any count, and the
+likeliest boundaries are undone. Unless the clusters are clearly apart, a Gaussian mixture is fitted
+from the same parts, and a third network keeps the likelier result. A fourth can mark noise. They are
+trained on generated problems, and all but the last on subsets of the real sets too.
 
 *Streams.* Any of the three summaries feeds any macro step. For Chameleon, the micro-clusters'
 weights set the density, and their radii lengthen the shortest edges. DenStream's radius and
@@ -124,11 +128,10 @@ average (#n("effect_partitioning_coarsest")), yet with grouping it is the defaul
 == The default's ingredients
 
 @ingredients changes one ingredient at a time, on the public suite and #n("generated_problems")
-generated problems. The automatic cut rests on the fitted score, and loses #n("loss_no_fitted_score")
-on the public suite with Shatovska's in its place. It loses #n("loss_no_edge_weights") without edge
-weights, though the networks were not retrained for that graph. The other ingredients are worth
-little each. Quality is flat over a wide range of $k$, and falls gently as uniform background is
-added (@sensitivity).
+generated problems. Under a common cut with no count, the public suite loses #n("loss_fitted_score")
+with Shatovska's score in place of the fitted one. The default loses #n("loss_no_edge_weights") without edge
+weights, though the networks were not retrained for that graph. Quality is flat over a wide range of
+$k$, and falls gently as uniform background is added (@sensitivity).
 
 #picture("ingredients")[The change in mean ARI when one ingredient is removed.] <ingredients>
 
@@ -154,10 +157,19 @@ default, since with separate clusters it is the size of the smallest.
 
 #results("connecting_times", words: 2)[Time to choose $k$ and build a connected graph.] <times>
 
-Our default regresses quality on $k$ instead. It ties with the best fixed $k$, chosen with
-hindsight, and does not beat it (@auto).
+Our default regresses quality on $k$ instead. @auto sets it against the best fixed $k$, chosen with
+hindsight.
 
 #results("auto_k")[The automatic $k$, by the mean of the ARI with and without the count.] <auto>
+
+== Real data
+
+@real-given and @real-auto score images, texts, cells and tables. The shipped default was trained on
+subsets of them, so the fair row is the one whose networks left each set out.
+
+#results("real_given")[Mean ARI on the real sets, with the count given.] <real-given>
+
+#results("real_auto")[Mean ARI on the real sets, with nothing given.] <real-auto>
 
 == Peers
 

@@ -22,7 +22,7 @@ from chameleon.pipeline import resolve
 from paper.experiments import scoring, sources
 from paper.experiments.fit_defaults.neighbors import CONNECTING_SEEDS, NOISE_LEVELS, study_points
 
-COUNTS = ("auto", 3, 4, 6, 8, 10, 12, 15, 20, 30, 50)
+COUNTS = ("auto", 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50)
 TEST_SEEDS = range(1_000_000, 1_000_072)
 COUNT_UP_TO = 60  # its time is cubic in k, so it is stopped here, and the saving is understated
 
@@ -33,13 +33,12 @@ def k_sweep(quick: bool) -> Experiment:
 
 def score_each_k(problem: str) -> Iterator[dict[str, Any]]:
     data = sources.problem(problem)
-    features = describe(build_index(data.points), geometry=True).round(3)
-    named = dict(zip(("log_size", "inverse_dimension", "spread"), features, strict=True))
+    log_size = describe(build_index(data.points), geometry=False)[0].round(3)
     for rule in COUNTS:
         model = Chameleon(n_neighbors=rule).fit(data.points)
         scores = {"given": scoring.with_count(model.cut, data)}
         scores["auto"] = best_ari(data.references, model.labels_)
-        yield {"rule": rule, "k": model.n_neighbors_, **scores, **named}
+        yield {"rule": rule, "k": model.n_neighbors_, **scores, "log_size": log_size}
 
 
 def connecting(quick: bool) -> Experiment:

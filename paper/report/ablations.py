@@ -35,7 +35,10 @@ def report(content: Content) -> None:
     }
     content.figures["ingredients"] = partial(_draw_changes, changes)
     losses = -changes["public", "auto"].mean()
-    content.note(".2f", **{f"loss_{name.replace(' ', '_')}": v for name, v in losses.items()})
+    fitted_score = losses["major cut, no fitted score"] - losses["major cut"]
+    content.note(
+        ".2f", loss_fitted_score=fitted_score, loss_no_edge_weights=losses["no edge weights"]
+    )
     content.note(",", generated_problems=len(scores["generated", "given"]))
 
     sweep = content.results("k_sweep").query("rule != 'auto'").astype({"rule": int})

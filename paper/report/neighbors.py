@@ -21,7 +21,6 @@ from paper.report.content import Content
 PUBLISHED = Path(__file__).with_name("published_neighbors.csv")
 PREDICTORS = {"components": "components", "tree": "spanning tree", "moments": "size and kurtosis"}
 RIVALS = {"sqrt": "√n", "counting": "counting up", "doubling": "doubling"}
-FEATURES = ["log_size", "inverse_dimension", "spread"]
 FAR_ABOVE = 2  # times the smallest k; the source gives no threshold
 
 
@@ -77,26 +76,21 @@ def _saving(test: pd.DataFrame, rival: str) -> dict[str, float]:
 
 
 def _quality(content: Content) -> QualityModel:
-    """Tabulate "auto" against fixed k, and return its form refitted to the generated problems."""
+    """Tabulate "auto" against fixed k; return a model of size alone, for the picture."""
     sweep = content.results("k_sweep")
     sweep["score"] = (sweep["given"] + sweep["auto"]) / 2
     scores = {suite: by_problem(rows, "rule", "score") for suite, rows in suites(sweep).items()}
-    features, fixed = sweep.groupby("problem")[FEATURES].first(), [str(k) for k in COUNTS]
+    features, fixed = sweep.groupby("problem")[["log_size"]].first(), [str(k) for k in COUNTS]
     seen = features.loc[scores["generated"].index].to_numpy(), scores["generated"][fixed].to_numpy()
-    geometric, rows = regress_quality(*seen), {}
+    rows = {}
     for suite, table in scores.items():
         best = table.drop(columns="auto").mean().idxmax()
         lead = statistics.mean_intervals((table["auto"] - table[best]).to_frame())
         rows[suite] = {"auto": table["auto"].mean(), "Best fixed k": best}
         rows[suite] |= {"Its score": table[best].mean()}
         rows[suite] |= {"Lead of auto": statistics.interval_text(lead, "+.3f").item()}
-    public = scores["public"]
-    chosen = {
-        name: str(geometric.best_count(features.loc[name].to_numpy())) for name in public.index
-    }
-    rows["public"]["With geometry"] = np.mean([public.loc[name, k] for name, k in chosen.items()])
     content.tabulate("auto_k", pd.DataFrame(rows).T.rename_axis("Problems"))
-    return regress_quality(seen[0][:, :1], seen[1])
+    return regress_quality(*seen)
 
 
 def _draw_surfaces(training: pd.DataFrame, quality: QualityModel, figure: Figure) -> None:
