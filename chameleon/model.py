@@ -10,6 +10,7 @@ import numpy as np
 from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
 from chameleon.graph.near_copies import pooled_weights
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
+from chameleon.graph.search import can_probe
 from chameleon.graph.search.members import between_members
 from chameleon.graph.search.remembering import remembering
 from chameleon.graph.structure import Graph
@@ -28,6 +29,7 @@ from chameleon.stages import (
     Cutter,
     GraphBuilder,
     Input,
+    MaybeApproximate,
     Merger,
     NoiseFinder,
     Partitioner,
@@ -86,9 +88,11 @@ class Model:
         self._check_parameters(metric)
         choices, seed, stopwatch = self._choices(), self._draw_seed(), Stopwatch()
         weights = None if sample_weight is None else checked_weights(sample_weight, row_count(X))
+        columns = X.shape[1] if can_probe(X, metric, self.metric_params) else 0
+        data = Input(metric, self.n_clusters, row_count(X), columns)
         with thread_limit(self.n_jobs), progress_bar(stopwatch) if self.verbose else nullcontext():
             with stopwatch.stage("graph"):
-                pipeline = Pipeline(choices, Input(metric, self.n_clusters), stopwatch)
+                pipeline = Pipeline(choices, data, stopwatch)
                 vertices, graph, k = self._graph_of(X, weights, radii, pipeline)
                 pooled = pooled_weights(graph, vertices.of_row, weights, self.n_clusters)
                 if pooled is not None:
@@ -126,13 +130,15 @@ class Model:
     def _graph_of(
         self, X: Any, weights: Floats | None, radii: Any, pipeline: Pipeline
     ) -> tuple[Vertices, Graph, int]:
-        vertices = vertices_of(X, weights, pipeline.data.metric, self.metric_params)
+        builder = pipeline.stages["graph"]
+        probes = builder.probes_for(row_count(X)) if isinstance(builder, MaybeApproximate) else None
+        vertices = vertices_of(X, weights, pipeline.data.metric, self.metric_params, probes)
         vertices.check_enough(self.n_clusters)
         pipeline.data = pipeline.data._replace(n_rows=vertices.n_rows, n_vertices=vertices.count)
         if vertices.index is None:
             return vertices, (from_networkx if is_networkx(X) else from_scipy)(X, weights), 0
         index, masses = remembering(vertices.index), np.bincount(vertices.of_row, weights)
-        k = choose_neighbors(self.n_neighbors, index, pipeline.stages["graph"], self.metric)
+        k = choose_neighbors(self.n_neighbors, index, builder, self.metric)
         if radii is not None:
             index = between_members(index, vertices.of_row, radii)
         return vertices, pipeline.build_graph(index, masses / masses.mean(), k), k

@@ -31,8 +31,9 @@ class Input(NamedTuple):
 
     metric: Any  # "adjacency" for a given graph
     n_clusters: int | None
-    n_rows: int = 0  # these two are known once the graph is built
-    n_vertices: int = 0
+    n_rows: int
+    probed_columns: int  # 0 unless the rows allow an approximate search
+    n_vertices: int = 0  # known once the rows are indexed
 
 
 class Level(NamedTuple):
@@ -71,6 +72,14 @@ class MaybeMutual(Protocol):
     @property
     def mutual(self) -> bool:
         """Whether an edge needs both of its ends to list each other."""
+
+
+@runtime_checkable
+class MaybeApproximate(Protocol):
+    """What a builder may offer, to be given an approximate index."""
+
+    def probes_for(self, n_rows: int) -> int | None:
+        """How many cells a search should look in; None for an exact one."""
 
 
 class Coarsener(Protocol):

@@ -43,17 +43,21 @@ def row_count(X: Any) -> int:
     return len(X) if is_networkx(X) else X.shape[0]
 
 
-def vertices_of(X: Any, weights: Floats | None, metric: Any, metric_params: Any) -> Vertices:
+def vertices_of(
+    X: Any, weights: Floats | None, metric: Any, metric_params: Any, probes: int | None
+) -> Vertices:
     """A row of weight zero takes no part, and stands at the vertex nearest to it."""
     if metric == "adjacency":
         count = row_count(X)
         return Vertices(None, None, np.arange(count, dtype=np.int32), count, count)
-    index = build_index(X, metric, metric_params)
+    index = build_index(X, metric, metric_params, probes)
     if weights is None or weights.all():
         return Vertices(index, None, index.vertex_of_row, index.n_vertices, X.shape[0])
     kept = np.flatnonzero(weights)
     columns = kept if metric == "precomputed" else None
-    index = build_index(X[kept] if columns is None else X[kept][:, kept], metric, metric_params)
+    index = build_index(
+        X[kept] if columns is None else X[kept][:, kept], metric, metric_params, probes
+    )
     vertices = Vertices(
         index, columns, np.empty(len(weights), np.int32), index.n_vertices, len(kept)
     )

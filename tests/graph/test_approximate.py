@@ -1,31 +1,74 @@
+import pickle
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from chameleon import Chameleon
+from chameleon import Chameleon, graph
 from chameleon.graph import ApproximateGraph, UnionGraph
 from chameleon.graph.search import build_index
+from chameleon.stages import Input
 
-pytest.importorskip("faiss")
-POINTS, TRUTH = make_blobs(6000, 40, centers=12, random_state=0)
-
-
-@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
-def test_probing_every_cell_is_exact(metric):
-    index = build_index(POINTS, metric)
-    found = ApproximateGraph(probes=1000).find_neighbors(index, 5)
-    exact = UnionGraph().find_neighbors(index, 5)
-    assert np.mean(found.indices == exact.indices) > 0.999
-    np.testing.assert_allclose(found.distances, exact.distances, rtol=1e-3)
+POINTS, TRUTH = make_blobs(10_000, 40, centers=12, random_state=0)
 
 
-@pytest.mark.parametrize("graph", ["approximate", ApproximateGraph(probes=1)])
-def test_clusters_as_the_exact_graph_does(graph):
-    model = Chameleon(12, metric="cosine", graph=graph).fit(POINTS)
+def by_row(index, k):
+    return index.neighbors(k).distances[index.vertex_of_row] * np.float64(index.unit)
+
+
+@settings(max_examples=15)
+@given(
+    st.integers(2, 1500),
+    st.integers(2, 70),
+    st.sampled_from(["euclidean", "cosine"]),
+    st.sampled_from([np.float32, np.float64]),
+    st.sampled_from([1e-12, 1, 1e12]),
+)
+def test_probing_every_cell_is_exact(n, width, metric, kind, unit):
+    points = (unit * np.random.default_rng(n).normal(size=(n, width))).astype(kind)
+    k, index = min(5, n - 1), build_index(points, metric, probes=1000)
+    expected = np.sort(cdist(points, points, metric), axis=1)[:, 1 : k + 1]
+    np.testing.assert_allclose(by_row(index, k), expected, rtol=1e-2, atol=1e-6 * expected.max())
+
+
+def test_few_probes_find_most_neighbours_beside_far_rows_and_copies():
+    points = np.r_[POINTS, POINTS[:500], POINTS[:300] + 1e7, np.full((1, 40), -1e11)]
+    index = build_index(points, probes=8)
+    assert index.n_vertices == len(points) - 500
+    assert np.isclose(by_row(index, 8), by_row(build_index(points), 8), rtol=1e-4).mean() > 0.97
+
+
+@pytest.mark.parametrize("builder", ["approximate", ApproximateGraph(probes=1)])
+def test_clusters_and_predicts_as_the_exact_graph_does(builder):
+    model = Chameleon(12, metric="cosine", graph=builder).fit(POINTS.astype(np.float32))
     assert adjusted_rand_score(TRUTH, model.labels_) == 1
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(POINTS), model.labels_)
+    assert np.array_equal(model.predict(sparse.csr_array(POINTS[:9])), model.labels_[:9])
 
 
-def test_other_metrics_are_refused():
+def test_neither_the_order_of_rows_nor_threads_change_the_graph():
+    points = np.random.default_rng(0).normal(size=(10_000, 20))
+    first = Chameleon(3, graph="approximate", n_jobs=1).fit(points)
+    second = Chameleon(3, graph="approximate", n_jobs=3).fit(points[::-1])
+    assert np.array_equal(first.graph_.indices, second.graph_.indices)
+    assert np.array_equal(first.labels_, second.labels_[::-1])
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "expected"),
+    [(100_000, 384, ApproximateGraph), (100_000, 10, UnionGraph), (5000, 3000, UnionGraph)],
+)
+def test_the_default_is_approximate_only_where_exact_is_slow(rows, columns, expected):
+    assert type(graph.auto(Input("cosine", None, rows, columns))) is expected
+
+
+def test_other_metrics_and_bad_rows_are_refused():
     with pytest.raises(ValueError, match="Euclidean or cosine"):
         Chameleon(metric="manhattan", graph="approximate").fit(POINTS)
+    with pytest.raises(ValueError, match="Row 10000 is all zeros"):
+        Chameleon(metric="cosine", graph="approximate").fit(np.r_[POINTS, np.zeros((1, 40))])

@@ -15,9 +15,9 @@ _SENTINEL_GAP, _VAST_GAP = 4.0, 1e30  # times the next longest distance
 _SAMPLE = 1024
 
 
-def as_matrix(X: Any, n_columns: int | None = None) -> Any:
+def as_matrix(X: Any, n_columns: int | None = None, keep_float32: bool = False) -> Any:
     """`X` as finite floats: a canonical CSR copy, or an array that may be the caller's."""
-    X = _as_table(X, n_columns, keep_float32=False)
+    X = _as_table(X, n_columns, keep_float32)
     values = stored_values(X)
     if not -_LARGEST <= float(values.min(initial=0)) <= float(values.max(initial=0)) <= _LARGEST:
         refuse_values(X, ~np.isfinite(values), "contains NaN or infinity")

@@ -8,7 +8,7 @@ import numpy as np
 from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.blas import single_threaded_blas
 
-_SAMPLE, _MEDIAN_SAMPLE = 2048, 255
+SAMPLE, _MEDIAN_SAMPLE = 2048, 255
 _EXACT_COLUMNS = 128  # up to here points and their distances give the same axes
 _LANDMARKS, _EXTRA_LANDMARKS = 64, 72
 _FAR = 3.0  # times the radius that holds all but a hundredth of the rows
@@ -47,7 +47,7 @@ def principal_components(points: Floats, max_columns: int, trusted: Mask | bool 
         return points
     near = np.flatnonzero(is_near(np.einsum("ij,ij->i", points, points)) & trusted)
     if points.shape[1] > _EXACT_COLUMNS:
-        return project(points, points[near[evenly_spaced(len(near), _SAMPLE)]], max_columns)
+        return project(points, points[near[evenly_spaced(len(near), SAMPLE)]], max_columns)
     bulk = points if len(near) == len(points) else points[near]
     with single_threaded_blas():
         mean = np.ones(len(bulk)) @ bulk / len(bulk)
@@ -60,13 +60,19 @@ def principal_components(points: Floats, max_columns: int, trusted: Mask | bool 
 
 @single_threaded_blas()
 def project(points: Any, sample: Any, max_columns: int) -> Floats:
-    """Dense or sparse `points` on the sample's principal axes, found by subspace iteration."""
+    """Dense or sparse `points` on the sample's principal axes."""
+    return points @ leading_axes(sample, max_columns)
+
+
+@single_threaded_blas()
+def leading_axes(sample: Any, max_columns: int) -> Floats:
+    """The principal axes, as columns, found by subspace iteration."""
     mean = np.asarray(sample.mean(axis=0)).ravel()
     axes = np.random.default_rng(0).standard_normal((len(mean), max_columns + _SPARE_AXES))
     for _ in range(_ITERATIONS):
         scores = np.linalg.qr(sample @ axes - mean @ axes).Q
         axes = sample.T @ scores - np.outer(mean, scores.sum(axis=0))
-    return points @ np.linalg.svd(axes, full_matrices=False).U[:, :max_columns]
+    return np.linalg.svd(axes, full_matrices=False).U[:, :max_columns]
 
 
 @single_threaded_blas()

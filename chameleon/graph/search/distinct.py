@@ -16,7 +16,13 @@ _GRAIN = 1 << 16
 
 
 def distinct_rows(points: Floats) -> tuple[Floats, Ints]:
-    """Return a copy of the distinct rows, and every row's place among them.
+    """Return a copy of the distinct rows, and every row's place among them."""
+    firsts, place_of_row = distinct_places(points)
+    return points.take(firsts, axis=0), place_of_row
+
+
+def distinct_places(points: Floats) -> tuple[Ints, Ints]:
+    """Return one row of each kind, and every row's place among those.
 
     Rows are sorted by their height along a direction that no grid lines up with, so equal rows
     become adjacent, and scaling or shifting the data keeps the order.
@@ -32,7 +38,7 @@ def distinct_rows(points: Floats) -> tuple[Floats, Ints]:
             points, direction, typical, row_mask, start, stop, heights, words
         ),
         n_rows,
-        _GRAIN,
+        max(_GRAIN // max(n_columns // 8, 1), 1),
     )
     words.sort()  # several times as fast as an argsort of the heights
     order, levels = words & row_mask, words & ~row_mask
@@ -45,7 +51,7 @@ def distinct_rows(points: Floats) -> tuple[Floats, Ints]:
         is_new, _ = _mark_new_rows(points, order, levels)
     place_of_row = np.empty(n_rows, np.int32)
     place_of_row[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return points.take(order[is_new], axis=0), place_of_row
+    return order[is_new], place_of_row
 
 
 def distinct_sparse_rows(points: Any) -> tuple[Any, Ints]:

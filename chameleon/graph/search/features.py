@@ -9,23 +9,28 @@ from scipy import sparse
 
 from chameleon.graph.search.all_pairs import FunctionSearcher
 from chameleon.graph.search.checks import as_matrix, refuse_size, stored_values
-from chameleon.graph.search.distinct import distinct_rows, distinct_sparse_rows
+from chameleon.graph.search.distinct import distinct_places, distinct_rows, distinct_sparse_rows
 from chameleon.graph.search.index import Index
 from chameleon.graph.search.kdtree import KdTreeSearcher
 from chameleon.graph.search.keys import VERTEX_MASK
 from chameleon.graph.search.metrics import GIVEN, SCIPY, Metric
+from chameleon.graph.search.probing import CellSearcher
 from chameleon.graph.search.products import ProductSearcher
 from chameleon.graph.search.scipy_metrics import ScipySearcher
 from chameleon.graph.search.searcher_index import SearcherIndex
 from chameleon.graph.search.sparse_rows import SparseRowSearcher
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.threads import map_ranges
 
 MAX_TREE_COLUMNS = 32
 MAX_WIDE_ROWS = 2_000_000
+MAX_PROBED_VALUES = 8_000_000_000  # rows times columns
 MAX_FUNCTION_ROWS = 20_000
 MAX_SCIPY_ROWS = 50_000
 _DENSE_ENOUGH = 0.1  # the share of stored entries from which a sparse matrix is searched as dense
 _COST_BITS = 400  # the data's extent costs 2 ** this: room for tiny gaps, and for far queries
+_FLOAT32_BITS, _FARTHEST_QUERY = 36, 2.0**52  # the same, where float32 must hold the squares
+_VALUES_PER_BLOCK = 40_000
 
 
 def index_features(X: Any, metric: Metric) -> Index:
@@ -47,6 +52,46 @@ def index_features(X: Any, metric: Metric) -> Index:
     use_products = is_wide and metric.p == 2
     searcher = ProductSearcher(points) if use_products else KdTreeSearcher(points, metric.p)
     return SearcherIndex(searcher, _inverse(searcher.order)[vertex_of_row], prepare, metric, scale)
+
+
+def index_cells(X: Any, metric: Metric, probes: int) -> Index:
+    """An approximate index. It keeps one copy of the rows, in float32 if they came so."""
+    X = as_matrix(X, keep_float32=True)
+    refuse_size(len(X), MAX_PROBED_VALUES // X.shape[1], f"Search in {X.shape[1]} columns")
+    points = _embedded(X, metric, X.dtype)
+    bits = _FLOAT32_BITS - np.frexp(max(points.max(), -points.min()))[1]
+    scale = 2.0 ** min(int(bits), np.finfo(points.dtype).maxexp - 1)
+    points *= scale
+    rows, place_of_row = distinct_places(points)
+    searcher = CellSearcher(points, rows, probes)
+    vertex_of_first = np.empty(len(points), np.int32)
+    vertex_of_first[searcher.cells.rows] = np.arange(len(rows))
+    prepare = partial(_prepare_probes, X.shape[1], metric, points.dtype, scale)
+    return SearcherIndex(searcher, vertex_of_first[rows][place_of_row], prepare, metric, scale)
+
+
+def _embedded(X: Floats, metric: Metric, kind: Any, scale: float | None = None) -> Floats:
+    """A copy, made block by block, so that no float64 one of the whole is needed."""
+    points = np.empty(X.shape, kind)
+
+    def embed(start: int, stop: int) -> None:
+        block = metric.embed(X[start:stop].astype(np.float64))
+        if scale:
+            with np.errstate(over="ignore"):
+                block = np.clip(block * scale, -_FARTHEST_QUERY, _FARTHEST_QUERY)
+        points[start:stop] = block
+
+    try:
+        map_ranges(embed, len(X), 1 + _VALUES_PER_BLOCK // X.shape[1])
+    except ValueError:
+        metric.embed(X)  # raises again, with the row's number in the whole
+        raise
+    return points
+
+
+def _prepare_probes(n_columns: int, metric: Metric, kind: Any, scale: float, rows: Any) -> Floats:
+    X = as_matrix(rows, n_columns, keep_float32=True)
+    return _embedded(X.toarray() if sparse.issparse(X) else X, metric, kind, scale)
 
 
 def index_by_function(X: Any, function: Callable[[Floats, Floats], float]) -> Index:

@@ -45,6 +45,3 @@ class Index(Protocol):
 
         Their Euclidean distances approximate `stored distance ** (1 / power)`.
         """
-
-    def vectors(self) -> Floats | None:
-        """The vertices as float32 rows, if lengths are plain Euclidean distances between them."""

@@ -57,10 +57,10 @@ class ProductSearcher(ScanningSearcher):
 
 
 @vector_kernel
-def _squared_distance(a: Floats, i: int, b: Floats, j: int) -> float:
+def squared_distance(a: Floats, i: int, b: Floats, j: int) -> float:
     total = 0.0
     for column in range(a.shape[1]):
-        total += (a[i, column] - b[j, column]) ** 2
+        total += np.float64(a[i, column] - b[j, column]) ** 2
     return total
 
 
@@ -68,7 +68,7 @@ def _squared_distance(a: Floats, i: int, b: Floats, j: int) -> float:
 def _measure_gaps(queries: Floats, centres: Floats, gaps: Floats) -> None:
     for block in range(len(centres)):
         for query in range(len(queries)):
-            cost = _squared_distance(queries, query, centres, block)
+            cost = squared_distance(queries, query, centres, block)
             gaps[query, block] = min(np.sqrt(cost), _FARTHEST)
 
 
@@ -124,6 +124,4 @@ def _scan_blocks(
                 for i in range(group * WIDTH, min((group + 1) * WIDTH, stop - start)):
                     vertex = start + i
                     if flat_floors[i] < best[query, last] and components[vertex] != owners[query]:
-                        offer(
-                            best, query, _squared_distance(queries, query, points, vertex), vertex
-                        )
+                        offer(best, query, squared_distance(queries, query, points, vertex), vertex)

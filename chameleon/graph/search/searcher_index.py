@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from chameleon.graph.search.bridges import spanning_edges
-from chameleon.graph.search.coordinates import centred, evenly_spaced
+from chameleon.graph.search.coordinates import evenly_spaced
 from chameleon.graph.search.index import Edges, Neighbors
 from chameleon.graph.search.keys import MIN_COST, VERTEX_MASK, costs_of
 from chameleon.graph.search.metrics import Metric, unchanged
@@ -79,17 +79,6 @@ class SearcherIndex:
         if positions is not None:
             positions /= self._length
         return positions
-
-    def vectors(self) -> Floats | None:
-        rows = self._searcher.rows(slice(None))
-        if (
-            self._metric.p != 2
-            or self._metric.bend is not unchanged
-            or type(rows) is not np.ndarray
-        ):
-            return None
-        offsets = centred(rows)
-        return np.divide(offsets, self._length, out=offsets).astype(np.float32)
 
     def _typical_length(self) -> float:
         """The median distance to the nearest neighbour, which outliers do not move."""
