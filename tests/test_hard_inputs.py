@@ -165,3 +165,24 @@ def test_rows_without_weight_do_not_count_as_repeats():
 def test_too_many_neighbours_are_refused_before_they_are_listed():
     with pytest.raises(ValueError, match="limited to 2,500 for 40,000 distinct rows"):
         Chameleon(n_neighbors=20_000).fit(np.arange(40_000.0)[:, None])
+
+
+def test_classes_under_thousands_of_noisy_columns():
+    rng, truth = np.random.default_rng(0), np.arange(3000) % 3
+    points = rng.normal(size=(3000, 3000))
+    points[:, :2] += np.array([[0, 0], [10, 0], [0, 10]])[truth]
+    assert adjusted_rand_score(truth, cluster(points, 3)) > 0.95
+
+
+@pytest.mark.parametrize("draw", ["standard_normal", "random", "lognormal", "exponential"])
+def test_one_cloud_is_one_cluster(draw):
+    rng = np.random.default_rng(0)
+    shapes = np.round(10 ** rng.uniform([2, 0], [3.7, 1.8], (20, 2))).astype(int)
+    assert sum(cluster(getattr(rng, draw)(size=shape)).max() > 0 for shape in shapes) <= 1
+
+
+@pytest.mark.parametrize("rows", [300, 5000, 60_000])
+def test_discrete_answers_do_not_get_worse_as_they_grow(rows):
+    rng, truth = np.random.default_rng(rows), np.arange(rows) % 2
+    bits = truth[:, None] ^ (rng.random((rows, 11)) < 0.08)
+    assert adjusted_rand_score(truth, cluster(bits)) > 0.95

@@ -6,11 +6,10 @@ Any set of merges can then be undone, and not only the last ones.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
+from scipy import sparse
 
 from chameleon.graph.groups import compact
-from chameleon.graph.structure import Graph
-from chameleon.runtime.arrays import Floats, Ints, Mask
+from chameleon.runtime.arrays import Csr, Floats, Ints, Mask
 from chameleon.runtime.kernels import kernel
 
 
@@ -58,13 +57,14 @@ def branches_of(linkage: Floats, part_masses: Floats) -> Branches:
     return Branches(children, masses / masses[-1])
 
 
-def spread(graph: Graph, cores: Ints) -> Ints:
+def spread(csr: Csr, cores: Ints) -> Ints:
     """Give each vertex labelled -1 the label nearest along edges of length 1 / weight."""
-    loose = cores < 0
-    if loose.any():
-        lengths = graph.to_scipy().astype(np.float64)
-        lengths.data = 1 / lengths.data
-        rim = np.flatnonzero(~loose & (lengths @ loose > 0))
+    if (loose := cores < 0).any():
+        from scipy.sparse.csgraph import dijkstra  # slow to import, and seldom needed
+
+        indptr, indices, weights = csr
+        lengths = sparse.csr_array((1 / weights.astype(np.float64), indices, indptr))
+        rim = np.flatnonzero(~loose & np.logical_or.reduceat(loose[indices], indptr[:-1]))
         nearest = dijkstra(lengths, indices=rim, min_only=True, return_predecessors=True)[2]
         cores[loose] = cores[nearest[loose]]
     return compact(cores)

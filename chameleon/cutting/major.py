@@ -49,4 +49,4 @@ class MajorCut:
             return np.zeros(graph.n_vertices, np.int32)
         is_sizeable = lighter >= min(least, np.sort(lighter)[1 - count])
         cores = branches.cores(branches.to_undo(is_sizeable, count))  # of equals, the last
-        return Greedy(self.passes).refine(graph, spread(graph, cores[tree.parts]), np.inf)
+        return Greedy(self.passes).refine(graph, spread(graph.csr, cores[tree.parts]), np.inf)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from chameleon.cutting.boundaries import boundary_features, priorities, specks
 from chameleon.cutting.branches import branches_of, spread
@@ -12,9 +11,9 @@ from chameleon.cutting.count import part_clusters_at
 from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.second_opinion import mixture_alternative
 from chameleon.fitted.network import Network, shipped_network
-from chameleon.graph.groups import compact
-from chameleon.graph.statistics import MASS, VOLUME, WEIGHT, Statistics, part_statistics
-from chameleon.graph.structure import Graph, kernel_csr
+from chameleon.graph.groups import compact, members_by_group
+from chameleon.graph.statistics import MASS, WEIGHT, Statistics, leak, part_statistics
+from chameleon.graph.structure import Graph
 from chameleon.refinement.greedy import Greedy
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_range
@@ -85,16 +84,14 @@ class PolishedCut:
         odds = (self.boundaries or shipped_network("boundaries")).log_odds(features)
         undone = branches.to_undo(priorities(odds, branches, statistics, evidence, count), count)
         labels = _without_loose(statistics, branches.cores(undone))
-        if count is None:
-            labels = _without_loose(statistics, np.where(specks(labels, statistics), -1, labels))
+        if count is None and (is_speck := specks(labels, statistics)).any():
+            labels = _without_loose(statistics, np.where(is_speck, -1, labels))
         kept, crossed = odds[~undone], evidence.log_odds[undone]
         return Draft(labels, np.array([kept.max(initial=-np.inf), crossed.min(initial=np.inf)]))
 
     def settled(self, graph: Graph, parts: Ints, statistics: Statistics, labels: Ints) -> Ints:
         """Each vertex's cluster once the border vertices have moved. `labels` are the parts'."""
-        ends = labels[statistics.ends]
-        leak = 2 * statistics.borders[ends[:, 0] != ends[:, 1], WEIGHT].sum()
-        if leak < _WORTH_MOVING * statistics.clusters[:, VOLUME].sum():
+        if leak(statistics, labels) < _WORTH_MOVING:
             return labels[parts]
         if graph.known_geometry().unevenness:  # a neighbour pulls as all its copies would
             pulls = graph.weights * graph.vertex_weights[graph.indices]
@@ -106,7 +103,7 @@ def _without_loose(statistics: Statistics, cores: Ints) -> Ints:
     """Spread the cores over the graph of the parts, which needs no pass over the edges."""
     if cores.min() >= 0:
         return compact(cores)
-    clusters, _, _, ends, borders = statistics
-    pairs = (ends.ravel(), ends[:, ::-1].ravel())
-    ties = sparse.csr_array((borders[:, WEIGHT].repeat(2).astype(np.float32), pairs))
-    return spread(Graph(*kernel_csr(ties), clusters[:, MASS].copy()), cores)
+    sources, targets = statistics.ends.ravel(), statistics.ends[:, ::-1].ravel()
+    indptr, order = members_by_group(sources)
+    ties = statistics.borders[order // 2, WEIGHT].astype(np.float32)
+    return spread((indptr, targets[order], ties), cores)

@@ -71,6 +71,13 @@ def part_statistics(graph: Graph, parts: Ints) -> Statistics:
     return Statistics(clusters, centres, scatters, ends, borders)
 
 
+def leak(statistics: Statistics, labels: Ints) -> float:
+    """The share of all edge weight that lies between clusters. `labels` are the parts'."""
+    ends = labels[statistics.ends]
+    crossing = statistics.borders[ends[:, 0] != ends[:, 1], WEIGHT].sum()
+    return 2 * crossing / statistics.clusters[:, VOLUME].sum()
+
+
 def _mark_bridges(geometry: Geometry, parts: Ints, ends: Ints, borders: Floats) -> None:
     sources, targets, lengths = geometry.bridges
     pairs = np.sort(np.column_stack([parts[sources], parts[targets]]), axis=1)
