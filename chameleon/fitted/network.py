@@ -81,7 +81,8 @@ def shipped_network(name: str) -> Network:
 
 def feature_rows(features: Features) -> Floats:
     """A float32 row for each case."""
-    rows = np.empty((max(map(np.size, features.values())), len(features)), np.float32)
+    lengths = [len(values) for values in features.values() if isinstance(values, np.ndarray)]
+    rows = np.empty((max(lengths, default=1), len(features)), np.float32)
     for column, values in enumerate(features.values()):
         rows[:, column] = values
     return rows

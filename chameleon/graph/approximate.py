@@ -12,10 +12,11 @@ FEWEST_ROWS = 10_000  # below this, exact search is as fast
 class ApproximateGraph(UnionGraph):
     """Looks for neighbours only in the `probes` nearest cells, of about 160 rows each.
 
-    It needs dense rows under Euclidean or cosine distance.
+    It needs dense rows under Euclidean or cosine distance. The cells are the index's, so that
+    `predict` uses them too; to run this stage alone, pass `probes` to `build_index`.
     """
 
-    probes: int = 12
+    probes: int = 10
 
     def __post_init__(self) -> None:
         super().__post_init__()

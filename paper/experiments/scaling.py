@@ -22,6 +22,7 @@ from chameleon.metrics import ari
 from chameleon.runtime.arrays import Floats
 from chameleon.runtime.threads import thread_limit
 from paper.experiments import sources
+from paper.experiments.real_sets import real_set
 from paper.experiments.speed_inputs import CASES, blobs, lattice_stream, topics
 from paper.experiments.timing import fastest, seconds
 from streaming import DenStream
@@ -88,22 +89,28 @@ def time_input(input: str) -> Iterator[dict[str, Any]]:
 
 
 def embeddings(quick: bool) -> Experiment:
-    methods = ("exact", "approximate") if quick else ("exact", "approximate", "evoc")
-    return Experiment(
-        fit_embeddings, grid(method=methods, rows=1000 if quick else 60_000), timed=True
+    methods = ("exact", "default") if quick else ("exact", "default", "evoc")
+    cells = grid(data="topics" if quick else ("topics", "fashion"), method=methods)
+    return Experiment(partial(fit_embeddings, 1000 if quick else 60_000), cells, timed=True)
+
+
+def fit_embeddings(rows: int, data: str, method: str) -> dict[str, float]:
+    vectors, truth, metric = (
+        (*topics(rows), "cosine") if data == "topics" else real_set("big_fashion")
     )
-
-
-def fit_embeddings(method: str, rows: int) -> dict[str, float]:
-    vectors, truth = topics(rows)
+    vectors = vectors.astype(np.float32)
     if method == "evoc":
         from evoc import EVoC  # compiles on import
 
         model = EVoC(random_state=0)
     else:
-        model = Chameleon(metric="cosine", graph="union" if method == "exact" else method)
-    model.fit(vectors[:6000])  # compiles
-    return {"seconds": seconds(partial(model.fit, vectors)), "ari": ari(truth, model.labels_)}
+        model = Chameleon(metric=metric, graph="union" if method == "exact" else "auto")
+    model.fit(vectors[: 6000 if method == "exact" else 25_000])  # compiles
+    figures = {"rows": len(vectors), "columns": vectors.shape[1]}
+    return figures | {
+        "seconds": seconds(partial(model.fit, vectors)),
+        "ari": ari(truth, model.labels_),
+    }
 
 
 def stream_speed(quick: bool) -> Experiment:

@@ -35,7 +35,7 @@ def report(content: Content) -> None:
     content.tabulate("input_kinds", kinds, rounded, _COUNTS)
     content.note(",", input_kinds=len(kinds), twice_as_fast=(kinds["Times faster"] >= 2).sum())
 
-    embeddings = content.results("embeddings").rename(columns=str.capitalize).set_index("Method")
+    embeddings = content.results("embeddings").rename(columns=str.capitalize).set_index("Data")
     content.tabulate(
         "embeddings",
         embeddings.rename(columns={"Ari": "ARI"}),

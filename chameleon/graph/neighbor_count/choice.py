@@ -30,7 +30,7 @@ RULES: dict[str, Callable[[Index, bool], int]] = {
 
 def check_neighbors(choice: Any) -> None:
     """Accept a positive integer, a name in `RULES`, or a model."""
-    if isinstance(choice, type) or not isinstance(choice, NeighborModel):
+    if isinstance(choice, str | type) or not isinstance(choice, NeighborModel):
         check_count("n_neighbors", choice, *RULES)
 
 
