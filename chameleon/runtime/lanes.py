@@ -1,7 +1,7 @@
 """A numba value holding one float64 for each of `WIDTH` queries, worked on all at once.
 
 These are LLVM's portable vectors: each CPU gets its widest instructions, and nothing hangs on the
-compiler choosing to vectorise a loop. The functions exist only inside kernels.
+compiler choosing to vectorise a loop. The operations exist only inside kernels.
 """
 
 import operator
@@ -14,10 +14,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from chameleon.runtime.arrays import Ints
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
 
 WIDTH = 16
+_CACHE_LINE = 64  # bytes
 
 _FLOATS = ir.VectorType(ir.DoubleType(), WIDTH)
 _WORDS = ir.VectorType(ir.IntType(64), WIDTH)
@@ -37,6 +38,13 @@ class _LanesModel(models.PrimitiveModel):
 Lanes = Any
 _LANES = LanesType()
 _ROWS, _INT_ROWS = types.float64[:, ::1], types.int32[:, ::1]
+
+
+def aligned_rows(n_rows: int) -> Floats:
+    """Zeroed rows of lanes that start on a cache line, so that no load straddles two."""
+    room = np.zeros((n_rows + 1) * WIDTH)
+    first = -room.ctypes.data % _CACHE_LINE // room.itemsize
+    return room[first : first + n_rows * WIDTH].reshape(n_rows, WIDTH)
 
 
 def _operation(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -119,10 +127,20 @@ def multiply_add(builder: Any, a: Any, b: Any, addend: Any) -> Any:
     return _call(builder, "fmuladd", a, b, addend)
 
 
+def _less_bits(builder: Any, a: Any, b: Any) -> Any:
+    mask = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
+    return builder.zext(mask, ir.IntType(64))
+
+
+@_operation(types.int64, _LANES, _LANES)
+def less_bits(builder: Any, a: Any, b: Any) -> Any:
+    """A bit for each lane in which `a < b`."""
+    return _less_bits(builder, a, b)
+
+
 @_operation(types.boolean, _LANES, _LANES)
 def any_less(builder: Any, a: Any, b: Any) -> Any:
-    mask = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
-    return builder.icmp_unsigned("!=", mask, mask.type(0))
+    return builder.icmp_unsigned("!=", _less_bits(builder, a, b), ir.IntType(64)(0))
 
 
 @_operation(_LANES, _LANES, _LANES, _LANES)
@@ -147,12 +165,13 @@ def position_in_row(table: Ints, row: int, value: int) -> int:
     for first in range(0, width, WIDTH):
         matches = _matching_lanes(table, (row * width + first, width - first), np.int32(value))
         if matches or first + WIDTH >= width:
-            return first + _trailing_zeros(matches) if matches else -1
+            return first + lowest_bit(matches) if matches else -1
     return -1
 
 
-@_operation(types.uint32, types.uint32)
-def _trailing_zeros(builder: Any, bits: Any) -> Any:
+@_operation(types.int64, types.int64)
+def lowest_bit(builder: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
     return builder.cttz(bits, cgutils.false_bit)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import kernel, vector_kernel
-from chameleon.runtime.lanes import WIDTH
+from chameleon.runtime.lanes import WIDTH, aligned_rows
 from chameleon.runtime.threads import map_ranges, thread_count
 
 _SMALLEST_SHARE = 4000  # points in a subtree that a thread takes whole
@@ -17,6 +17,7 @@ class KdTree(NamedTuple):
     """Nodes are in preorder: a node's left child is the next node."""
 
     points: Floats  # (vertices, columns), leaf after leaf
+    leaves: Floats  # (leaves * columns, WIDTH): the same, with each leaf transposed
     starts: Ints  # a node holds points[start:stop]
     stops: Ints
     rights: Ints  # the right child; 0 at a leaf
@@ -28,11 +29,12 @@ class KdTree(NamedTuple):
 def build_kdtree(points: Floats) -> tuple[KdTree, Ints]:
     """Return the tree, and which of `points` each of its vertices is. Reorders `points`."""
     n_points, n_columns = points.shape
-    n_nodes = 2 * -(-n_points // WIDTH) - 1
+    n_leaves = -(-n_points // WIDTH)
+    n_nodes, leaves = 2 * n_leaves - 1, aligned_rows(n_leaves * n_columns)
     starts, stops, rights, axes = np.zeros((4, n_nodes), np.int64)
     lows, highs = np.empty((2, n_nodes, n_columns))
     stops[0] = n_points
-    tree = KdTree(points, starts, stops, rights, axes, lows, highs)
+    tree = KdTree(points, leaves, starts, stops, rights, axes, lows, highs)
     columns, order = np.array(points.T, order="C"), np.arange(n_points, dtype=np.float64)
     spare, places = np.empty((2, n_points)), np.empty(n_points, np.uint32)
 
@@ -58,7 +60,7 @@ def _split_nodes(
     tree: KdTree, first: int, last: int, columns: Floats, order: Floats, spare: Floats, places: Ints
 ) -> None:
     """Halve each node along its widest column, keeping the order of points within each half."""
-    points, starts, stops, rights, axes, lows, highs = tree
+    points, leaves, starts, stops, rights, axes, lows, highs = tree
     for node in range(first, last):
         start, stop = starts[node], stops[node]
         axis, widest = 0, 0.0
@@ -68,9 +70,10 @@ def _split_nodes(
             if high - low > widest * 1.0001:  # rounding must not choose between equal widths
                 axis, widest = column, high - low
         if stop - start <= WIDTH:
-            for vertex in range(start, stop):
-                for column in range(len(columns)):
-                    points[vertex, column] = columns[column, vertex]
+            for column in range(len(columns)):
+                row = start // WIDTH * len(columns) + column
+                for vertex in range(start, stop):
+                    points[vertex, column] = leaves[row, vertex - start] = columns[column, vertex]
             continue
         left_leaves = (stop - start + WIDTH - 1) // WIDTH // 2
         left, right, middle = node + 1, node + 2 * left_leaves, start + left_leaves * WIDTH

@@ -78,7 +78,7 @@ def _widened(bounds: Floats, diameters: Floats, p: float) -> Floats:
 @kernel
 def _label_nodes(tree: KdTree, components: Ints, labels: Ints) -> None:
     """The one component in each node, or _MIXED."""
-    _, starts, stops, rights, _, _, _ = tree
+    starts, stops, rights = tree.starts, tree.stops, tree.rights
     for node in range(len(starts) - 1, -1, -1):
         if rights[node]:
             label = labels[node + 1]

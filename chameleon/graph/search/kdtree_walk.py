@@ -12,7 +12,7 @@ from chameleon.graph.search.kdtree_build import MAX_DEPTH, KdTree
 from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK
 from chameleon.runtime import lanes
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import kernel, lean_kernel
 from chameleon.runtime.lanes import WIDTH, Lanes
 
 _DESCENTS = 64
@@ -63,6 +63,24 @@ def _keys(cost: Lanes, vertex: int) -> Lanes:
     return lanes.with_low_bits(lanes.minimum(cost, lanes.spread(MAX_COST)), VERTEX_MASK, vertex)
 
 
+@lean_kernel
+def _most_cost(key: float) -> float:
+    """No greater cost rounds to a key below this one."""
+    if key >= MAX_COST / 2:
+        return np.inf
+    return np.int64(np.float64(key).view(np.int64) | VERTEX_MASK).view(np.float64)
+
+
+@lean_kernel
+def _costs(blocks: Floats, block: int, rows: Floats, row: int, p: float | None) -> Lanes:
+    """From a row to the points of a block, which holds a row of lanes for each column."""
+    cost, n_columns = lanes.spread(0.0), rows.shape[1]
+    for column in range(n_columns):
+        position = lanes.load(blocks, block * n_columns + column)
+        cost = _add_term(cost, position - lanes.spread(rows[np.uint64(row), column]), p)
+    return cost
+
+
 @kernel
 def walk(
     tree: KdTree,
@@ -74,15 +92,14 @@ def walk(
 ) -> None:
     """Fill each row of `keys` with a query's nearest vertices, starting at its leaf in `homes`."""
     components, node_components, owners, bound_of_query, bounds = foreign
-    points, starts, stops, rights, axes, lows, highs = tree
+    points, leaves, starts, stops, rights, axes, lows, highs = tree
     n_columns, k, foreign_only = points.shape[1], keys.shape[1], len(components) > 0
     packet, best, lane_owners = (
         np.empty((n_columns, WIDTH)),
         np.empty((k, WIDTH)),
         np.empty((1, WIDTH)),
     )
-    costs, seeds = np.empty((4, WIDTH)), np.empty(WIDTH, np.int64)
-    stack = np.empty(MAX_DEPTH + WIDTH, np.int64)
+    seeds, stack = np.empty(WIDTH, np.int64), np.empty(MAX_DEPTH + WIDTH, np.int64)
 
     for head in range(0, len(queries), WIDTH):
         size = min(WIDTH, len(queries) - head)
@@ -102,7 +119,7 @@ def walk(
 
         # The home leaves lie on top of the root, so every lane has a tight bound from the outset.
         height, at_home = n_seeds + 1, True
-        owner, worst = lanes.load(lane_owners, 0), lanes.load(best, k - 1)
+        owner = lanes.load(lane_owners, 0)
         while height:
             height -= 1
             node = stack[height]
@@ -117,7 +134,8 @@ def walk(
             key = _keys(cost, starts[node])
             if foreign_only:
                 key = lanes.infinite_where_equal(key, owner, lanes.spread(node_components[node]))
-            if not lanes.any_less(key, worst):
+            reaching = lanes.less_bits(key, lanes.load(best, k - 1)) & (1 << size) - 1
+            if not reaching:
                 continue
 
             if rights[node]:
@@ -134,35 +152,27 @@ def walk(
             if seen and not at_home:
                 continue
 
-            # Four vertices at a time share each load of the packet and keep the adders busy.
-            last = stops[node] - 1
-            for a in range(starts[node], last + 1, 4):
-                b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-                to_a = to_b = to_c = to_d = lanes.spread(0.0)
-                for column in range(n_columns):
-                    position = lanes.load(packet, column)
-                    to_a = _add_term(to_a, position - lanes.spread(points[a, column]), p)
-                    to_b = _add_term(to_b, position - lanes.spread(points[b, column]), p)
-                    to_c = _add_term(to_c, position - lanes.spread(points[c, column]), p)
-                    to_d = _add_term(to_d, position - lanes.spread(points[d, column]), p)
-                least = lanes.minimum(lanes.minimum(to_a, to_b), lanes.minimum(to_c, to_d))
-                if not lanes.any_less(_keys(least, a), worst):
-                    continue
-                lanes.store(costs, 0, to_a)
-                lanes.store(costs, 1, to_b)
-                lanes.store(costs, 2, to_c)
-                lanes.store(costs, 3, to_d)
-                for vertex in range(a, d + 1):
-                    key = _keys(lanes.load(costs, vertex - a), vertex)
-                    if foreign_only:
-                        theirs = lanes.spread(components[vertex])
-                        key = lanes.infinite_where_equal(key, owner, theirs)
-                    if lanes.any_less(key, worst):
-                        for slot in range(k):
-                            held = lanes.load(best, slot)
-                            worst = lanes.minimum(held, key)
-                            lanes.store(best, slot, worst)
-                            key = lanes.maximum(held, key)
+            # Few of the queries reach a leaf, so each that does takes all its vertices at once.
+            first, wanted = starts[node], 0
+            while reaching:
+                lane = lanes.lowest_bit(reaching)
+                reaching &= reaching - 1
+                cost = _costs(leaves, first // WIDTH, queries, head + lane, p)
+                wanted |= ~lanes.less_bits(lanes.spread(_most_cost(best[k - 1, lane])), cost)
+            wanted &= (1 << stops[node] - first) - 1
+
+            while wanted:
+                vertex = first + lanes.lowest_bit(wanted)
+                wanted &= wanted - 1
+                key = _keys(_costs(packet, 0, points, vertex, p), vertex)
+                if foreign_only:
+                    key = lanes.infinite_where_equal(key, owner, lanes.spread(components[vertex]))
+                # Storing a plain minimum would compile to a masked store, which is slow in AVX2.
+                before = lanes.spread(0.0)
+                for slot in range(k):
+                    held = lanes.load(best, slot)
+                    lanes.store(best, slot, lanes.maximum(lanes.minimum(held, key), before))
+                    before = held
 
         for lane in range(size):
             for slot in range(k):
@@ -180,7 +190,7 @@ def walk(
 @kernel
 def find_homes(tree: KdTree, queries: Floats, homes: Ints) -> None:
     """Move each query from its node in `homes` down to the leaf that it falls in."""
-    _, _, _, rights, axes, _, highs = tree
+    rights, axes, highs = tree.rights, tree.axes, tree.highs
     # Many descend side by side, so that their waits for memory overlap.
     for head in range(0, len(queries), _DESCENTS):
         descending = True
