@@ -90,10 +90,12 @@ def spread(builder: Any, value: Any) -> Any:
     return repeat(builder, value)
 
 
-@_operation(_LANES, _ROWS, types.intp)
-def load(builder: Any, data: Any, row: Any) -> Any:
-    """A row of an array with `WIDTH` columns."""
+def _load(builder: Any, data: Any, row: Any) -> Any:
     return builder.load(_row_address(builder, data, row), align=8)
+
+
+load = _operation(_LANES, _ROWS, types.intp)(_load)  # a row of an array with `WIDTH` columns
+load_run = _operation(_LANES, types.float64[::1], types.intp)(_load)  # the same of a flat array
 
 
 @_operation(types.none, _ROWS, types.intp, _LANES)
@@ -110,6 +112,23 @@ def minimum(builder: Any, a: Any, b: Any) -> Any:
 @_operation(_LANES, _LANES, _LANES)
 def maximum(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _fold(builder: Any, name: str, values: Any) -> Any:
+    kind = ir.FunctionType(ir.DoubleType(), [_FLOATS])
+    name = f"llvm.vector.reduce.{name}.v{WIDTH}f64"
+    function = cgutils.get_or_insert_function(builder.module, kind, name)
+    return builder.call(function, [values], fastmath=("nnan",))
+
+
+@_operation(types.float64, _LANES)
+def least(builder: Any, values: Any) -> Any:
+    return _fold(builder, "fmin", values)
+
+
+@_operation(types.float64, _LANES)
+def greatest(builder: Any, values: Any) -> Any:
+    return _fold(builder, "fmax", values)
 
 
 @_operation(_LANES, _LANES)

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chameleon.runtime import lanes
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel, vector_kernel
-from chameleon.runtime.lanes import WIDTH, aligned_rows
+from chameleon.runtime.kernels import inlined, lean_kernel
+from chameleon.runtime.lanes import WIDTH
 from chameleon.runtime.threads import map_ranges, thread_count
 
 _SMALLEST_SHARE = 4000  # points in a subtree that a thread takes whole
+_GUESSES = 10
 MAX_DEPTH = 64
 
 
@@ -30,12 +32,13 @@ def build_kdtree(points: Floats) -> tuple[KdTree, Ints]:
     """Return the tree, and which of `points` each of its vertices is. Reorders `points`."""
     n_points, n_columns = points.shape
     n_leaves = -(-n_points // WIDTH)
-    n_nodes, leaves = 2 * n_leaves - 1, aligned_rows(n_leaves * n_columns)
+    n_nodes, leaves = 2 * n_leaves - 1, lanes.aligned_rows(n_leaves * n_columns)
     starts, stops, rights, axes = np.zeros((4, n_nodes), np.int64)
     lows, highs = np.empty((2, n_nodes, n_columns))
     stops[0] = n_points
     tree = KdTree(points, leaves, starts, stops, rights, axes, lows, highs)
-    columns, order = np.array(points.T, order="C"), np.arange(n_points, dtype=np.float64)
+    columns = np.empty((n_columns + 1, n_points))
+    columns[:-1], columns[-1] = points.T, np.arange(n_points)  # the numbers move with the points
     spare, places = np.empty((2, n_points)), np.empty(n_points, np.uint32)
 
     def grow(nodes: Ints, whole_subtrees: bool) -> None:
@@ -43,7 +46,7 @@ def build_kdtree(points: Floats) -> tuple[KdTree, Ints]:
             node = nodes[start]
             n_leaves = -(-(stops[node] - starts[node]) // WIDTH)
             last = node + (2 * n_leaves - 1 if whole_subtrees else 1)
-            _split_nodes(tree, node, last, columns, order, spare, places)
+            _split_nodes(tree, node, last, columns, spare, places)
 
         map_ranges(task, len(nodes), 1)
 
@@ -52,26 +55,27 @@ def build_kdtree(points: Floats) -> tuple[KdTree, Ints]:
         grow(nodes, whole_subtrees=False)
         nodes = np.r_[nodes + 1, rights[nodes]]
     grow(nodes, whole_subtrees=True)
-    return tree, order.astype(np.int32)
+    return tree, columns[-1].astype(np.int32)
 
 
-@kernel
+@lean_kernel
 def _split_nodes(
-    tree: KdTree, first: int, last: int, columns: Floats, order: Floats, spare: Floats, places: Ints
+    tree: KdTree, first: int, last: int, columns: Floats, spare: Floats, places: Ints
 ) -> None:
     """Halve each node along its widest column, keeping the order of points within each half."""
     points, leaves, starts, stops, rights, axes, lows, highs = tree
+    n_columns = points.shape[1]
     for node in range(first, last):
         start, stop = starts[node], stops[node]
         axis, widest = 0, 0.0
-        for column in range(len(columns)):
+        for column in range(n_columns):
             low, high = _extremes(columns[column, start:stop])
             lows[node, column], highs[node, column] = low, high
             if high - low > widest * 1.0001:  # rounding must not choose between equal widths
                 axis, widest = column, high - low
         if stop - start <= WIDTH:
-            for column in range(len(columns)):
-                row = start // WIDTH * len(columns) + column
+            for column in range(n_columns):
+                row = start // WIDTH * n_columns + column
                 for vertex in range(start, stop):
                     points[vertex, column] = leaves[row, vertex - start] = columns[column, vertex]
             continue
@@ -81,23 +85,52 @@ def _split_nodes(
         starts[left], stops[left], starts[right], stops[right] = start, middle, middle, stop
         values, moves = columns[axis, start:stop], places[start:stop]
         below, above = spare[0, start:stop], spare[1, start:stop]
-        median, n_less = _select(values, middle - start, below, above)
-        _plan_moves(values, median, n_less, middle - start, moves)
-        _move(order[start:stop], moves, below)
-        for column in range(len(columns)):
+        n_left = middle - start
+        median, n_less = _cut(values, n_left, lows[node, axis], highs[node, axis], below, above)
+        _plan_moves(values, median, n_less, n_left, moves)
+        for column in range(n_columns + 1):
             _move(columns[column, start:stop], moves, below)
 
 
-@vector_kernel
+@inlined
 def _extremes(values: Floats) -> tuple[float, float]:
-    low = high = values[0]
-    for i in range(len(values)):
-        low = values[i] if values[i] < low else low
-        high = values[i] if values[i] > high else high
+    lows = highs = lanes.spread(values[0])
+    whole = len(values) // WIDTH
+    for row in range(whole):
+        some = lanes.load_run(values, row)
+        lows, highs = lanes.minimum(lows, some), lanes.maximum(highs, some)
+    low, high = lanes.least(lows), lanes.greatest(highs)
+    for i in range(whole * WIDTH, len(values)):
+        low, high = min(low, values[i]), max(high, values[i])
     return low, high
 
 
-@kernel
+@inlined
+def _cut(
+    values: Floats, rank: int, low: float, high: float, below: Floats, above: Floats
+) -> tuple[float, int]:
+    """A value that parts the `rank` least from the rest, and how many are less than it.
+
+    Counting vectorises, unlike selecting, so interpolated guesses close in on it first.
+    """
+    n_low, n_high = 0, len(values)
+    for _ in range(_GUESSES):
+        guess, n_less = low + (high - low) * ((rank - n_low) / (n_high - n_low)), 0
+        for i in range(len(values)):
+            n_less += values[i] < guess
+        if n_less == rank:
+            return guess, n_less
+        low, n_low = (guess, n_less) if n_less < rank else (low, n_low)
+        high, n_high = (high, n_high) if n_less < rank else (guess, n_less)
+    size = np.uint64(0)
+    for i in range(len(values)):
+        below[size] = values[i]
+        size += np.uint64((values[i] >= low) & (values[i] <= high))
+    median, n_less = _select(below[:size], rank - n_low, below, above)
+    return median, n_low + n_less
+
+
+@inlined
 def _select(values: Floats, rank: int, below: Floats, above: Floats) -> tuple[float, int]:
     """The value of a given rank and how many are less, by a quickselect without branches."""
     size, n_less, draw = len(values), 0, 1
@@ -121,19 +154,23 @@ def _select(values: Floats, rank: int, below: Floats, above: Floats) -> tuple[fl
             return pivot, n_less + n_lower
 
 
-@kernel
+@inlined
 def _plan_moves(values: Floats, median: float, n_less: int, n_left: int, moves: Ints) -> None:
-    left, right, ties_for_left = 0, n_left, n_left - n_less
+    """Send left the values below the median, and as many of its first ties as there is room for."""
+    ties_end, room = 0, n_left - n_less
+    while room:
+        room -= values[ties_end] == median
+        ties_end += 1
     for i in range(len(values)):
-        is_tie = values[i] == median
-        goes_left = (values[i] < median) | (is_tie & (ties_for_left > 0))
-        ties_for_left -= is_tie
-        moves[i] = right + goes_left * (left - right)
+        moves[i] = (values[i] < median) | ((values[i] == median) & (i < ties_end))
+    left = 0
+    for i in range(len(values)):
+        goes_left = moves[i]
+        moves[i] = left + ((goes_left - 1) & (n_left + i - 2 * left))
         left += goes_left
-        right += 1 - goes_left
 
 
-@kernel
+@inlined
 def _move(values: Floats, moves: Ints, spare: Floats) -> None:
     for i in range(len(values)):
         spare[moves[i]] = values[i]
