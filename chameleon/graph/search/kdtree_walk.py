@@ -105,7 +105,14 @@ def walk(
         size = min(WIDTH, len(queries) - head)
         for slot in range(k):
             lanes.store(best, slot, lanes.spread(np.inf))
-        stack[0], n_seeds = 0, 0
+
+        # The rest of the tree hangs off the path down to one home leaf, the nearest part last.
+        node, depth, n_seeds, home = 0, 0, 0, homes[head + size // 2]
+        while node != home:
+            left, right = node + 1, rights[node]
+            node = left + (home >= right) * (right - left)
+            stack[depth] = left + right - node
+            depth += 1
         for lane in range(WIDTH):
             query = head + min(lane, size - 1)
             for column in range(n_columns):
@@ -114,16 +121,16 @@ def walk(
                 lane_owners[0, lane] = owners[query]
                 best[0, lane] = bounds[bound_of_query[query]]
             if lane == 0 or homes[query] != seeds[n_seeds - 1]:
-                seeds[n_seeds] = stack[n_seeds + 1] = homes[query]
+                seeds[n_seeds] = stack[depth + n_seeds] = homes[query]
                 n_seeds += 1
 
-        # The home leaves lie on top of the root, so every lane has a tight bound from the outset.
-        height, at_home = n_seeds + 1, True
+        # The home leaves lie on top of the stack, so every lane has a tight bound from the outset.
+        height, at_home = depth + n_seeds, True
         owner = lanes.load(lane_owners, 0)
         while height:
             height -= 1
             node = stack[height]
-            at_home &= height > 0
+            at_home &= height >= depth
 
             cost = lanes.spread(0.0)
             for column in range(n_columns):
