@@ -5,13 +5,14 @@ import numpy as np
 from chameleon.graph.search.kdtree_build import KdTree
 from chameleon.graph.search.kdtree_walk import Foreign, walk
 from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK, costs_of, pack
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.kernels import kernel
 from chameleon.runtime.lanes import WIDTH
 from chameleon.runtime.threads import map_ranges
 
 _MIXED = -1  # the component of a node that holds several
 _SCOUT_STRIDE = 16
+_WORTH_SCOUTING = 200  # leaves times columns
 
 
 def shortest_exits(
@@ -33,27 +34,31 @@ def shortest_exits(
         map_ranges(task, len(vertices), grain)
         return keys[:, 0]
 
+    def near_others(pure: Ints) -> Mask:
+        """Which leaves, each of one component, could hold its shortest exit."""
+        firsts, holders = tree.starts[pure], node_components[pure]
+        search(firsts[::_SCOUT_STRIDE], holders[::_SCOUT_STRIDE].copy(), bounds)
+
+        # One vertex answers for its whole leaf if it looks farther by the leaf's diameter.
+        diameters = _diameters(tree, pure, p or 2.0)
+        reach = _widened(bounds[holders], diameters, p or 2.0)
+        nearest = search(firsts, np.arange(len(pure), dtype=np.int32), reach)
+        np.minimum.at(bounds, holders, _as_bounds(np.minimum(costs_of(nearest), 2 * MAX_COST)))
+        return nearest <= _widened(bounds[holders], diameters, p or 2.0)
+
     # The largest component need not search: the others' edges reach it.
     sizes = np.bincount(components[::WIDTH], minlength=components.max() + 1)
-    bounds = _as_bounds(np.full(len(sizes), 2 * MAX_COST))
-    bounds[sizes.argmax()] = _as_bounds(np.zeros(1))[0]
+    bounds, largest = np.full(len(sizes), _NO_BOUND), sizes.argmax()
+    bounds[largest] = _ZERO_BOUND
     leaves = leaf_of_vertex[::WIDTH]
-    leaves = leaves[node_components[leaves] != sizes.argmax()]
+    leaves = leaves[node_components[leaves] != largest]
     is_pure = node_components[leaves] != _MIXED
-    pure = leaves[is_pure]
+    if np.count_nonzero(is_pure) * tree.points.shape[1] >= _WORTH_SCOUTING:
+        is_near = ~is_pure
+        is_near[is_pure] = near_others(leaves[is_pure])
+        leaves = leaves[is_near]
 
-    scouts = tree.starts[pure[::_SCOUT_STRIDE]]
-    search(scouts, components[scouts], bounds)
-
-    # One vertex answers for its whole leaf if it looks farther by the leaf's diameter.
-    holders, diameters = node_components[pure], _diameters(tree, pure, p or 2.0)
-    reach = _widened(bounds[holders], diameters, p or 2.0)
-    nearest = search(tree.starts[pure], np.arange(len(pure), dtype=np.int32), reach)
-    np.minimum.at(bounds, holders, _as_bounds(np.minimum(costs_of(nearest), 2 * MAX_COST)))
-    is_near = ~is_pure
-    is_near[is_pure] = nearest <= _widened(bounds[holders], diameters, p or 2.0)
-
-    sources = (tree.starts[leaves[is_near], None] + np.arange(WIDTH)).ravel()
+    sources = (tree.starts[leaves, None] + np.arange(WIDTH)).ravel()
     sources = sources[: np.searchsorted(sources, len(components))]
     owners = components[sources]
     keys = search(sources, owners, bounds)
@@ -63,6 +68,9 @@ def shortest_exits(
 
 def _as_bounds(costs: Floats) -> Floats:
     return pack(costs, np.array(VERTEX_MASK))
+
+
+_ZERO_BOUND, _NO_BOUND = _as_bounds(np.array([0, 2 * MAX_COST]))
 
 
 def _diameters(tree: KdTree, nodes: Ints, p: float) -> Floats:
