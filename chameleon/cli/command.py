@@ -4,6 +4,8 @@ Nothing heavy is imported here, so that --help answers at once.
 """
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -24,6 +26,7 @@ Say = Callable[[str], None]
 SCALES = ("none", "standard", "minmax", "robust")
 _PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
+_OBJECTS_PER_COLLECTION = 500_000
 
 
 class Parser(argparse.ArgumentParser):
@@ -52,7 +55,7 @@ def run(parser: Parser, argv: Sequence[str] | None) -> int:
         print(f"{parser.prog}: {printable}", file=sys.stderr)
 
     try:
-        with warnings.catch_warnings():
+        with _rare_collections(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
             arguments.action(arguments, (lambda _: None) if arguments.quiet else tell)
         sys.stdout.flush()
@@ -71,6 +74,18 @@ def run(parser: Parser, argv: Sequence[str] | None) -> int:
     except ValueError as error:
         tell(f"error: {error}")
     return 1
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Libraries and the compiler make a great many lasting objects, which are slow to search."""
+    atexit.register(gc.freeze)  # spares the searches of Python's shutdown
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _abandon_stdout() -> None:
