@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph, kernel_csr
 from chameleon.runtime.arrays import Floats
@@ -46,7 +45,7 @@ def from_scipy(adjacency: Any, vertex_weights: Floats | None = None) -> Graph:
 
 
 def _bridges(ties: Any) -> Any:
-    components = connected_components(ties, directed=False)[1]
+    components = sparse.csgraph.connected_components(ties, directed=False)[1]
     _, firsts, sizes = np.unique(components, return_index=True, return_counts=True)
     chain = firsts[np.argsort(sizes, kind="stable")]
     weights = np.full(len(chain) - 1, SMALLEST_WEIGHT)

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from chameleon.graph.search.index import Edges
 from chameleon.runtime.arrays import Floats, Ints
@@ -94,7 +93,7 @@ class Graph:
             raise ValueError("the graph must have no loops, and no weights of zero")
         if (abs(ties - ties.T) > 1e-3 * ties).nnz:
             raise ValueError("the graph must hold each edge at both ends, with one weight")
-        if (count := connected_components(ties, directed=False)[0]) > 1:
+        if (count := sparse.csgraph.connected_components(ties, directed=False)[0]) > 1:
             raise ValueError(
                 f"the graph must be connected, but has {count} components; "
                 "chameleon.graph.from_scipy joins them"

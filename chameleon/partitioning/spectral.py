@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.linalg import splu
 
 from chameleon.graph.structure import Graph
 from chameleon.graph.subgraph import subgraph
@@ -51,7 +50,7 @@ def fiedler_vector(graph: Graph, rng: np.random.Generator) -> Floats:
         return linalg.eigh(laplacian, np.diag(masses), subset_by_index=(1, 1))[1][:, 0]
     adjacency = sparse.csc_array((weights, graph.indices, graph.indptr), (n, n), copy=True)
     # The Laplacian is singular, so its diagonal is raised a little.
-    factors = splu(
+    factors = sparse.linalg.splu(
         sparse.csc_array(sparse.diags_array(degrees * (1 + _FINEST_SHARE)) - adjacency),
         permc_spec="MMD_AT_PLUS_A",
         diag_pivot_thresh=0.0,

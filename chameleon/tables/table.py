@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.tables import cells
+from chameleon.tables import arrow, cells
 
 _KIND_SAMPLE = 2000
-_MISSING = pc.SetLookupOptions(pa.array(sorted(cells.MISSING)))
+_MISSING = pc.SetLookupOptions(arrow.from_strings(sorted(cells.MISSING)))
+_EMPTY = arrow.from_strings([""])[0]
 
 
 class TableError(ValueError):
@@ -94,7 +95,7 @@ class Table:
         """The column as Arrow strings, spelled as in the file."""
         values = self.columns[column]
         try:
-            return values.cast(pa.string()).fill_null("")
+            return values.cast(pa.string()).fill_null(_EMPTY)
         except pa.ArrowException:  # lists, structs and raw bytes from Parquet
             spelled = ["" if value is None else str(value) for value in values.to_pylist()]
             return pa.chunked_array([spelled], pa.string())
@@ -113,7 +114,8 @@ class Table:
                 _holds_numbers(values.type) and not pc.all(values.is_null(nan_is_null=True)).as_py()
             )
         step = 1 + len(values) // _KIND_SAMPLE
-        sample = values.take(np.arange(0, len(values), step)) if step > 1 else values
+        rows = arrow.from_numpy(np.arange(0, len(values), step))
+        sample = values.take(rows) if step > 1 else values
         if _all_finite(self._parsed(sample)):  # spares wide tables a pattern for each column
             return True
         present = _present(sample) or _present(values)
@@ -158,7 +160,7 @@ class Table:
                 return None  # beside decimal commas, 1.234 may well mean 1234
             values = pc.replace_substring(values, ",", ".")
         try:
-            return values.cast(pa.float64(), safe=False).to_numpy()
+            return arrow.to_numpy(values.cast(pa.float64(), safe=False))
         except pa.ArrowException:
             return None
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from chameleon.tables import arff
+from chameleon.tables import arff, arrow
 from chameleon.tables.cells import is_number_like
 from chameleon.tables.layout import Layout, LayoutFinder, TextOptions
 from chameleon.tables.records import (
@@ -174,7 +174,7 @@ def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | 
 def _without_empty_rows(table: Table) -> Table:
     filled = np.zeros(len(table), bool)
     for column in table.columns:
-        filled |= pc.binary_length(column).to_numpy() > 0
+        filled |= arrow.to_numpy(pc.binary_length(column)) > 0
         if filled.all():
             return table
     return table.taken(np.flatnonzero(filled))

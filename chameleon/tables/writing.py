@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from chameleon.tables import arrow
 from chameleon.tables.cells import PLAIN_NUMBER
 
 
@@ -17,7 +18,7 @@ def write_csv(
 ) -> None:
     """Write NumPy or Arrow columns as UTF-8; pass `header=False` for a stream's later chunks."""
     if header:
-        line, safe = io.StringIO(), _defused(pa.array(names))
+        line, safe = io.StringIO(), _defused(arrow.from_strings(names))
         writer = csv.writer(
             line,
             lineterminator="\n",
@@ -25,14 +26,14 @@ def write_csv(
         )
         writer.writerow(safe.to_pylist())
         file.write(line.getvalue().encode())
-    arrays = pa.table(list(columns), names=list(names)).columns
+    arrays = pa.Table.from_arrays([*map(arrow.from_numpy, columns)], list(names)).columns
     arrays = [_defused(array) if pa.types.is_string(array.type) else array for array in arrays]
     # Arrow quotes all text or none.
     needs_quotes = any(_needs_quotes(array) for array in arrays if pa.types.is_string(array.type))
     options = pyarrow.csv.WriteOptions(
         include_header=False, batch_size=1 << 16, quoting_style="needed" if needs_quotes else "none"
     )
-    pyarrow.csv.write_csv(pa.table(arrays, names=list(names)), file, options)
+    pyarrow.csv.write_csv(pa.Table.from_arrays(arrays, list(names)), file, options)
 
 
 def names_beside(names: Sequence[str], added: Sequence[str]) -> list[str]:

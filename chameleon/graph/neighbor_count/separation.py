@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 
 from chameleon.graph.builder import bridge_lengths
 from chameleon.graph.groups import linked_groups, members_by_group
@@ -24,6 +23,6 @@ def stay_apart(index: Index, neighbors: Neighbors, k: int) -> bool:
     n, listed = neighbors.indices.shape
     rows = (neighbors.distances.ravel(), neighbors.indices.ravel(), np.arange(n + 1) * listed)
     graph = sparse.csr_matrix(rows, shape=(n, n))
-    paths = dijkstra(graph, directed=False, indices=centres, min_only=True)
+    paths = sparse.csgraph.dijkstra(graph, directed=False, indices=centres, min_only=True)
     reach = max(paths[group].max() + np.partition(paths[group], k)[k] for group in groups)
     return bool(reach < bridge_lengths(index, components).lengths.max())

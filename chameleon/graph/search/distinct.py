@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from chameleon.graph.search.coordinates import median_row
 from chameleon.runtime.arrays import Floats, Ints, Mask
@@ -70,7 +69,7 @@ def distinct_sparse_rows(points: Any) -> tuple[Any, Ints]:
 def groups_of_twins(sources: Ints, targets: Ints, n_rows: int) -> Ints:
     """Each row's group, where each source equals its target; numbered by their first rows."""
     links = sparse.csr_array((np.ones(len(sources)), (sources, targets)), shape=(n_rows, n_rows))
-    return connected_components(links, directed=False)[1]
+    return sparse.csgraph.connected_components(links, directed=False)[1]
 
 
 @kernel

@@ -8,8 +8,8 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from chameleon.graph.search.all_pairs import AllPairsSearcher
 from chameleon.graph.search.checks import as_matrix, refuse_rows, refuse_size
@@ -129,8 +129,8 @@ def _envelopes(series: Floats, band: int) -> Floats:
     lows, highs = np.where(live, values, np.inf), np.where(live, values, -np.inf)
     size = 2 * min(band, values.shape[1]) + 1
     layers = (
-        minimum_filter1d(lows, size, mode="nearest"),
-        maximum_filter1d(highs, size, mode="nearest"),
+        scipy.ndimage.minimum_filter1d(lows, size, mode="nearest"),
+        scipy.ndimage.maximum_filter1d(highs, size, mode="nearest"),
         lows.min(axis=1, keepdims=True),
         highs.max(axis=1, keepdims=True),
     )

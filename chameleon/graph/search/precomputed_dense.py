@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.spatial.distance import squareform
 
 from chameleon.graph.search.all_pairs import MatrixSearcher
 from chameleon.graph.search.checks import as_distances, refuse_rows, refuse_size, rounding_of
@@ -35,7 +35,7 @@ def as_square(X: Any) -> Any:
             f"for {n_rows + 1:,} rows, but got {len(vector):,}."
         )
     refuse_size(n_rows, MAX_ROWS, "A dense precomputed matrix")
-    return squareform(vector)
+    return scipy.spatial.distance.squareform(vector)
 
 
 def index_matrix(X: Any) -> Index:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from chameleon.graph.search.all_pairs import AllPairsSearcher
 from chameleon.graph.search.keys import MIN_COST
@@ -30,7 +30,7 @@ class ScipySearcher(AllPairsSearcher):
         return self.points[vertices]
 
     def distances(self, queries: Floats) -> Floats:
-        values = cdist(queries, self.points, self.name, **self.params)
+        values = scipy.spatial.distance.cdist(queries, self.points, self.name, **self.params)
         if self.name == "jensenshannon":
             values[np.isnan(values)] = 0  # the root of a sum that rounded below zero
         if not np.isfinite(values).all():
