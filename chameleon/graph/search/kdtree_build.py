@@ -126,14 +126,17 @@ def _cut(
     for i in range(len(values)):
         below[size] = values[i]
         size += np.uint64((values[i] >= low) & (values[i] <= high))
-    median, n_less = _select(below[:size], rank - n_low, below, above)
+    median, n_less = _select(below, int(np.int64(size)), rank - n_low, above)
     return median, n_low + n_less
 
 
 @inlined
-def _select(values: Floats, rank: int, below: Floats, above: Floats) -> tuple[float, int]:
-    """The value of a given rank and how many are less, by a quickselect without branches."""
-    size, n_less, draw = len(values), 0, 1
+def _select(values: Floats, size: int, rank: int, spare: Floats) -> tuple[float, int]:
+    """The value of a given rank and how many are less, by a quickselect without branches.
+
+    It looks at the first `size` values, and overwrites them.
+    """
+    below, above, n_less, draw = values, spare, 0, 1
     while True:
         draw = draw * 48271 % 2147483647  # scattered picks, so that no order of rows is slow
         a, b, c = values[draw * size >> 31], values[size // 2], values[size - 1]

@@ -6,7 +6,7 @@ from chameleon.graph.search.kdtree_build import KdTree
 from chameleon.graph.search.kdtree_walk import Foreign, walk
 from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK, costs_of, pack
 from chameleon.runtime.arrays import Floats, Ints, Mask
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.lanes import WIDTH
 from chameleon.runtime.threads import map_ranges
 
@@ -83,7 +83,7 @@ def _widened(bounds: Floats, diameters: Floats, p: float) -> Floats:
     return _as_bounds(lengths**exponent * 1.000001)  # more than keys are rounded by
 
 
-@kernel
+@lean_kernel
 def _label_nodes(tree: KdTree, components: Ints, labels: Ints) -> None:
     """The one component in each node, or _MIXED."""
     starts, stops, rights = tree.starts, tree.stops, tree.rights

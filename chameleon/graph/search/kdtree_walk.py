@@ -12,10 +12,11 @@ from chameleon.graph.search.kdtree_build import MAX_DEPTH, KdTree
 from chameleon.graph.search.keys import MAX_COST, VERTEX_MASK
 from chameleon.runtime import lanes
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel, lean_kernel
+from chameleon.runtime.kernels import inlined, kernel, lean_kernel
 from chameleon.runtime.lanes import WIDTH, Lanes
 
 _DESCENTS = 64
+_SHORT_LIST = 16  # keys; a needless pass over so few costs less than a branch to avoid it
 
 
 class Foreign(NamedTuple):
@@ -58,48 +59,61 @@ def _raised(size: Lanes, p: float) -> Lanes:
     return product
 
 
-@kernel
+@inlined
 def _keys(cost: Lanes, vertex: int) -> Lanes:
     return lanes.with_low_bits(lanes.minimum(cost, lanes.spread(MAX_COST)), VERTEX_MASK, vertex)
 
 
-@lean_kernel
-def _most_cost(key: float) -> float:
-    """No greater cost rounds to a key below this one."""
-    if key >= MAX_COST / 2:
-        return np.inf
-    return np.int64(np.float64(key).view(np.int64) | VERTEX_MASK).view(np.float64)
+@inlined
+def _beating(costs: Lanes, first: int, key: float) -> int:
+    """A bit for each cost that could beat `key`, if no vertex is below `first`."""
+    word = ((np.float64(key).view(np.int64) - first - 1) | VERTEX_MASK) - VERTEX_MASK // 2
+    most = np.int64(word).view(np.float64) if key < MAX_COST / 2 else np.inf
+    return ~lanes.less_bits(lanes.spread(most), costs)
 
 
 @lean_kernel
-def _costs(blocks: Floats, block: int, rows: Floats, row: int, p: float | None) -> Lanes:
-    """From a row to the points of a block, which holds a row of lanes for each column."""
-    cost, n_columns = lanes.spread(0.0), rows.shape[1]
+def _costs(
+    blocks: Floats, block: int, rows: Floats, a: int, b: int, p: float | None
+) -> tuple[Lanes, Lanes]:
+    """From two rows to a block of points, which has a row of lanes for each column.
+
+    Two share each load and keep the adders busy; more would not fit in AVX2's registers.
+    """
+    from_a = from_b = lanes.spread(0.0)
+    n_columns = rows.shape[1]
     for column in range(n_columns):
         position = lanes.load(blocks, block * n_columns + column)
-        cost = _add_term(cost, position - lanes.spread(rows[np.uint64(row), column]), p)
-    return cost
+        from_a = _add_term(from_a, position - lanes.spread(rows[np.uint64(a), column]), p)
+        from_b = _add_term(from_b, position - lanes.spread(rows[np.uint64(b), column]), p)
+    return from_a, from_b
 
 
-@kernel
 def walk(
+    tree: KdTree, p: float | None, queries: Floats, homes: Ints, keys: Floats, foreign: Foreign
+) -> None:
+    """Fill each row of `keys` with a query's nearest vertices, starting at its leaf in `homes`."""
+    k = keys.shape[1]
+    rows = lanes.aligned_rows(k + queries.shape[1] + 1)
+    seeds, stack = np.empty(WIDTH, np.int64), np.empty(MAX_DEPTH + WIDTH, np.int64)
+    _walk(tree, p, queries, homes, keys, foreign, (rows[:k], rows[k:], seeds, stack))
+
+
+@lean_kernel
+def _walk(
     tree: KdTree,
     p: float | None,
     queries: Floats,
     homes: Ints,
     keys: Floats,
     foreign: Foreign,
+    scratch: tuple[Floats, Floats, Ints, Ints],
 ) -> None:
-    """Fill each row of `keys` with a query's nearest vertices, starting at its leaf in `homes`."""
+    best, packet, seeds, stack = scratch  # the packet's last row holds the queries' components
     components, node_components, owners, bound_of_query, bounds = foreign
     points, leaves, starts, stops, rights, axes, lows, highs = tree
     n_columns, k, foreign_only = points.shape[1], keys.shape[1], len(components) > 0
-    packet, best, lane_owners = (
-        np.empty((n_columns, WIDTH)),
-        np.empty((k, WIDTH)),
-        np.empty((1, WIDTH)),
-    )
-    seeds, stack = np.empty(WIDTH, np.int64), np.empty(MAX_DEPTH + WIDTH, np.int64)
+    only = int(np.int64(0))  # the packet's block; a literal would compile `_costs` twice
 
     for head in range(0, len(queries), WIDTH):
         size = min(WIDTH, len(queries) - head)
@@ -118,7 +132,7 @@ def walk(
             for column in range(n_columns):
                 packet[column, lane] = queries[query, column]
             if foreign_only:
-                lane_owners[0, lane] = owners[query]
+                packet[n_columns, lane] = owners[query]
                 best[0, lane] = bounds[bound_of_query[query]]
             if lane == 0 or homes[query] != seeds[n_seeds - 1]:
                 seeds[n_seeds] = stack[depth + n_seeds] = homes[query]
@@ -126,7 +140,7 @@ def walk(
 
         # The home leaves lie on top of the stack, so every lane has a tight bound from the outset.
         height, at_home = depth + n_seeds, True
-        owner = lanes.load(lane_owners, 0)
+        owner = lanes.load(packet, n_columns)
         while height:
             height -= 1
             node = stack[height]
@@ -153,27 +167,32 @@ def walk(
                 height += 2
                 continue
 
-            seen = False
-            for seed in range(n_seeds):
-                seen |= seeds[seed] == node
-            if seen and not at_home:
+            seed = 0
+            while seed < n_seeds and seeds[seed] != node:
+                seed += 1
+            if seed < n_seeds and not at_home:
                 continue
 
             # Few of the queries reach a leaf, so each that does takes all its vertices at once.
             first, wanted = starts[node], 0
             while reaching:
-                lane = lanes.lowest_bit(reaching)
+                a = lanes.lowest_bit(reaching)
                 reaching &= reaching - 1
-                cost = _costs(leaves, first // WIDTH, queries, head + lane, p)
-                wanted |= ~lanes.less_bits(lanes.spread(_most_cost(best[k - 1, lane])), cost)
+                b = lanes.lowest_bit(reaching) if reaching else a
+                reaching &= reaching - 1
+                from_a, from_b = _costs(leaves, first // WIDTH, queries, head + a, head + b, p)
+                wanted |= _beating(from_a, first, best[k - 1, a])
+                wanted |= _beating(from_b, first, best[k - 1, b])
             wanted &= (1 << stops[node] - first) - 1
 
             while wanted:
                 vertex = first + lanes.lowest_bit(wanted)
                 wanted &= wanted - 1
-                key = _keys(_costs(packet, 0, points, vertex, p), vertex)
+                key = _keys(_costs(packet, only, points, vertex, vertex, p)[0], vertex)
                 if foreign_only:
                     key = lanes.infinite_where_equal(key, owner, lanes.spread(components[vertex]))
+                if k > _SHORT_LIST and not lanes.any_less(key, lanes.load(best, k - 1)):
+                    continue
                 # Storing a plain minimum would compile to a masked store, which is slow in AVX2.
                 before = lanes.spread(0.0)
                 for slot in range(k):
@@ -194,7 +213,7 @@ def walk(
                     bounds[shared] = min(bounds[shared], bound)
 
 
-@kernel
+@lean_kernel
 def find_homes(tree: KdTree, queries: Floats, homes: Ints) -> None:
     """Move each query from its node in `homes` down to the leaf that it falls in."""
     rights, axes, highs = tree.rights, tree.axes, tree.highs

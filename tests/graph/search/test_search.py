@@ -16,6 +16,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics.pairwise import haversine_distances
 
 from chameleon.graph.search import build_index
+from chameleon.graph.search.kdtree_build import build_kdtree
 from chameleon.runtime.threads import thread_limit
 
 
@@ -289,3 +290,17 @@ def test_coordinates_keep_the_distances_of_flat_data(case):
     np.testing.assert_allclose(np.median(positions, axis=0), 0, atol=positions.std())
     expected = (pdist(vertices, case.oracle) / index.unit) ** (1 / index.power)
     np.testing.assert_allclose(pdist(positions), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("spread", ["even", "tied", "skewed"])
+@pytest.mark.parametrize("n_rows", [17, 64, 1003])
+def test_the_tree_halves_at_the_median_and_keeps_ties_in_order(spread, n_rows):
+    values = np.random.default_rng(0).normal(size=n_rows)
+    values = {"even": values, "tied": values.round(), "skewed": np.exp(30 * values)}[spread]
+    tree, order = build_kdtree(values[:, None].copy())
+    ranked = np.argsort(values, kind="stable")
+    for leaf in np.flatnonzero(tree.rights == 0):
+        span = slice(tree.starts[leaf], tree.stops[leaf])
+        np.testing.assert_array_equal(order[span], np.sort(ranked[span]))
+        held = values[order[span]]
+        assert (tree.lows[leaf, 0], tree.highs[leaf, 0]) == (held.min(), held.max())
