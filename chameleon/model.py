@@ -136,6 +136,8 @@ class Model:
         vertices.check_enough(self.n_clusters)
         pipeline.data = pipeline.data._replace(n_rows=vertices.n_rows, n_vertices=vertices.count)
         if vertices.index is None:
+            if radii is not None:
+                raise ValueError("radii describe rows, and the input is a graph")
             return vertices, (from_networkx if is_networkx(X) else from_scipy)(X, weights), 0
         index, masses = remembering(vertices.index), np.bincount(vertices.of_row, weights)
         k = choose_neighbors(self.n_neighbors, index, builder, self.metric)

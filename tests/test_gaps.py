@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
+from sklearn.datasets import make_moons
 
 from chameleon import Chameleon, cluster
 from chameleon.cutting import PolishedCut
@@ -125,3 +126,19 @@ def test_groups_that_far_outnumber_the_count_or_include_lone_rows_are_near_copie
     rows = np.arange(600).repeat(rng.integers(fewest, 5, size=600))
     points = sites[rows] + 1e-5 * rng.normal(size=(len(rows), 2))
     assert ari(truth[rows], Chameleon(count).fit_predict(points)) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("copied", "times"), [(50, 1), (100, 1), (300, 1), (600, 1), (100, 2), (300, 3)]
+)
+def test_rounded_copies_of_rows_make_no_gaps(copied, times):
+    points, truth = make_moons(600, noise=0.05, random_state=0)
+    copies = [points[:copied].round(7 - each) for each in range(times)]
+    assert ari(truth, cluster(np.vstack([points, *copies]))[:600]) > 0.95
+
+
+@pytest.mark.parametrize("noise", [False, True])
+def test_many_islands_stay_clusters_beside_a_few_outliers(noise):
+    truth = np.arange(120).repeat(5)
+    points = np.c_[truth // 11, truth % 11] + 0.001 * np.random.default_rng(0).normal(size=(600, 2))
+    assert ari(truth, cluster(np.r_[points, [[-3, 2], [18, 1], [2, 19]]], noise=noise)[:600]) == 1

@@ -18,6 +18,7 @@ from chameleon.runtime.threads import map_ranges
 GAP = 6.0  # times the spacing on both sides
 _HEAVY = 2.0  # times its neighbour's weight; such a lone vertex is an island of equal rows
 _MOST_NESTINGS = 4  # of islands within islands, in one list
+_FEW_VERTICES, _MOSTLY = 40, 0.8
 _ROWS_PER_TASK = 16_384
 
 
@@ -57,10 +58,21 @@ def end_lists_at_gaps(neighbors: Neighbors, masses: Floats) -> tuple[Neighbors, 
 def _find_outside(neighbors: Neighbors) -> tuple[Floats, Ints, Ints]:
     """All spacings; the vertices that are outside, and how many neighbours each keeps."""
     n = len(neighbors.indices)
-    spacings, kept = np.empty(n, np.float32), np.empty(n, np.int32)
-    map_ranges(lambda a, b: _measure(neighbors.distances, a, b, spacings, kept), n, _ROWS_PER_TASK)
-    map_ranges(lambda a, b: _judge(*neighbors, spacings, a, b, kept), n, _ROWS_PER_TASK)
+    spacings, jumps, kept = np.empty(n, np.float32), *np.empty((2, n), np.int32)
+
+    def judge(fewest_tight: int) -> None:
+        def measure(start: int, stop: int) -> None:
+            _measure(neighbors.distances, fewest_tight, start, stop, spacings, jumps)
+
+        map_ranges(measure, n, _ROWS_PER_TASK)
+        map_ranges(lambda a, b: _judge(*neighbors, spacings, jumps, a, b, kept), n, _ROWS_PER_TASK)
+
+    # A pair is most often one row and its near copy, and says nothing of the spacing around it.
+    judge(1 if n <= _FEW_VERTICES else 2)
     outside = np.flatnonzero(kept >= 0)
+    if len(outside) and np.count_nonzero(kept >= 2) < _MOSTLY * np.count_nonzero(jumps >= 2):
+        judge(n)  # nor do larger groups, where they lie among ordinary rows
+        outside = np.flatnonzero(kept >= 0)
     return spacings, outside, kept[outside]
 
 
@@ -73,8 +85,10 @@ def _listed(distances: Floats, vertex: int) -> int:
 
 
 @lean_kernel
-def _measure(distances: Floats, start: int, stop: int, spacings: Floats, kept: Ints) -> None:
-    """Find each list's last jump, and the middle distance before it."""
+def _measure(
+    distances: Floats, fewest_tight: int, start: int, stop: int, spacings: Floats, jumps: Ints
+) -> None:
+    """Find each list's last jump. If enough lie before it, they set the spacing."""
     for vertex in range(start, stop):
         listed = _listed(distances, vertex)
         rank = max(listed - 1, 0)
@@ -83,17 +97,24 @@ def _measure(distances: Floats, start: int, stop: int, spacings: Floats, kept: I
             rank and distances[vertex, rank] * rank <= (4 * rank + 16) * distances[vertex, rank - 1]
         ):
             rank -= 1
-        kept[vertex] = rank
-        spacings[vertex] = distances[vertex, (rank or listed) // 2] if listed else 1
+        jumps[vertex] = rank
+        middle = (rank if rank >= fewest_tight else listed) // 2
+        spacings[vertex] = distances[vertex, middle] if listed else 1
 
 
 @lean_kernel
 def _judge(
-    indices: Ints, distances: Floats, spacings: Floats, start: int, stop: int, kept: Ints
+    indices: Ints,
+    distances: Floats,
+    spacings: Floats,
+    jumps: Ints,
+    start: int,
+    stop: int,
+    kept: Ints,
 ) -> None:
-    """Set `kept` to -1 unless the vertex dwarfs three in four of those beyond its jump."""
+    """Keep the list up to its jump if it dwarfs three in four of those beyond; else -1."""
     for vertex in range(start, stop):
-        listed, first = _listed(distances, vertex), kept[vertex]
+        listed, first = _listed(distances, vertex), jumps[vertex]
         excused = (listed - first) // 4 if listed > 1 else -1
         for rank in range(first, listed):
             excused -= distances[vertex, rank] <= GAP * spacings[indices[vertex, rank]]

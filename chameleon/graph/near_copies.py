@@ -6,9 +6,9 @@ from chameleon.graph.structure import Graph
 from chameleon.partitioning.flood_fill import connected_pieces
 from chameleon.runtime.arrays import Floats, Ints
 
-_MANY, _VERY_MANY = 20, 100  # islands
+_MANY = 100  # islands
 _PER_CLUSTER = 10
-_ROUNDING = 1e-7  # of the distance between islands: float32's precision
+_ROUNDING = 1e-7  # of the distance between islands
 
 
 def pooled_weights(
@@ -23,14 +23,8 @@ def pooled_weights(
     count, gaps = len(np.unique(pieces[islanders])), geometry.bridges.lengths
     if count < _MANY or not len(gaps):
         return None
-    if n_clusters:
-        are_copies = count > _PER_CLUSTER * n_clusters
-    else:
-        is_rounding = np.median(geometry.radii[islanders]) < _ROUNDING * np.median(gaps)
-        are_copies = geometry.n_strays >= count / _PER_CLUSTER or (
-            count > _VERY_MANY and is_rounding
-        )
-    if not are_copies:
+    is_rounding = np.median(geometry.radii[islanders]) < _ROUNDING * np.median(gaps)
+    if not (count > _PER_CLUSTER * n_clusters if n_clusters else is_rounding):
         return None
     firsts = np.unique(pieces, return_index=True)[1]
     pooled_at = np.where(is_islander, firsts[pieces], np.arange(graph.n_vertices))

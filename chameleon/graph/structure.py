@@ -33,7 +33,6 @@ class Geometry(NamedTuple):
     points: Floats  # (vertices, up to 8) positions; no columns where the input gives none
     bridges: Edges  # the edges that were added to join components
     islanders: Ints = np.empty(0, np.int64)  # the vertices of tiny groups beyond gaps
-    n_strays: int = 0  # lone vertices beyond gaps
 
     @property
     def density_unit(self) -> float:

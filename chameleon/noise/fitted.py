@@ -21,7 +21,10 @@ class FittedNoise:
         is_lone = ((np.bincount(labels) == 1) & (masses < _LONE_SHARE * masses.mean()))[labels]
         if graph.n_vertices < 3:
             return is_lone
-        return is_lone | (shipped_network("noise").log_odds(noise_features(graph, labels)) > 0)
+        is_noise = shipped_network("noise").log_odds(noise_features(graph, labels)) > 0
+        if 2 * len(islanders := graph.known_geometry().islanders) > graph.n_vertices:
+            is_noise[islanders] = False  # such tiny groups are then the rule
+        return is_noise | is_lone
 
 
 def noise_features(graph: Graph, labels: Ints) -> Features:

@@ -51,6 +51,13 @@ def test_clusters_and_predicts_as_the_exact_graph_does(builder):
     assert np.array_equal(model.predict(sparse.csr_array(POINTS[:9])), model.labels_[:9])
 
 
+def test_one_huge_value_leaves_the_other_rows_alone():
+    points = POINTS.copy()
+    points[0, 0] = 1e38
+    model = Chameleon(12, graph="approximate").fit(points)
+    assert adjusted_rand_score(TRUTH[1:], model.predict(points[1:])) == 1
+
+
 def test_neither_the_order_of_rows_nor_threads_change_the_graph():
     points = np.random.default_rng(0).normal(size=(10_000, 20))
     first = Chameleon(3, graph="approximate", n_jobs=1).fit(points)

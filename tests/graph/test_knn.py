@@ -5,7 +5,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from chameleon import Chameleon
+from chameleon.graph.gaps import end_lists_at_gaps
 from chameleon.graph.groups import compact, contract, linked_groups
+from chameleon.graph.search import build_index
 from tests.reference import random_graph, random_parts, union_weights
 
 seeds = st.integers(0, 10_000)
@@ -14,7 +16,8 @@ seeds = st.integers(0, 10_000)
 @given(seeds, st.integers(2, 150), st.integers(1, 12), st.integers(1, 4))
 def test_graph_is_the_reference_plus_a_tree_of_bridges(seed, n, k, columns):
     graph, points = random_graph(seed, n, k, columns)
-    assume(not len(graph.geometry.islanders) and not graph.geometry.n_strays)
+    lists = build_index(points).neighbors(min(k, n - 1))
+    assume(end_lists_at_gaps(lists, np.ones(n))[0] is lists)
     expected, found = union_weights(points, min(k, n - 1)), graph.to_scipy().toarray()
     assert np.array_equal(found, found.T)
     np.testing.assert_allclose(found[expected > 0], expected[expected > 0], rtol=1e-3, atol=1e-19)

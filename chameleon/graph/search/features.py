@@ -9,11 +9,12 @@ from scipy import sparse
 
 from chameleon.graph.search.all_pairs import FunctionSearcher
 from chameleon.graph.search.checks import as_matrix, refuse_size, stored_values
+from chameleon.graph.search.coordinates import evenly_spaced
 from chameleon.graph.search.distinct import distinct_places, distinct_rows, distinct_sparse_rows
 from chameleon.graph.search.index import Index
 from chameleon.graph.search.kdtree import KdTreeSearcher
 from chameleon.graph.search.keys import VERTEX_MASK
-from chameleon.graph.search.metrics import GIVEN, SCIPY, Metric
+from chameleon.graph.search.metrics import GIVEN, SCIPY, Metric, unchanged
 from chameleon.graph.search.probing import CellSearcher
 from chameleon.graph.search.products import ProductSearcher
 from chameleon.graph.search.scipy_metrics import ScipySearcher
@@ -29,8 +30,8 @@ MAX_FUNCTION_ROWS = 20_000
 MAX_SCIPY_ROWS = 50_000
 _DENSE_ENOUGH = 0.1  # the share of stored entries from which a sparse matrix is searched as dense
 _COST_BITS = 400  # the data's extent costs 2 ** this: room for tiny gaps, and for far queries
-_FLOAT32_BITS, _FARTHEST_QUERY = 36, 2.0**52  # the same, where float32 must hold the squares
-_VALUES_PER_BLOCK = 40_000
+_FLOAT32_BITS, _FARTHEST = 4, 2.0**52  # the same, where float32 must hold the squares
+_VALUES_PER_BLOCK, _SIZE_SAMPLE = 40_000, 255
 
 
 def index_features(X: Any, metric: Metric) -> Index:
@@ -58,10 +59,15 @@ def index_cells(X: Any, metric: Metric, probes: int) -> Index:
     """An approximate index. It keeps one copy of the rows, in float32 if they came so."""
     X = as_matrix(X, keep_float32=True)
     refuse_size(len(X), MAX_PROBED_VALUES // X.shape[1], f"Search in {X.shape[1]} columns")
-    points = _embedded(X, metric, X.dtype)
-    bits = _FLOAT32_BITS - np.frexp(max(points.max(), -points.min()))[1]
-    scale = 2.0 ** min(int(bits), np.finfo(points.dtype).maxexp - 1)
-    points *= scale
+    # By a typical row, so that one huge value cannot push the others' squares out of range.
+    sizes = (
+        np.abs(X[evenly_spaced(len(X), _SIZE_SAMPLE)]).max(axis=1)
+        if metric.embed is unchanged
+        else np.ones(1)
+    )
+    typical = np.median(sizes[sizes > 0]) if sizes.any() else np.abs(X).max()
+    scale = 2.0 ** min(_FLOAT32_BITS - int(np.frexp(typical)[1]), 1000)
+    points = _embedded(X, metric, X.dtype, scale)
     rows, place_of_row = distinct_places(points)
     searcher = CellSearcher(points, rows, probes)
     vertex_of_first = np.empty(len(points), np.int32)
@@ -70,16 +76,15 @@ def index_cells(X: Any, metric: Metric, probes: int) -> Index:
     return SearcherIndex(searcher, vertex_of_first[rows][place_of_row], prepare, metric, scale)
 
 
-def _embedded(X: Floats, metric: Metric, kind: Any, scale: float | None = None) -> Floats:
+def _embedded(X: Floats, metric: Metric, kind: Any, scale: float) -> Floats:
     """A copy, made block by block, so that no float64 one of the whole is needed."""
     points = np.empty(X.shape, kind)
 
     def embed(start: int, stop: int) -> None:
         block = metric.embed(X[start:stop].astype(np.float64))
-        if scale:
-            with np.errstate(over="ignore"):
-                block = np.clip(block * scale, -_FARTHEST_QUERY, _FARTHEST_QUERY)
-        points[start:stop] = block
+        with np.errstate(over="ignore"):
+            block *= scale
+        np.clip(block, -_FARTHEST, _FARTHEST, out=points[start:stop])
 
     try:
         map_ranges(embed, len(X), 1 + _VALUES_PER_BLOCK // X.shape[1])
