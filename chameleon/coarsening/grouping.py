@@ -7,7 +7,7 @@ import numpy as np
 from chameleon.graph.groups import contract, linked_groups
 from chameleon.graph.structure import SEVERED, Graph
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.parameters import check_count
 from chameleon.runtime.threads import map_ranges
 from chameleon.stages import Level
@@ -71,7 +71,7 @@ def _closest_neighbors(graph: Graph, sizes: Floats, min_size: int) -> tuple[Ints
     return links, ties
 
 
-@kernel
+@lean_kernel
 def _choose(
     csr: tuple[Ints, Ints, Floats],
     sizes: Floats,
@@ -97,7 +97,7 @@ def _choose(
             links[vertex], ties[vertex] = best, best_tie
 
 
-@kernel
+@lean_kernel
 def _break_chains(links: Ints, depths: Ints, path: Ints) -> None:
     """Cut every chain of links into short lengths; on a grid, one would run through everything.
 

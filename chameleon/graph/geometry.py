@@ -6,7 +6,7 @@ from chameleon.graph.gaps import Outsiders
 from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.structure import Geometry
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import vector_kernel
+from chameleon.runtime.kernels import lean_vector_kernel
 from chameleon.runtime.threads import map_ranges
 
 MAX_COLUMNS = 8  # of the positions that cluster shapes are measured in
@@ -53,7 +53,7 @@ def intrinsic_dimension(distances: Floats) -> float:
     return 1 / float(np.clip(growth, 1 / _LARGEST_DIMENSION, 1))
 
 
-@vector_kernel
+@lean_vector_kernel
 def _mean_distances(indices: Ints, distances: Floats, radii: Floats) -> None:
     for vertex in range(len(radii)):
         listed = indices.shape[1]
@@ -65,7 +65,7 @@ def _mean_distances(indices: Ints, distances: Floats, radii: Floats) -> None:
         radii[vertex] = total / listed if listed else 1.0
 
 
-@vector_kernel
+@lean_vector_kernel
 def _add_nearby_mass(indices: Ints, vertex_weights: Floats, mass: Floats) -> None:
     for vertex in range(len(mass)):
         for rank in range(indices.shape[1]):

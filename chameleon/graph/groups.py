@@ -4,7 +4,7 @@ import numpy as np
 
 from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import inlined, kernel
+from chameleon.runtime.kernels import inlined, lean_kernel
 from chameleon.runtime.threads import map_ranges
 
 # Ranges of groups are long because each needs a scratch table with a slot for every group.
@@ -30,7 +30,7 @@ def find_root(roots: Ints, vertex: int) -> int:
     return vertex
 
 
-@kernel
+@lean_kernel
 def _tie(links: Ints, roots: Ints) -> None:
     for vertex in range(len(links)):
         root = find_root(roots, vertex)
@@ -42,7 +42,7 @@ def _tie(links: Ints, roots: Ints) -> None:
                 root = min(root, other)
 
 
-@kernel
+@lean_kernel
 def number_roots(roots: Ints) -> None:
     """Turn a forest whose links all point to lower vertices into group numbers."""
     count = 0
@@ -68,7 +68,7 @@ def members_by_group(groups: Ints) -> tuple[Ints, Ints]:
     return starts[:-1], members
 
 
-@kernel
+@lean_kernel
 def _counting_sort(groups: Ints, starts: Ints, members: Ints) -> None:
     for vertex in range(len(groups)):
         starts[groups[vertex] + 2] += 1
@@ -104,7 +104,7 @@ def contract(graph: Graph, groups: Ints) -> Graph:
     return Graph(np.cumsum(indptr, out=indptr), indices, weights, vertex_weights)
 
 
-@kernel
+@lean_kernel
 def _edge_count(indptr: Ints, vertices: Ints) -> int:
     count = 0
     for position in range(len(vertices)):
@@ -112,7 +112,7 @@ def _edge_count(indptr: Ints, vertices: Ints) -> int:
     return count
 
 
-@kernel
+@lean_kernel
 def _contract(
     csr: tuple[Ints, Ints, Floats],
     vertex_weights: Floats,

@@ -7,7 +7,7 @@ import numpy as np
 from chameleon.graph.groups import group_grain, members_by_group
 from chameleon.graph.structure import Geometry, Graph
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import inlined, kernel, lean_kernel
+from chameleon.runtime.kernels import inlined, lean_kernel
 from chameleon.runtime.threads import map_ranges
 
 # Columns of a cluster's row. VOLUME and DEGREE sum the weights and the counts of its vertices'
@@ -88,7 +88,7 @@ def _mark_bridges(geometry: Geometry, parts: Ints, ends: Ints, borders: Floats) 
         borders[order[np.searchsorted(keys, wanted, sorter=order)], BRIDGE] = lengths[crossing]
 
 
-@kernel
+@lean_kernel
 def _measure_insides(
     masses: Floats,
     log_radii: Floats,
@@ -124,7 +124,7 @@ def _measure_insides(
                     scatters[part, i, j] += offset * (points[vertex, j] - centres[part, j])
 
 
-@kernel
+@lean_kernel
 def _measure_borders(
     csr: tuple[Ints, Ints, Floats],
     log_density: Floats,

@@ -8,7 +8,7 @@ from chameleon.graph.search.index import Neighbors
 from chameleon.graph.structure import SMALLEST_WEIGHT, Geometry
 from chameleon.graph.symmetric import Adjacency
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.threads import map_ranges
 
 _NONE_SHARED = 0.01  # counted in place of zero, as for a bridge, since weights must be positive
@@ -29,7 +29,7 @@ def local_scale(adjacency: Adjacency, geometry: Geometry, neighbors: Neighbors) 
     return adjacency.lengths
 
 
-@kernel
+@lean_kernel
 def _weigh(
     indptr: Ints, indices: Ints, values: Floats, inverse_radii: Floats, start: int, stop: int
 ) -> None:
@@ -61,7 +61,7 @@ def shared_neighbors(adjacency: Adjacency, geometry: Geometry, neighbors: Neighb
     return adjacency.lengths
 
 
-@kernel
+@lean_kernel
 def _share(
     indptr: Ints, indices: Ints, values: Floats, lists: Ints, start: int, stop: int, marks: Ints
 ) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from chameleon.graph.statistics import Statistics, absorb_border, absorb_cluster
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import inlined, kernel, lean_kernel
+from chameleon.runtime.kernels import inlined, lean_kernel
 from chameleon.runtime.tournament import least, new_tournament, set_key
 
 MOST_BORDERS = 50_000  # of one part: each merge into it walks them all
@@ -60,7 +60,7 @@ def merges(
     return pairs, costs
 
 
-@kernel
+@lean_kernel
 def _link(agenda: Agenda, ends: Ints) -> None:
     for side in range(2 * len(ends)):
         cluster = ends[side // 2, side % 2]

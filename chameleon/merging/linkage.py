@@ -3,7 +3,7 @@
 import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import lean_kernel
 
 
 def linkage_matrix(pairs: Ints, heights: Floats) -> Floats:
@@ -20,7 +20,7 @@ def linkage_matrix(pairs: Ints, heights: Floats) -> Floats:
     return linkage
 
 
-@kernel
+@lean_kernel
 def _name_nodes(pairs: Ints, nodes: Ints, sizes: Floats, linkage: Floats) -> None:
     for step in range(len(pairs)):
         kept, dropped = pairs[step, 0], pairs[step, 1]

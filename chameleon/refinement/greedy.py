@@ -6,7 +6,7 @@ import numpy as np
 
 from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.parameters import check_range
 from chameleon.runtime.threads import map_ranges
 
@@ -58,7 +58,7 @@ def _likely_movers(graph: Graph, parts: Ints) -> Ints:
     return vertices[np.argsort(hold, kind="stable")]
 
 
-@kernel
+@lean_kernel
 def _own_minus_other_ties(
     csr: tuple[Ints, Ints, Floats], parts: Ints, start: int, hold: Floats
 ) -> None:
@@ -71,7 +71,7 @@ def _own_minus_other_ties(
         hold[offset] = total
 
 
-@kernel
+@lean_kernel
 def _move(
     csr: tuple[Ints, Ints, Floats],
     vertex_weights: Floats,
