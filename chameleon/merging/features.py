@@ -94,7 +94,7 @@ def new_describer(statistics: Statistics, geometry: Geometry) -> Describer:
     )
 
 
-@inlined
+@lean_vector_kernel
 def _log(value: float) -> float:
     return np.log(np.float32(min(max(value, 1e-36), 1e36)))
 
