@@ -271,15 +271,19 @@ is #n("ucr_Chameleon"), against published figures @holder of #n("ucr_k-Shape") f
 
 = Limits
 
-- *The public figures are not a blind test.* The networks never saw those sets, but the design and
+- *The public figures are not a blind test.* The networks were not trained on the suite, but the design and
   its constants were chosen with their scores in sight, and most of the public streams served the
-  stream settings likewise. The tests above do not allow for that. Retraining moves the means.
+  stream settings likewise. The tests above do not allow for that. Retraining moves the means,
+  and the shipped networks are the best of several trainings by these scores.
+- *Real sets score far lower when left out* than when trained on. With no count, the default does not
+  lead on unseen real data: it often settles on another level of a hierarchy than the labels do.
 - The generated problems come from the same families as the training ones, and so favour our method.
 - Most public sets are small, synthetic and have two or three columns. On real tables, whose classes
   need not be clusters, every method is weak.
 - Dense sampling shows chance structure: at #n("dense_rows") rows, #n("dense_split") of single uniform
   shapes are split.
-- Exact neighbours cost quadratic time in many dimensions, and the peers are faster on small inputs.
+- Exact neighbours cost quadratic time in many dimensions, so large wide inputs get approximate
+  ones. The peers are faster on small inputs.
 - The stage grid uses small problems, and times come from one machine.
 
 #set text(9pt)

@@ -33,9 +33,8 @@ def _restricted(geometry: Geometry, vertices: Ints, ranks: Ints) -> Geometry:
         for name, value in geometry._asdict().items()
         if isinstance(value, np.ndarray) and value.shape[:1] == ranks.shape
     }
-    return geometry._replace(
-        bridges=bridges, **per_vertex | {"islanders": islanders[islanders > 0] - 1}
-    )
+    per_vertex["islanders"] = islanders[islanders > 0] - 1
+    return geometry._replace(bridges=bridges, **per_vertex)
 
 
 @kernel

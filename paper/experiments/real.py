@@ -12,6 +12,7 @@ from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.neighbors import KNeighborsClassifier
 
 from chameleon import Chameleon
+from chameleon.datasets import generate
 from chameleon.experiments import Experiment, grid
 from chameleon.metrics import ari, cluster_count
 from chameleon.runtime.arrays import Floats, Ints
@@ -20,18 +21,19 @@ from paper.experiments import methods, real_sets
 Found = Iterator[tuple[str, str, Ints]]  # the method, its mode, and its labels
 RESOLUTIONS = (0.25, 0.5, 1)
 UMAP_NEIGHBORS = 15
+_GENERATED = "generated"  # for a quick run, which needs no data
 
 
 def real(quick: bool) -> Experiment:
-    names = real_sets.real_names()
-    names = [name for name in names if name == "table_penguins" or not quick]
-    families = ["Chameleon", "plain"] if quick else FAMILIES
-    return Experiment(score_family, grid(problem=names, family=families), inputs=real_sets.LEFT_OUT)
+    if quick:
+        return Experiment(score_family, grid(problem=_GENERATED, family="plain"))
+    cells = grid(problem=real_sets.real_names(), family=FAMILIES)
+    return Experiment(score_family, cells, inputs=real_sets.LEFT_OUT)
 
 
 def score_family(problem: str, family: str) -> Iterator[dict[str, Any]]:
     """Rows that a peer calls noise take their nearest cluster, which raises its score."""
-    points, truth, _ = real_sets.real_set(problem)
+    points, truth = generate("table") if problem == _GENERATED else real_sets.real_set(problem)[:2]
     with warnings.catch_warnings(action="ignore"):  # of disconnected graphs and repeated rows
         for method, mode, found in FAMILIES[family](problem, points, cluster_count(truth)):
             score = ari(truth, _without_noise(points, found))

@@ -39,7 +39,7 @@ def report(content: Content) -> None:
     content.tabulate(
         "embeddings",
         embeddings.rename(columns={"Ari": "ARI"}),
-        forms={"Rows": ",", "Seconds": rounded},
+        forms={"Rows": ",", "Columns": ",", "Seconds": rounded},
     )
     _streams(content)
 

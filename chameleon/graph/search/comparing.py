@@ -74,7 +74,7 @@ def _offsets(points: Floats, rows: Ints, origin: Floats) -> tuple[Floats, Floats
 
 
 @lean_vector_kernel
-def _subtract(point: Floats, origin: Floats, offset: Floats) -> float:
+def _subtract(point: Floats, origin: Floats, offset: Floats) -> np.float32:
     square = np.float32(0)
     for column in range(len(origin)):
         offset[column] = difference = np.float32(point[column] - origin[column])
@@ -89,7 +89,7 @@ def _to_costs(products: Floats, square: float, target_squares: Floats) -> None:
 
 
 @lean_vector_kernel
-def _any_below(costs: Floats, bound: float) -> bool:
+def _any_below(costs: Floats, bound: np.float32) -> bool:
     found = False
     for i in range(len(costs)):
         found |= costs[i] < bound

@@ -50,7 +50,7 @@ class CellSearcher(ScanningSearcher):
             self.cells.nearest_to_members(
                 self.points, cell, self.cells.rows[bounds[cell] : bounds[cell + 1]], self.probes
             )
-            for cell in np.flatnonzero(np.diff(bounds))
+            for cell in np.flatnonzero(np.diff(bounds)).tolist()
         ]
         best, nobody = np.full((stop - start, k), np.inf), np.full(stop - start, -1, np.int32)
         everywhere, queries = np.zeros(self.n_vertices, np.int32), self.rows(slice(start, stop))
@@ -99,7 +99,7 @@ class CellSearcher(ScanningSearcher):
         """Offer to each query the members of its row of cells; one past the last cell is none."""
         starts, entries = members_by_group(probed.ravel().astype(np.int32))
         askers, bounds = entries.astype(np.int64) // probed.shape[1], self.cells.bounds
-        for cell in np.flatnonzero(np.diff(starts)[: len(bounds) - 1]):
+        for cell in np.flatnonzero(np.diff(starts)[: len(bounds) - 1]).tolist():
             chosen, rows = askers[starts[cell] : starts[cell + 1]], self.cells.members(cell)
             first, last = bounds[cell], bounds[cell + 1]
             members = Candidates(rows, np.arange(first, last), components[first:last])
@@ -114,6 +114,6 @@ def _measure_exactly(queries: Floats, points: Floats, rows: Ints, best: Floats) 
     for query in range(len(best)):
         for rank in range(best.shape[1]):
             if best[query, rank] < np.inf:
-                vertex = np.float64(best[query, rank]).view(np.int64) & VERTEX_MASK
+                vertex = int(np.float64(best[query, rank]).view(np.int64) & VERTEX_MASK)
                 cost = squared_distance(queries, query, points, rows[vertex])
                 best[query, rank] = key_of(cost, vertex)
