@@ -3,12 +3,11 @@
 import sys
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from chameleon.runtime.compiler import Compiler, Kernel
+import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -43,10 +42,10 @@ def _compiled(function: Function, **options: Any) -> Function:
     # numba names its cache files by this, and itself watches only the function's own file.
     function.__qualname__ += f"_{_digest(function.__module__):08x}"
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = Kernel(function, {}, options | {"nopython": True}, Compiler)
-    with suppress(RuntimeError):  # numba found no writable cache folder, as in a read-only install
-        compiled.enable_caching()
-    return cast(Function, compiled)
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # numba found no writable cache folder, as in a read-only install
+        return cast(Function, numba.njit(**options)(function))
 
 
 def kernel(function: Function) -> Function:
@@ -55,7 +54,7 @@ def kernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """Allocates nothing, so counts no references and compiles sooner. Its callers inline it."""
+    """A hot kernel that allocates nothing: it counts no references, and its callers inline it."""
     return _compiled(function, _nrt=False, forceinline=True)
 
 

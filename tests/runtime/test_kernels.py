@@ -1,8 +1,6 @@
 import subprocess
 import sys
 
-from chameleon.runtime.compiler import Compiler, Kernel
-
 
 def test_a_cached_kernel_follows_a_change_to_what_it_imports(tmp_path):
     (package := tmp_path / "user").mkdir()
@@ -41,12 +39,3 @@ def test_a_kernel_may_import_from_a_package_whose_modules_import_it_back(tmp_pat
         return subprocess.check_output([sys.executable, "-B", "-c", script], text=True)
 
     assert cache_name("SIZE = 1") == cache_name("SIZE = 1") != cache_name("SIZE = 2")
-
-
-def test_a_callee_is_compiled_for_python_only_once_python_calls_it():
-    inner = Kernel(lambda x: x + 1, {}, {"nopython": True}, Compiler)
-    outer = Kernel(lambda x: 2 * inner(x), {}, {"nopython": True}, Compiler)
-    assert outer(1) == 4
-    assert not inner.signatures
-    assert inner(1) == 2
-    assert "optnone" in inner.inspect_llvm(inner.signatures[0])
