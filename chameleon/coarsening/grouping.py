@@ -14,6 +14,7 @@ from chameleon.stages import Level
 
 _ROWS_PER_TASK = 8192
 _LONGEST_CHAIN, _MOST_PARTS_PER_WANTED = 5, 30
+_HEAVY = 2.0  # times the mean weight of a vertex
 _SMALLEST_ISLAND = 5  # vertices; a smaller group is attached however loosely it hangs
 _LOOSEST_TIE = 0.02  # to its best neighbour, for a larger group to be attached
 
@@ -39,9 +40,13 @@ class Grouping:
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
         min_size = self.min_size or max(3, round(0.055 * graph.n_vertices**0.6))
         sizes = np.ones(graph.n_vertices, np.float32)
+        total_weight, mean_weight = graph.vertex_weights.sum(), graph.vertex_weights.mean()
         levels: list[Level] = []
         while True:
             links, ties = _closest_neighbors(graph, sizes, min_size)
+            # One that already outweighs the mean part wanted would draw in most of the weight.
+            is_heavy = graph.vertex_weights * fewest > total_weight
+            links[is_heavy & (graph.vertex_weights > _HEAVY * sizes * mean_weight)] = -1
             groups = linked_groups(links)
             missing = fewest - groups.max() - 1
             if missing > 0 and (not levels or graph.n_vertices > _MOST_PARTS_PER_WANTED * fewest):

@@ -1,9 +1,10 @@
 """The default cut: undo the merges that crossed a boundary, then redraw the borders."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from chameleon.cutting.boundaries import boundary_features, priorities, specks
 from chameleon.cutting.branches import branches_of, spread
@@ -13,7 +14,8 @@ from chameleon.cutting.second_opinion import mixture_alternative
 from chameleon.fitted.network import Network, shipped_network
 from chameleon.graph.groups import compact, members_by_group
 from chameleon.graph.statistics import MASS, WEIGHT, Statistics, leak, part_statistics
-from chameleon.graph.structure import Graph
+from chameleon.graph.structure import Graph, kernel_csr
+from chameleon.merging.ward import ward_tree
 from chameleon.refinement.greedy import Greedy
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_range
@@ -22,6 +24,7 @@ from chameleon.stages import Tree
 _WORTH_MOVING = 0.005  # the share of edge weight between clusters, from which vertices move
 _LEAST_KEPT = 0.5  # of a cluster's vertices, when they move
 _FEWEST_REDRAWN = 3  # vertices, in each of a mixture's clusters
+_FAR_APART = 1e6  # times the extent, so that Ward merges across a boundary last
 
 
 class Draft(NamedTuple):
@@ -82,10 +85,15 @@ class PolishedCut:
         branches = branches_of(tree.linkage, statistics.clusters[:, MASS])
         features = boundary_features(branches, statistics, evidence, graph.known_geometry(), count)
         odds = (self.boundaries or shipped_network("boundaries")).log_odds(features)
-        undone = branches.to_undo(priorities(odds, branches, statistics, evidence, count), count)
+        worth = priorities(odds, branches, statistics, evidence, count)
+        undone = branches.to_undo(worth, count)
         labels = _without_loose(statistics, branches.cores(undone))
         if count is None and (is_speck := specks(labels, statistics)).any():
             labels = _without_loose(statistics, np.where(is_speck, -1, labels))
+        if count and 2 * (undone & (evidence.log_odds < 0)).sum() > count:  # mostly unsupported
+            rejected = branches.to_undo(undone & (evidence.log_odds > 0), None)
+            supported = _without_loose(statistics, branches.cores(rejected))
+            labels = _tiled(statistics, labels, supported)
         kept, crossed = odds[~undone], evidence.log_odds[undone]
         return Draft(labels, np.array([kept.max(initial=-np.inf), crossed.min(initial=np.inf)]))
 
@@ -93,9 +101,11 @@ class PolishedCut:
         """Each vertex's cluster once the border vertices have moved. `labels` are the parts'."""
         if leak(statistics, labels) < _WORTH_MOVING:
             return labels[parts]
-        if graph.known_geometry().unevenness:  # a neighbour pulls as all its copies would
-            pulls = graph.weights * graph.vertex_weights[graph.indices]
-            graph = replace(graph, weights=pulls.astype(np.float32))
+        if graph.known_geometry().unevenness:
+            # Each copy of a row would pull, and a heavy row's own copies would hold it in place.
+            masses = graph.vertex_weights
+            own = sparse.diags_array(np.where(masses > masses.mean(), masses, 0))
+            graph = Graph(*kernel_csr(sparse.csr_array(graph.to_scipy() * masses + own)), masses)
         return Greedy(self.passes, _LEAST_KEPT).refine(graph, labels[parts], np.inf)
 
 
@@ -107,3 +117,13 @@ def _without_loose(statistics: Statistics, cores: Ints) -> Ints:
     indptr, order = members_by_group(sources)
     ties = statistics.borders[order // 2, WEIGHT].astype(np.float32)
     return spread((indptr, targets[order], ties), cores)
+
+
+def _tiled(statistics: Statistics, labels: Ints, supported: Ints) -> Ints:
+    """In place of one giant and crumbs, compact tiles within the supported clusters."""
+    masses, centres = np.bincount(labels, statistics.clusters[:, MASS]), statistics.centres
+    if not centres.size or 2 * masses.max() < masses.sum():
+        return labels
+    apart = centres + _FAR_APART * np.ptp(centres) * supported[:, None]
+    tree = ward_tree(np.arange(len(labels)), statistics._replace(centres=apart))
+    return part_clusters_at(tree, len(masses))

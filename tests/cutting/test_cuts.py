@@ -54,3 +54,11 @@ def test_overlapping_gaussians_get_nearly_the_best_border():
     points = rng.normal(size=(4000, 2)) + np.outer(truth, [3.2, 0])
     best = adjusted_rand_score(truth, points[:, 0] > 1.6)
     assert adjusted_rand_score(truth, Chameleon(2).fit_predict(points)) > best - 0.03
+
+
+@pytest.mark.parametrize("width", [2, 10])
+def test_a_count_that_nothing_supports_gives_tiles_rather_than_crumbs(width):
+    points = np.random.default_rng(0).normal(size=(1000, width))
+    weights = np.exp(-(points[:, :2] ** 2).sum(axis=1))
+    labels = Chameleon(20).fit_predict(points, sample_weight=weights)
+    assert np.bincount(labels, weights).max() < 0.5 * weights.sum()
