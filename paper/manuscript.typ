@@ -252,7 +252,7 @@ stopping rule held on #n("hotspot_stops") of those days.
 *Time series.* Under dynamic time warping (DTW), Chameleon's mean ARI on #n("ucr_sets") UCR sets @dau
 is #n("ucr_Chameleon"), against published figures @holder of #n("ucr_k-Shape") for k-Shape and
 #n("ucr_KASBA") for KASBA. Its settings for DTW were chosen on these sets. On the unemployment of
-#n("countries") countries (Eurostat), after Geliou et al. @geliou, it leads on silhouette only under DTW
+#n("countries") countries (Eurostat), after Geliou et al. @geliou, it does not lead on silhouette
 (@countries). SARIMA and a neural autoregression both beat the seasonal naive forecast (@forecasts).
 
 #picture("series")[
