@@ -20,6 +20,7 @@ from chameleon.noise import NoNoise
 from chameleon.pipeline import Pipeline, fewest_parts, resolve
 from chameleon.presets import PRESETS, preset_parameters
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.memory import keep_freed_memory
 from chameleon.runtime.parameters import check_count
 from chameleon.runtime.stopwatch import Stopwatch, progress_bar
 from chameleon.runtime.threads import thread_limit
@@ -86,6 +87,7 @@ class Model:
     def fit(self, X: Any, y: object = None, sample_weight: Any = None, radii: Any = None) -> Self:
         metric = "adjacency" if is_networkx(X) else self.metric
         self._check_parameters(metric)
+        keep_freed_memory()
         choices, seed, stopwatch = self._choices(), self._draw_seed(), Stopwatch()
         weights = None if sample_weight is None else checked_weights(sample_weight, row_count(X))
         columns = X.shape[1] if can_probe(X, metric, self.metric_params) else 0

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from chameleon.graph.groups import compact
 from chameleon.runtime.arrays import Csr, Floats, Ints, Mask
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import lean_kernel
 
 
 class Branches(NamedTuple):
@@ -70,7 +70,7 @@ def spread(csr: Csr, cores: Ints) -> Ints:
     return compact(cores)
 
 
-@kernel
+@lean_kernel
 def _add_up(children: Ints, totals: Floats) -> None:
     for step in range(len(children)):
         for column in range(totals.shape[1]):
@@ -78,7 +78,7 @@ def _add_up(children: Ints, totals: Floats) -> None:
             totals[len(children) + 1 + step, column] += both
 
 
-@kernel
+@lean_kernel
 def _raise(children: Ints, highest: Floats, ranks: Floats) -> None:
     for step in range(len(children)):
         node = len(children) + 1 + step
@@ -86,7 +86,7 @@ def _raise(children: Ints, highest: Floats, ranks: Floats) -> None:
         highest[node] = max(ranks[step], highest[children[step, 1]])
 
 
-@kernel
+@lean_kernel
 def _mark_cores(children: Ints, shares: Floats, undone: Mask, shed: Floats, cores: Ints) -> None:
     """`shed` is the largest branch that comes off below each node, along its heavier sides."""
     for step in range(len(children)):

@@ -7,7 +7,7 @@ So an observation can as well be a whole part, given by the mean z zᵀ of its p
 import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import vector_kernel
+from chameleon.runtime.kernels import lean_vector_kernel
 
 _MOST_STEPS, _TOLERANCE = 25, 5e-4  # in mean log likelihood
 _NEGLIGIBLE = -12.0  # a log share that is taken as none
@@ -33,7 +33,7 @@ def expectation_maximisation(
     return forms, shares
 
 
-@vector_kernel
+@lean_vector_kernel
 def _maximise(weighted: Floats, shares: Floats, forms: Floats, pooled: Floats) -> None:
     side, total = len(weighted), 0.0
     for component in range(len(forms)):
@@ -67,7 +67,7 @@ def _maximise(weighted: Floats, shares: Floats, forms: Floats, pooled: Floats) -
         form[0, 0] += np.log(mass) - log_determinant / 2
 
 
-@vector_kernel
+@lean_vector_kernel
 def _invert(matrix: Floats) -> float:
     """Gauss-Jordan elimination of a positive definite matrix in place; return its log det."""
     log_determinant = 0.0
@@ -84,7 +84,18 @@ def _invert(matrix: Floats) -> float:
     return log_determinant
 
 
-@vector_kernel
+@lean_vector_kernel
+def _exp(x: float) -> float:
+    """e ** x to ten digits, from _NEGLIGIBLE to 0. Unlike the library's, it vectorises."""
+    small, value = x / 64, 1.0
+    for order in range(8, 0, -1):
+        value = 1 + value * small * (1 / order)
+    for _ in range(6):
+        value *= value
+    return value
+
+
+@lean_vector_kernel
 def _expect(
     moments: Floats, weights: Floats, forms: Floats, shares: Floats, highest: Floats, totals: Floats
 ) -> float:
@@ -105,7 +116,7 @@ def _expect(
     for component in range(len(forms)):
         for observation in range(size):
             log_share = shares[component, observation] - highest[observation]
-            share = np.exp(log_share) if log_share > _NEGLIGIBLE else 0.0
+            share = _exp(log_share) if log_share > _NEGLIGIBLE else 0.0
             shares[component, observation] = share
             totals[observation] += share
     likelihood, mass = 0.0, 0.0

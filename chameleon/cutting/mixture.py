@@ -7,7 +7,7 @@ import numpy as np
 from chameleon.cutting.em import expectation_maximisation
 from chameleon.graph.statistics import MASS, Statistics
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import vector_kernel
+from chameleon.runtime.kernels import lean_vector_kernel
 from chameleon.runtime.threads import map_ranges
 
 _CANDIDATES = 3  # the components likeliest for a part, among which each of its points chooses
@@ -45,7 +45,7 @@ def fit_mixture(statistics: Statistics, start: Ints) -> Mixture:
     return Mixture(forms * scale, shares)
 
 
-@vector_kernel
+@lean_vector_kernel
 def _assign(
     points: Floats,
     parts: Ints,

@@ -12,7 +12,7 @@ import numpy as np
 from chameleon.graph.search.index import Edges, Neighbors
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import inlined, kernel, lean_kernel
+from chameleon.runtime.kernels import inlined, lean_kernel
 from chameleon.runtime.threads import map_ranges
 
 GAP = 6.0  # times the spacing on both sides
@@ -131,7 +131,7 @@ def sever_gaps(graph: Graph, radii: Floats, bridges: Edges) -> None:
         set_edges(graph.indptr, graph.indices, *ends, graph.weights, SMALLEST_WEIGHT)
 
 
-@kernel
+@lean_kernel
 def set_edges(
     indptr: Ints, indices: Ints, sources: Ints, targets: Ints, values: Floats, value: float
 ) -> None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chameleon.graph.groups import group_grain, members_by_group
-from chameleon.graph.structure import Geometry, Graph
+from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import inlined, lean_kernel
 from chameleon.runtime.threads import map_ranges
@@ -67,7 +67,9 @@ def part_statistics(graph: Graph, parts: Ints) -> Statistics:
     clusters[:, PEAK] = clusters[:, DENSITY] / clusters[:, MASS]
     borders[:, SADDLE] = borders[:, BORDER_DENSITY] / borders[:, WEIGHT]
     clusters[:, OUTER_WEIGHT] = np.bincount(ends.ravel(), borders[:, WEIGHT].repeat(2), n_parts)
-    _mark_bridges(geometry, parts, ends, borders)
+    sources, targets, lengths = geometry.bridges
+    pairs = np.sort([parts[sources], parts[targets]], axis=0)
+    _mark_bridges(ends[:, 0].searchsorted(pairs[0]), pairs, lengths, ends, borders)
     return Statistics(clusters, centres, scatters, ends, borders)
 
 
@@ -78,14 +80,15 @@ def leak(statistics: Statistics, labels: Ints) -> float:
     return 2 * crossing / statistics.clusters[:, VOLUME].sum()
 
 
-def _mark_bridges(geometry: Geometry, parts: Ints, ends: Ints, borders: Floats) -> None:
-    sources, targets, lengths = geometry.bridges
-    pairs = np.sort(np.column_stack([parts[sources], parts[targets]]), axis=1)
-    crossing = pairs[:, 0] != pairs[:, 1]
-    if crossing.any():
-        keys, wanted = (rows @ np.array([len(parts), 1]) for rows in (ends, pairs[crossing]))
-        order = np.argsort(keys)
-        borders[order[np.searchsorted(keys, wanted, sorter=order)], BRIDGE] = lengths[crossing]
+@lean_kernel
+def _mark_bridges(firsts: Ints, pairs: Ints, lengths: Floats, ends: Ints, borders: Floats) -> None:
+    """Borders are in the order of their lower part; `firsts` is where each bridge's begin."""
+    for bridge in range(len(lengths)):
+        row = firsts[bridge]
+        while row < len(ends) and ends[row, 0] == pairs[0, bridge]:
+            if ends[row, 1] == pairs[1, bridge]:
+                borders[row, BRIDGE] = lengths[bridge]
+            row += 1
 
 
 @lean_kernel

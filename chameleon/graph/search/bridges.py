@@ -7,7 +7,7 @@ import numpy as np
 from chameleon.graph.groups import find_root, number_roots
 from chameleon.graph.search.keys import costs_of, vertices_of
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import lean_kernel
 
 
 def spanning_edges(
@@ -33,7 +33,7 @@ def spanning_edges(
     return np.concatenate(tree_sources), np.concatenate(tree_keys)
 
 
-@kernel
+@lean_kernel
 def _join(ends: Ints, costs: Floats, least: Floats, parents: Ints, taken: Ints) -> None:
     """Take each edge, in ascending order, that is the shortest at an end and closes no cycle."""
     for edge in range(len(ends)):

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from chameleon.graph.search.coordinates import median_row
 from chameleon.runtime.arrays import Floats, Ints, Mask
-from chameleon.runtime.kernels import kernel
+from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.threads import map_ranges
 
 _GRAIN = 1 << 16
@@ -40,17 +40,16 @@ def distinct_places(points: Floats) -> tuple[Ints, Ints]:
         max(_GRAIN // max(n_columns // 8, 1), 1),
     )
     words.sort()  # several times as fast as an argsort of the heights
-    order, levels = words & row_mask, words & ~row_mask
-    is_new, clashes = _mark_new_rows(points, order, levels)
+    is_new, clashes = _mark_new_rows(points, words, row_mask)
     if clashes.any():
+        levels = words & ~row_mask
         level_ranks = np.cumsum(np.r_[False, levels[1:] != levels[:-1]])
         unsettled = np.isin(level_ranks, level_ranks[clashes], kind="table")
-        rows = order[unsettled]
-        order[unsettled] = rows[np.lexsort((*points[rows].T, heights[rows]))]
-        is_new, _ = _mark_new_rows(points, order, levels)
-    place_of_row = np.empty(n_rows, np.int32)
-    place_of_row[order] = np.cumsum(is_new, dtype=np.int32) - 1
-    return order[is_new], place_of_row
+        rows = words[unsettled] & row_mask
+        words[unsettled] = levels[unsettled] | rows[np.lexsort((*points[rows].T, heights[rows]))]
+        is_new, _ = _mark_new_rows(points, words, row_mask)
+    firsts, place_of_row = np.empty(n_rows + 1, np.int64), np.empty(n_rows, np.int32)
+    return firsts[: _number(words, row_mask, is_new, firsts, place_of_row)], place_of_row
 
 
 def distinct_sparse_rows(points: Any) -> tuple[Any, Ints]:
@@ -72,7 +71,7 @@ def groups_of_twins(sources: Ints, targets: Ints, n_rows: int) -> Ints:
     return sparse.csgraph.connected_components(links, directed=False)[1]
 
 
-@kernel
+@lean_kernel
 def _measure(
     points: Floats,
     direction: Floats,
@@ -93,23 +92,35 @@ def _measure(
         words[row] = (magnitude if height >= typical else -magnitude) & ~row_mask | row
 
 
-def _mark_new_rows(points: Floats, order: Ints, levels: Ints) -> tuple[Mask, Mask]:
+def _mark_new_rows(points: Floats, words: Ints, row_mask: int) -> tuple[Mask, Mask]:
     """Which rows differ from the one before, and which of those share its level all the same."""
-    is_new = np.r_[True, levels[1:] != levels[:-1]]
-    clashes = np.zeros(len(order), np.bool_)
+    is_new, clashes = np.ones(len(words), np.bool_), np.zeros(len(words), np.bool_)
     map_ranges(
-        lambda start, stop: _find_clashes(points, order, is_new, start, stop, clashes),
-        len(order),
+        lambda start, stop: _compare(points, words, row_mask, start or 1, stop, is_new, clashes),
+        len(words),
         _GRAIN,
     )
-    return is_new | clashes, clashes
+    return is_new, clashes
 
 
-@kernel
-def _find_clashes(
-    points: Floats, order: Ints, starts_level: Mask, start: int, stop: int, clashes: Mask
+@lean_kernel
+def _compare(
+    points: Floats, words: Ints, row_mask: int, start: int, stop: int, is_new: Mask, clashes: Mask
 ) -> None:
     for place in range(start, stop):
-        if not starts_level[place]:
+        if words[place] | row_mask == words[place - 1] | row_mask:
+            row, before = words[place] & row_mask, words[place - 1] & row_mask
             for column in range(points.shape[1]):
-                clashes[place] |= points[order[place], column] != points[order[place - 1], column]
+                clashes[place] |= points[row, column] != points[before, column]
+            is_new[place] = clashes[place]
+
+
+@lean_kernel
+def _number(words: Ints, row_mask: int, is_new: Mask, firsts: Ints, place_of_row: Ints) -> int:
+    count = 0
+    for position in range(len(words)):
+        # Always written and sometimes kept: a branch here would be unpredictable.
+        row = firsts[count] = words[position] & row_mask
+        count += is_new[position]
+        place_of_row[row] = count - 1
+    return count
