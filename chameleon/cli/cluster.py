@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from chameleon.cli import command, series
+from chameleon.cli.head_start import head_start
 from chameleon.cli.methods import NAMED_STAGES, known_name
 from chameleon.cli.series import Rows
 
@@ -102,7 +103,7 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         n_jobs=arguments.jobs,
         verbose=not arguments.quiet and sys.stderr.isatty(),
     )
-    with command.compile_notice(say):
+    with command.compile_notice(say), head_start(arguments.jobs):
         labels = model.fit(points).labels_
     noise = f", {(labels < 0).sum():,} of them noise" if arguments.noise else ""
     count = model.n_clusters_

@@ -12,7 +12,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NoReturn
 
@@ -253,21 +253,28 @@ def _stat(source: str) -> os.stat_result:
     return os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
 
 
-@contextmanager
-def compile_notice(say: Say) -> Iterator[None]:
+def compile_notice(say: Say) -> AbstractContextManager[None]:
     """Explain the wait, once, if numba compiles inside the block rather than loading its cache."""
+    return on_first_compile(
+        lambda _: say("compiling for this machine, a one-time step; later runs skip it")
+    )
+
+
+@contextmanager
+def on_first_compile(action: Callable[[bool], None]) -> Iterator[None]:
+    """Call `action` if numba starts to compile in the block, with whether it caches the result."""
     from numba.core import event
 
-    class Notice(event.Listener):
-        given = False
+    class First(event.Listener):
+        seen = False
 
-        def on_start(self, _: Any) -> None:
-            if not self.given:
-                self.given = True
-                say("compiling for this machine, a one-time step; later runs skip it")
+        def on_start(self, start: Any) -> None:
+            if not self.seen:
+                self.seen = True
+                action(start.data["dispatcher"].stats.cache_path is not None)
 
         def on_end(self, _: Any) -> None:
             pass
 
-    with event.install_listener("numba:compile", Notice()):
+    with event.install_listener("numba:compile", First()):
         yield

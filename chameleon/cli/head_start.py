@@ -1,0 +1,77 @@
+"""Shortens the first run: a second process compiles a fit's last stages into numba's cache.
+
+Meanwhile the command compiles the first ones. A thread would wait for numba's compiler lock.
+"""
+
+import gc
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from chameleon.cli.command import on_first_compile
+
+_RING_SIZE, _PART_SIZE = 120, 10
+
+
+@contextmanager
+def head_start(n_jobs: int | None) -> Iterator[None]:
+    """If the block has to compile and may use a second core, have that core compile ahead of it."""
+    from chameleon.runtime.threads import thread_count
+
+    def start(is_cached: bool) -> None:
+        if is_cached and min(thread_count(), n_jobs or thread_count()) > 1:
+            with suppress(OSError):  # the command then compiles everything itself
+                stack.callback(stack.enter_context(_second_process()).kill)
+
+    with ExitStack() as stack, on_first_compile(start):
+        yield
+
+
+def _second_process() -> subprocess.Popen[bytes]:
+    # It imports from where this process does, and never from the working folder unasked.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+
+
+def rehearse() -> None:
+    """Run the default stages on a small ring, in an order that meets the command halfway."""
+    import numpy as np
+    from scipy import sparse
+
+    from chameleon.graph.statistics import CLUSTER_COLUMNS, PLACE, Statistics
+    from chameleon.graph.structure import Graph, kernel_csr
+    from chameleon.pipeline import Pipeline
+    from chameleon.runtime.stopwatch import Stopwatch
+    from chameleon.stages import Input
+
+    n = _RING_SIZE
+    ring = sparse.diags_array([1.0] * 4, offsets=[1 - n, -1, 1, n - 1], shape=(n, n), format="csr")
+    graph = Graph(*kernel_csr(ring), np.ones(n))
+    pipeline = Pipeline({}, Input("euclidean", None, n, 0, n), Stopwatch())
+    merger = pipeline.stages["merging"]
+    # The slowest kernel comes first, on made-up statistics, so that it is not compiled twice.
+    two_parts = np.ones((2, CLUSTER_COLUMNS)), np.ones((2, 0)), np.ones((2, 0, 0))
+    border = np.array([[0, 1]], np.int32), np.ones((1, PLACE))
+    merger.merge_order(Statistics(*two_parts, *border), graph.known_geometry())
+    pipeline.cut_tree(graph, merger.merge(graph, np.arange(n, dtype=np.int32) // _PART_SIZE), None)
+    pipeline.grow_tree(graph, None, 0)
+
+
+def main() -> None:
+    """The second process. Its input closes when the command ends, even by being killed."""
+
+    def end_with_the_command() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
+
+    threading.Thread(target=end_with_the_command, daemon=True).start()
+    gc.disable()
+    rehearse()
