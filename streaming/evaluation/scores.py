@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from sklearn import metrics
 
-from chameleon.metrics import cluster_count
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.cmm import cmm
+from streaming.numbering import numbered
+
+_DISTANCES_PER_BLOCK = 1 << 18
 
 
 class _Rows(NamedTuple):
@@ -24,10 +27,10 @@ def _agreements(truth: Ints, predicted: Ints) -> dict[str, float]:
     takes longer than the clustering.
     """
     predicted = predicted[truth >= 0]
-    _, classes, class_sizes = np.unique(truth[truth >= 0], return_inverse=True, return_counts=True)
+    _, classes, class_sizes = numbered(truth[truth >= 0])
     placed, width = predicted >= 0, len(class_sizes)
-    clusters = np.unique(predicted[placed], return_inverse=True)[1]
-    cells, counts = np.unique(clusters * width + classes[placed], return_counts=True)
+    clusters = numbered(predicted[placed])[1]
+    cells, _, counts = numbered(clusters * width + classes[placed])
     firsts = np.flatnonzero(np.diff(cells // width, prepend=-1))
     largest, sizes = np.maximum.reduceat(counts, firsts), np.add.reduceat(counts, firsts)
     # A point called noise is in no pair, as in `chameleon.metrics.ari`.
@@ -54,18 +57,32 @@ def _ami(rows: _Rows) -> float:
 
 def _ssq(rows: _Rows) -> float:
     placed = rows.predicted >= 0
-    _, groups, sizes = np.unique(rows.predicted[placed], return_inverse=True, return_counts=True)
-    offsets = (x - (np.bincount(groups, x) / sizes)[groups] for x in rows.points[placed].T)
+    _, groups, sizes = numbered(rows.predicted[placed])
+    offsets = (
+        x - (np.bincount(groups, x) / sizes)[groups] for x in rows.points.compress(placed, axis=0).T
+    )
     return sum(x @ x for x in offsets) if len(sizes) else np.nan
 
 
 def silhouette_widths(points: Floats, labels: Ints) -> tuple[Floats, Ints]:
     """The silhouettes and labels of the points in clusters; none where they are undefined."""
     points, labels = points[labels >= 0], labels[labels >= 0]
-    if not 1 < cluster_count(labels) < len(labels):
+    _, groups, sizes = numbered(labels)
+    if not 1 < len(sizes) < len(labels):
         return np.empty(0), labels[:0]
-    # scikit-learn expands the squared distances, which loses them far from the origin.
-    return metrics.silhouette_samples(points - points.mean(axis=0), labels), labels
+    # As for the agreements, scikit-learn's checks would cost more than the score.
+    members, starts = points[groups.argsort(kind="stable")], np.cumsum(sizes) - sizes
+    within, between = np.empty(len(points)), np.empty(len(points))
+    step = 1 + _DISTANCES_PER_BLOCK // len(points)
+    for block in (slice(start, start + step) for start in range(0, len(points), step)):
+        totals = np.add.reduceat(cdist(points[block], members), starts, axis=1)
+        own = np.arange(len(totals)), groups[block]
+        within[block], totals[own] = totals[own], np.inf
+        between[block] = (totals / sizes).min(axis=1)
+    within /= np.maximum(sizes[groups] - 1, 1)
+    larger = np.maximum(within, between)
+    is_defined = (sizes[groups] > 1) & (larger > 0)
+    return np.divide(between - within, larger, out=np.zeros(len(points)), where=is_defined), labels
 
 
 def _silhouette(rows: _Rows) -> float:

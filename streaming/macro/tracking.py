@@ -3,11 +3,11 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial import KDTree
 
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.macro.clustering import Clustering
+from streaming.numbering import numbered
 
 
 class Event(NamedTuple):
@@ -29,6 +29,14 @@ class _Side(NamedTuple):
     spreads: Floats  # each group's root mean square radius
 
 
+class _Flows(NamedTuple):
+    """The weight of source groups that lies at, or close to, target groups; sorted by pair."""
+
+    sources: Ints
+    targets: Ints
+    weights: Floats
+
+
 def track(last: Clustering, now: Clustering, next_id: int, time: float) -> tuple[Ints, list[Event]]:
     """Return the labels as stable ids, new ones from `next_id` on, and the events since `last`.
 
@@ -39,9 +47,11 @@ def track(last: Clustering, now: Clustering, next_id: int, time: float) -> tuple
 
     # The pairs that share the most weight keep their ids.
     ids, kept = np.full(len(new.names), -1), np.zeros(len(old.names), bool)
-    shared = sparse.coo_array(went.minimum(came.T))
-    for at in np.argsort(-shared.data, kind="stable"):
-        before, after = shared.row[at], shared.col[at]
+    pairs = went.sources * len(ids) + went.targets, came.targets * len(ids) + came.sources
+    _, forth, back = np.intersect1d(*pairs, assume_unique=True, return_indices=True)
+    shared = np.minimum(went.weights[forth], came.weights[back])
+    for at in forth[np.argsort(-shared, kind="stable")]:
+        before, after = went.sources[at], went.targets[at]
         if not kept[before] and ids[after] < 0:
             ids[after], kept[before] = old.names[before], True
     fresh = np.flatnonzero(ids < 0)
@@ -70,35 +80,34 @@ def track(last: Clustering, now: Clustering, next_id: int, time: float) -> tuple
 def _side(clustering: Clustering) -> _Side:
     micro, member = clustering.micro, clustering.labels >= 0
     centres, weights = micro.centers[member], np.maximum(micro.weights[member], 1e-200)
-    names, groups = np.unique(clustering.labels[member], return_inverse=True)
+    names, groups, sizes = numbered(clustering.labels[member])
     shares = weights / np.bincount(groups, weights)[groups]
-    places, shape = (groups, np.arange(len(groups))), (len(names), len(groups))
-    means = sparse.csr_array((shares, places), shape) @ centres
+    order = groups.argsort(kind="stable")
+    means = np.add.reduceat((shares[:, None] * centres)[order], np.cumsum(sizes) - sizes)
     squares = ((centres - means[groups]) ** 2).sum(axis=1) + micro.radii[member] ** 2
     weights /= weights.sum()
     return _Side(centres, weights, groups, names, np.sqrt(np.bincount(groups, shares * squares)))
 
 
-def _flows(source: _Side, target: _Side, resolution: float) -> sparse.csr_array:
-    """The weight of each source group that lies at, or close to, each target group."""
-    shape = (len(source.names), len(target.names))
-    if 0 in shape:
-        return sparse.csr_array(shape)
+def _flows(source: _Side, target: _Side, resolution: float) -> _Flows:
+    if not (len(source.names) and len(target.names)):
+        return _Flows(source.groups[:0], target.groups[:0], source.weights[:0])
     # Roughly nearest is enough here, and keeps the search quick in many columns.
     tree = KDTree(target.centres, balanced_tree=False, compact_nodes=False)
     distances, nearest = tree.query(source.centres, eps=0.5)
     reached = target.groups[nearest]
     reach = np.minimum(source.spreads[source.groups], target.spreads[reached]) + 2 * resolution
     close = distances <= reach
-    return sparse.csr_array((source.weights[close], (source.groups[close], reached[close])), shape)
+    pairs, places, _ = numbered((source.groups * len(target.names) + reached)[close])
+    return _Flows(*np.divmod(pairs, len(target.names)), np.bincount(places, source.weights[close]))
 
 
-def _by_partner(groups: Ints, flows: sparse.csr_array, side: _Side) -> dict[int, list[int]]:
+def _by_partner(groups: Ints, flows: _Flows, side: _Side) -> dict[int, list[int]]:
     """Sort groups by where most of their weight flows; -1 if under half flows anywhere."""
     masses, sorted_groups = np.bincount(side.groups, side.weights), dict[int, list[int]]()
     for group in groups.tolist():
-        row = slice(flows.indptr[group], flows.indptr[group + 1])
-        traced = flows.data[row].sum() >= masses[group] / 2
-        partner = int(flows.indices[row][flows.data[row].argmax()]) if traced else -1
+        row = slice(*flows.sources.searchsorted([group, group + 1]))
+        traced = flows.weights[row].sum() >= masses[group] / 2
+        partner = int(flows.targets[row][flows.weights[row].argmax()]) if traced else -1
         sorted_groups.setdefault(partner, []).append(group)
     return sorted_groups

@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from chameleon.tables import Table
 from chameleon.tables.table import Schema
+from streaming.trajectories.overlap import overlapped_for_each
 from streaming.trajectories.reading import times
 from streaming.trajectories.reading.columns import (
     SPEED_UNITS,
@@ -48,13 +49,16 @@ class Loader:
         )
         self._db.begin()  # or each small insert would be copied again when it commits
         readings: dict[int, _Reading] = {}  # by identity: unnamed columns make unlike files equal
-        for batch in self.reader.batches(self._files):
+
+        def store(batch: list[tuple[Path, Table]]) -> None:
             files, chunks = zip(*batch, strict=True)
             rows = Table.joined(chunks)
             with blamed_on(files[0]):
                 if id(rows.schema) not in readings:
                     readings[id(rows.schema)] = self._settle(rows)
                 self._insert(rows, batch, readings[id(rows.schema)])
+
+        overlapped_for_each(store, self.reader.batches(self._files))
         self._db.commit()
         pa.default_memory_pool().release_unused()  # the sort that follows needs the room
         if any(times.lacks_year(reading.time_format) for reading in readings.values()):

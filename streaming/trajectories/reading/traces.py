@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 import duckdb
 import numpy as np
+import pyarrow as pa
 from joblib import cpu_count
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import TextOptions
 from streaming.trajectories.duckdb_connection import connect
+from streaming.trajectories.overlap import overlapped_map
 from streaming.trajectories.projection import Projection
 from streaming.trajectories.reading.cleaning import WORLD, Bounds, check_bounds, clean
 from streaming.trajectories.reading.columns import Spelling
@@ -119,8 +121,11 @@ class Traces:
             return Window(current * seconds, (current + 1) * seconds, **fixes)
 
         for batch in self._batches():
-            numbers, starts = np.unique(batch["times"] // seconds, return_index=True)
-            for number, start, stop in zip(numbers, starts, [*starts[1:], None], strict=True):
+            numbers = batch["times"] // seconds
+            starts = np.flatnonzero(np.diff(numbers, prepend=-np.inf))
+            for number, start, stop in zip(
+                numbers[starts], starts, [*starts[1:], None], strict=True
+            ):
                 if pieces and number != current:
                     yield gathered()
                     pieces.clear()
@@ -130,17 +135,20 @@ class Traces:
 
     def _batches(self) -> Iterator[_Columns]:
         speedometer = Speedometer(len(self.vehicle_names))
+
+        def measured(batch: pa.RecordBatch) -> _Columns:
+            fixes = {name: np.asarray(batch[name]) for name in batch.column_names}
+            xy = self.projection.to_metres(fixes["lon"], fixes["lat"])
+            speeds = speedometer.speeds(fixes["vehicles"], fixes["times"], xy, fixes["speeds"])
+            return fixes | {"xy": xy, "speeds": speeds}
+
         with self._db.cursor() as cursor:
             # The table is stored in time order, and DuckDB keeps that order in a plain scan.
             rows = cursor.sql(
                 "SELECT vehicle::BIGINT AS vehicles, time AS times, lon, lat, "
                 "speed::DOUBLE AS speeds FROM fixes WHERE fault = 0"
             )
-            for batch in rows.to_arrow_reader(_BATCH_ROWS):
-                fixes = {name: np.asarray(batch[name]) for name in batch.column_names}
-                xy = self.projection.to_metres(fixes["lon"], fixes["lat"])
-                speeds = speedometer.speeds(fixes["vehicles"], fixes["times"], xy, fixes["speeds"])
-                yield fixes | {"xy": xy, "speeds": speeds}
+            yield from overlapped_map(measured, rows.to_arrow_reader(_BATCH_ROWS))
 
 
 @contextmanager

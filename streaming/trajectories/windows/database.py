@@ -31,15 +31,18 @@ class Database:
         self._checkpoint.write_bytes(state)
         return type(like).load(self._checkpoint, macro=like.macro)
 
-    def append(self, tables: dict[str, pa.Table], model: StreamClusterer) -> None:
-        """Add the rows and replace the model's state, all or nothing."""
+    def state_of(self, model: StreamClusterer) -> bytes:
         model.save(self._checkpoint)
+        return self._checkpoint.read_bytes()
+
+    def append(self, tables: dict[str, pa.Table], state: bytes) -> None:
+        """Add the rows and replace the model's state, all or nothing."""
         self._db.begin()
         for name, rows in tables.items():
             self._db.register("new_rows", rows)
             self._db.execute(f"INSERT INTO {name} BY NAME FROM new_rows")
         self._db.execute("DELETE FROM model_state")
-        self._db.execute("INSERT INTO model_state VALUES (?)", [self._checkpoint.read_bytes()])
+        self._db.execute("INSERT INTO model_state VALUES (?)", [state])
         self._db.commit()
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from sklearn import config_context
 
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.base import StreamClusterer
 from streaming.evaluation.scores import AGREEMENTS, LABEL_FREE, sampled_rows, score_window
 from streaming.macro.tracking import Event
+from streaming.numbering import numbered
 from streaming.trajectories.reading import Traces, Window
 
 SQUARE_METRES = 5000.0  # the side of the map squares that stand in for true labels
@@ -90,32 +90,33 @@ class PendingRows:
     def _clusters(self, window: Window, labels: Ints) -> dict[str, Any]:
         """One row for each cluster that has fixes in this window."""
         placed = labels >= 0
-        ids, groups, sizes = np.unique(labels[placed], return_inverse=True, return_counts=True)
-        xy, speeds = window.xy[placed], window.speeds[placed]
+        ids, groups, sizes = numbered(labels[placed])
+        xy, speeds = window.xy.compress(placed, axis=0), window.speeds[placed]
 
         def total(values: Any) -> Any:
             return np.bincount(groups, values, len(ids))
 
         centres = np.column_stack([total(axis) / sizes for axis in xy.T])
-        visits = np.unique(window.vehicles[placed] * len(ids) + groups)
-        n_speeds = total(np.isfinite(speeds))
-        mean_speeds_kmh = _KMH * total(np.nan_to_num(speeds)) / np.where(n_speeds, n_speeds, np.nan)
+        east, north = (xy - centres.take(groups, axis=0)).T
+        visits = np.sort(window.vehicles[placed] * len(ids) + groups)
+        visits = visits[np.diff(visits, prepend=-1) > 0]  # np.unique hashes, which is slower
+        n_speeds = total(is_known := np.isfinite(speeds))
+        total_kmh = _KMH * total(np.where(is_known, speeds, 0))
         return {
             "cluster_id": ids,
             **self._place(centres),
-            "radius_m": np.sqrt(total(np.hypot(*(xy - centres[groups]).T) ** 2) / sizes),
+            "radius_m": np.sqrt(total(east**2 + north**2) / sizes),
             "n_points": sizes,
             "n_vehicles": np.bincount(visits % len(ids), minlength=len(ids)),
-            "mean_speed_kmh": mean_speeds_kmh,
+            "mean_speed_kmh": total_kmh / np.where(n_speeds, n_speeds, np.nan),
         }
 
 
 def _scores(xy: Floats, labels: Ints) -> dict[str, float]:
-    east, north = (xy // SQUARE_METRES).T
-    squares = np.unique(east * 2**20 + north, return_inverse=True)[1]
+    east, north = (numbered(axis)[1] for axis in np.floor(xy.T / SQUARE_METRES).astype(np.int64))
+    squares = east * (north.max() + 1) + north
     sample = sampled_rows(len(xy), _SILHOUETTE_ROWS, 0)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return score_window((*AGREEMENTS, *LABEL_FREE), xy, squares, labels, sample)
+    return score_window((*AGREEMENTS, *LABEL_FREE), xy, squares, labels, sample)
 
 
 def as_datetimes(seconds: Any) -> Any:

@@ -4,7 +4,7 @@ import json
 import re
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +13,8 @@ from sklearn.base import clone
 from streaming.base import NothingDenseWarning, StreamClusterer
 from streaming.checkpoint.settings import UnstorableError, to_json
 from streaming.summaries.inputs import check_number
-from streaming.trajectories.reading import Traces
+from streaming.trajectories.overlap import overlapped_for_each
+from streaming.trajectories.reading import Traces, Window
 from streaming.trajectories.windows.database import check_database, open_database
 from streaming.trajectories.windows.defaults import default_model
 from streaming.trajectories.windows.rows import SQUARE_METRES, PendingRows, as_datetimes
@@ -60,18 +61,32 @@ def run_traces(
         for _, skipped in islice(windows, stored):
             progress(len(skipped.times))
 
-        pending, committed = PendingRows(traces), time.monotonic()
-        for window_id, fixes in windows:
-            learner.partial_fit(fixes.xy, timestamps=as_datetimes(fixes.times))
-            events = [event for event in learner.events_ if event.time >= fixes.start]
-            pending.add(window_id, fixes, learner, events)
-            if pending.n_points > _COMMIT_POINTS or time.monotonic() > committed + _COMMIT_SECONDS:
-                database.append(pending.tables(), learner)
-                pending, committed = PendingRows(traces), time.monotonic()
-            progress(len(fixes.times))
-        if pending.n_points:
-            database.append(pending.tables(), learner)
+        learned = _learned(traces, windows, learner, progress)
+        overlapped_for_each(
+            lambda commit: database.append(commit[0].tables(), commit[1]),
+            ((rows, database.state_of(learner)) for rows in learned),
+        )
         return database.count_windows()
+
+
+def _learned(
+    traces: Traces,
+    windows: Iterable[tuple[int, Window]],
+    learner: StreamClusterer,
+    progress: Callable[[int], object],
+) -> Iterator[PendingRows]:
+    """Teach `learner` the windows, and pause with their rows whenever a commit is due."""
+    pending, committed = PendingRows(traces), time.monotonic()
+    for window_id, fixes in windows:
+        learner.partial_fit(fixes.xy, timestamps=as_datetimes(fixes.times))
+        events = [event for event in learner.events_ if event.time >= fixes.start]
+        pending.add(window_id, fixes, learner, events)
+        if pending.n_points > _COMMIT_POINTS or time.monotonic() > committed + _COMMIT_SECONDS:
+            yield pending
+            pending, committed = PendingRows(traces), time.monotonic()
+        progress(len(fixes.times))
+    if pending.n_points:
+        yield pending
 
 
 def _settings(model: StreamClusterer) -> str:
