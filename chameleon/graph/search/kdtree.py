@@ -18,7 +18,10 @@ class KdTreeSearcher(Searcher):
         self.p = None if p == 2 else p
         self.leaf_of_vertex = np.flatnonzero(self.tree.rights == 0).astype(np.int32).repeat(WIDTH)
         self.n_vertices = len(points)
-        self.grain = WIDTH * max(8, min(1024 // points.shape[1], -(-len(points) // (2 * WIDTH))))
+        self.grain = self.grain_for(len(points))
+
+    def grain_for(self, n_queries: int) -> int:
+        return WIDTH * max(8, min(1024 // self.tree.points.shape[1], -(-n_queries // (2 * WIDTH))))
 
     def rows(self, vertices: slice | Ints) -> Floats:
         return self.tree.points[vertices]
@@ -32,7 +35,8 @@ class KdTreeSearcher(Searcher):
     def query_order(self, queries: Floats) -> Ints:
         if len(queries) == 1:
             return super().query_order(queries)
-        homes = map_ranges(lambda a, b: self._homes(queries[a:b]), len(queries), 4 * self.grain)
+        grain = 4 * self.grain_for(len(queries))
+        homes = map_ranges(lambda a, b: self._homes(queries[a:b]), len(queries), grain)
         return np.sort(np.concatenate(homes, dtype=np.int64) << 32 | np.arange(len(queries))) & (
             2**32 - 1
         )

@@ -39,6 +39,9 @@ class Searcher(ABC):
     def nearest_to_vertices(self, start: int, stop: int, k: int) -> Floats:
         return self.nearest(self.rows(slice(start, stop)), k)
 
+    def grain_for(self, n_queries: int) -> int:
+        return self.grain
+
     def query_order(self, queries: Any) -> Ints:
         """An order in which queries are answered fastest."""
         return np.arange(queries.shape[0])

@@ -64,7 +64,7 @@ class SearcherIndex:
 
         with self._searcher.running():
             order = self._searcher.query_order(queries)
-            map_ranges(task, len(order), self._searcher.grain)
+            map_ranges(task, len(order), self._searcher.grain_for(len(order)))
         return found
 
     def bridges(self, components: Ints) -> Edges:
