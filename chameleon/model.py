@@ -10,7 +10,7 @@ import numpy as np
 from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
 from chameleon.graph.near_copies import pooled_weights
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
-from chameleon.graph.search import can_probe
+from chameleon.graph.search import can_probe, check_can_probe
 from chameleon.graph.search.members import between_members
 from chameleon.graph.search.remembering import remembering
 from chameleon.graph.structure import Graph
@@ -132,8 +132,11 @@ class Model:
     def _graph_of(
         self, X: Any, weights: Floats | None, radii: Any, pipeline: Pipeline
     ) -> tuple[Vertices, Graph, int]:
-        builder = pipeline.stages["graph"]
-        probes = builder.probes_for(row_count(X)) if isinstance(builder, MaybeApproximate) else None
+        builder, probes = pipeline.stages["graph"], None
+        if isinstance(builder, MaybeApproximate):
+            # At every size, so that what works on a sample works on the whole.
+            check_can_probe(X, pipeline.data.metric, self.metric_params)
+            probes = builder.probes_for(row_count(X))
         vertices = vertices_of(X, weights, pipeline.data.metric, self.metric_params, probes)
         vertices.check_enough(self.n_clusters)
         pipeline.data = pipeline.data._replace(n_rows=vertices.n_rows, n_vertices=vertices.count)

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from chameleon import Chameleon, graph
 from chameleon.graph import ApproximateGraph, UnionGraph
-from chameleon.graph.search import build_index
+from chameleon.graph.search import build_index, cells, probing
 from chameleon.stages import Input
 
 POINTS, TRUTH = make_blobs(10_000, 40, centers=12, random_state=0)
@@ -74,8 +74,26 @@ def test_the_default_is_approximate_only_where_exact_is_slow(rows, columns, expe
     assert type(graph.auto(Input("cosine", None, rows, columns))) is expected
 
 
-def test_other_metrics_and_bad_rows_are_refused():
-    with pytest.raises(ValueError, match="Euclidean or cosine"):
-        Chameleon(metric="manhattan", graph="approximate").fit(POINTS)
+def test_new_rows_find_their_neighbours_through_cells_of_centres(monkeypatch):
+    monkeypatch.setattr(cells, "CELL_SIZE", 24)
+    monkeypatch.setattr(probing, "CELL_SIZE", 5)
+    points = make_blobs(8000, 6, centers=40, random_state=0)[0]
+    fitted, new = points[:7000], points[7000:]
+    index = build_index(fitted, probes=10)
+    assert index._searcher._centre_searcher
+    nearest = index.vertex_of_row[cdist(new, fitted).argmin(axis=1)]
+    assert (index.query(new, 1).indices[:, 0] == nearest).mean() > 0.98
+
+
+@pytest.mark.parametrize("rows", [100, 10_000])
+@pytest.mark.parametrize(
+    ("metric", "form"), [("manhattan", np.asarray), ("euclidean", sparse.csr_array)]
+)
+def test_other_metrics_and_sparse_rows_are_refused_at_every_size(rows, metric, form):
+    with pytest.raises(ValueError, match="dense rows, and Euclidean or cosine"):
+        Chameleon(metric=metric, graph="approximate").fit(form(POINTS[:rows]))
+
+
+def test_bad_rows_are_refused():
     with pytest.raises(ValueError, match="Row 10000 is all zeros"):
         Chameleon(metric="cosine", graph="approximate").fit(np.r_[POINTS, np.zeros((1, 40))])

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 import numpy as np
 
 from chameleon.graph.groups import members_by_group
-from chameleon.graph.search.cells import build_cells, origin_of
+from chameleon.graph.search.cells import CELL_SIZE, build_cells, origin_of
 from chameleon.graph.search.comparing import Candidates, compare, nearest_candidates
 from chameleon.graph.search.coordinates import (
     SAMPLE,
@@ -24,12 +24,12 @@ from chameleon.runtime.threads import map_ranges
 
 _MIXED = -2  # the component of a cell that holds several
 _CELLS_PER_LANDMARK = 16
+_FEWEST_CENTRE_PROBES = 10
+_LEAST_GRAIN, _QUERIES_PER_CELL = 8192, 4  # a task's queries share the cost of fetching each cell
 
 
 class CellSearcher(ScanningSearcher):
     """Keeps `points` in their own order and precision; `rows` are the distinct ones among them."""
-
-    grain = 8192  # so many queries share each cell's product
 
     def __init__(self, points: Floats, rows: Ints, probes: int) -> None:
         with self.running():
@@ -37,6 +37,13 @@ class CellSearcher(ScanningSearcher):
         self.points, self.n_vertices = points, len(rows)
         self.probes = min(probes, len(self.cells.centres))
         self._origin = origin_of(points, rows)
+        centres, centre_probes = self.cells.centres, max(_FEWEST_CENTRE_PROBES, probes)
+        self.grain = max(_LEAST_GRAIN, _QUERIES_PER_CELL * len(centres))
+        self._centre_searcher = (
+            CellSearcher(centres, np.arange(len(centres)), centre_probes)
+            if len(centres) > 2 * centre_probes * CELL_SIZE
+            else None
+        )
 
     def running(self) -> AbstractContextManager[None]:
         return single_threaded_blas()
@@ -52,10 +59,15 @@ class CellSearcher(ScanningSearcher):
             )
             for cell in np.flatnonzero(np.diff(bounds)).tolist()
         ]
-        best, nobody = np.full((stop - start, k), np.inf), np.full(stop - start, -1, np.int32)
-        everywhere, queries = np.zeros(self.n_vertices, np.int32), self.rows(slice(start, stop))
-        self._probe(queries, np.concatenate(probed), nobody, everywhere, best)
-        return best
+        return self._nearest_in(self.rows(slice(start, stop)), np.concatenate(probed), k)
+
+    def nearest(self, queries: Floats, k: int) -> Floats:
+        """Where the centres are many, they too are searched through cells."""
+        if not (above := self._centre_searcher):
+            return super().nearest(queries, k)
+        keys = above.nearest(queries, self.probes)
+        cells = above.cells.rows[vertices_of(keys)]
+        return self._nearest_in(queries, np.where(keys < np.inf, cells, above.n_vertices), k)
 
     def scan(self, queries: Floats, owners: Ints, components: Ints, best: Floats) -> None:
         centres, starts = self.cells.centres, self.cells.bounds[:-1]
@@ -92,6 +104,11 @@ class CellSearcher(ScanningSearcher):
 
         with self.running():
             return np.concatenate(map_ranges(place, self.n_vertices, 512), dtype=np.float64)
+
+    def _nearest_in(self, queries: Floats, probed: Ints, k: int) -> Floats:
+        best, nobody = np.full((len(queries), k), np.inf), np.full(len(queries), -1, np.int32)
+        self._probe(queries, probed, nobody, np.zeros(self.n_vertices, np.int32), best)
+        return best
 
     def _probe(
         self, queries: Floats, probed: Ints, owners: Ints, components: Ints, best: Floats
