@@ -26,7 +26,7 @@ Say = Callable[[str], None]
 SCALES = ("none", "standard", "minmax", "robust")
 _PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
-_OBJECTS_PER_COLLECTION = 500_000
+_OBJECTS_PER_COLLECTION = 1_000_000
 
 
 class Parser(argparse.ArgumentParser):

@@ -32,9 +32,10 @@ def head_start(n_jobs: int | None) -> Iterator[None]:
 
 def _second_process() -> subprocess.Popen[bytes]:
     # It imports from where this process does, and never from the working folder unasked.
+    # It has no use for BLAS's threads, which spin as they start.
     return subprocess.Popen(
         [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
