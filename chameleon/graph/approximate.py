@@ -12,6 +12,7 @@ FEWEST_ROWS = 10_000  # below this, exact search is as fast
 class ApproximateGraph(UnionGraph):
     """Looks for neighbours only in the `probes` nearest cells, of about 160 rows each.
 
+    It looks in up to four times as many if a sample shows that those miss too many neighbours.
     It needs dense rows under Euclidean or cosine distance. The cells are the index's, so that
     `predict` uses them too; to run this stage alone, pass `probes` to `build_index`.
     """

@@ -97,3 +97,14 @@ def test_other_metrics_and_sparse_rows_are_refused_at_every_size(rows, metric, f
 def test_bad_rows_are_refused():
     with pytest.raises(ValueError, match="Row 10000 is all zeros"):
         Chameleon(metric="cosine", graph="approximate").fit(np.r_[POINTS, np.zeros((1, 40))])
+
+
+def test_probes_rise_only_where_the_cells_miss_most_neighbours():
+    def recall(points):
+        found = by_row(index := build_index(points, probes=10), 10)
+        return index._searcher.probes, (found <= 1.0001 * by_row(build_index(points), 10)[:, -1:])
+
+    probes, is_true = recall(np.random.default_rng(0).normal(size=(10_000, 60)))
+    assert 10 < probes <= 40
+    assert is_true.mean() > 0.7  # ten cells hold under a half
+    assert recall(POINTS)[0] == 10

@@ -16,6 +16,7 @@ from chameleon.graph.search.coordinates import (
 )
 from chameleon.graph.search.keys import VERTEX_MASK, key_of, vertices_of
 from chameleon.graph.search.products import squared_distance
+from chameleon.graph.search.recall import probes_needed
 from chameleon.graph.search.searcher import ScanningSearcher
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.blas import single_threaded_blas
@@ -25,6 +26,7 @@ from chameleon.runtime.threads import map_ranges
 _MIXED = -2  # the component of a cell that holds several
 _CELLS_PER_LANDMARK = 16
 _FEWEST_CENTRE_PROBES = 10
+_MOST_RAISED = 4  # times the probes asked for, so that time stays linear
 _LEAST_GRAIN, _QUERIES_PER_CELL = 8192, 4  # a task's queries share the cost of fetching each cell
 
 
@@ -34,6 +36,7 @@ class CellSearcher(ScanningSearcher):
     def __init__(self, points: Floats, rows: Ints, probes: int) -> None:
         with self.running():
             self.cells = build_cells(points, rows, probes)
+            probes = max(probes, probes_needed(points, self.cells, _MOST_RAISED * probes))
         self.points, self.n_vertices = points, len(rows)
         self.probes = min(probes, len(self.cells.centres))
         self._origin = origin_of(points, rows)
