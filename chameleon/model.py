@@ -107,8 +107,8 @@ class Model:
         self._vertices, self._tree, self._seed, self._data = vertices, tree, seed, pipeline.data
         self._vertex_labels, self.stages_, self.timings_ = labels, ran, stopwatch.seconds
         self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices.of_row, k
-        self.parts_, self.linkage_ = tree.parts[vertices.of_row], without_ties(tree.linkage)
-        self.labels_, self.n_clusters_ = labels[vertices.of_row], int(labels.max()) + 1
+        self.parts_, self.linkage_ = tree.parts.take(vertices.of_row), without_ties(tree.linkage)
+        self.labels_, self.n_clusters_ = labels.take(vertices.of_row), int(labels.max()) + 1
         return self
 
     def cut(self, n_clusters: int | None) -> Ints:

@@ -123,4 +123,4 @@ def _heaviest_first(labels: Ints, vertex_weights: Floats) -> Ints:
     numbers = np.full(len(masses) + 1, -1)
     count = np.count_nonzero(masses)
     numbers[np.argsort(-masses, kind="stable")[:count]] = np.arange(count)
-    return numbers[labels]
+    return numbers.take(labels)

@@ -3,12 +3,13 @@
 import numpy as np
 
 from chameleon.graph.structure import Graph
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.kernels import inlined, lean_kernel
 from chameleon.runtime.threads import map_ranges
 
 # Ranges of groups are long because each needs a scratch table with a slot for every group.
 _RANGES, _SHORTEST_RANGE_EDGES = 8, 60_000
+_ROWS_PER_TASK = 16_384
 
 
 def linked_groups(links: Ints) -> Ints:
@@ -16,8 +17,11 @@ def linked_groups(links: Ints) -> Ints:
 
     Negative links are skipped. Groups are numbered in the order of their first vertex.
     """
-    roots = np.arange(len(links), dtype=np.int32)
-    _tie(links.reshape(len(links), -1), roots)
+    n, links = len(links), links.reshape(len(links), -1)
+    roots, pending = np.arange(n, dtype=np.int32), np.ones(n, np.bool_)
+    # Most links stay within a range of vertices, where threads do not meet.
+    map_ranges(lambda start, stop: _tie(links, start, stop, pending, roots), n, _ROWS_PER_TASK)
+    _tie(links, 0, n, pending, roots)
     number_roots(roots)
     return roots
 
@@ -31,12 +35,17 @@ def find_root(roots: Ints, vertex: int) -> int:
 
 
 @lean_kernel
-def _tie(links: Ints, roots: Ints) -> None:
-    for vertex in range(len(links)):
-        root = find_root(roots, vertex)
+def _tie(links: Ints, start: int, stop: int, pending: Mask, roots: Ints) -> None:
+    """Tie the pending vertices within a range. Those with links beyond it stay pending."""
+    for vertex in range(start, stop):
+        if not pending[vertex]:
+            continue
+        root, pending[vertex] = find_root(roots, vertex), False
         for column in range(links.shape[1]):
             other = links[vertex, column]
-            if other >= 0 and roots[other] != root:
+            if np.uint64(other - start) >= np.uint64(stop - start):
+                pending[vertex] |= other >= 0
+            elif roots[np.uint32(other)] != root:
                 other = find_root(roots, other)
                 roots[max(root, other)] = min(root, other)
                 root = min(root, other)

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy import sparse
 
 from chameleon import Chameleon
 from chameleon.graph.gaps import end_lists_at_gaps
@@ -59,3 +60,12 @@ def test_linked_groups_are_the_connected_components(seed, n, width):
 
 def test_compact_keeps_the_order():
     assert compact(np.array([7, 2, 7, 4])).tolist() == [2, 0, 2, 1]
+
+
+def test_linked_groups_join_across_the_ranges_of_threads():
+    n = 50_000
+    links = np.random.default_rng(0).integers(-2 * n, n, (n, 2), np.int32).clip(-1)
+    sources, columns = np.nonzero(links >= 0)
+    ties = sparse.csr_array((np.ones(len(sources)), (sources, links[sources, columns])), (n, n))
+    expected = sparse.csgraph.connected_components(ties, directed=False)[1]
+    assert np.array_equal(linked_groups(links), expected)

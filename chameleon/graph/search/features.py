@@ -52,7 +52,8 @@ def index_features(X: Any, metric: Metric) -> Index:
         )
     use_products = is_wide and metric.p == 2
     searcher = ProductSearcher(points) if use_products else KdTreeSearcher(points, metric.p)
-    return SearcherIndex(searcher, _inverse(searcher.order)[vertex_of_row], prepare, metric, scale)
+    vertex_of_row = _inverse(searcher.order).take(vertex_of_row)
+    return SearcherIndex(searcher, vertex_of_row, prepare, metric, scale)
 
 
 def index_cells(X: Any, metric: Metric, probes: int) -> Index:
