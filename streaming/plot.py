@@ -40,6 +40,7 @@ from streaming.base import StreamClusterer
 from streaming.evaluation import SAMPLE_SIZE
 from streaming.evaluation.scores import SCORES, sampled_rows, silhouette_widths
 from streaming.evaluation.windows import learn, windows
+from streaming.monitoring.picture import timeline
 from streaming.summaries.inputs import check_number, checked_rows
 from streaming.summaries.micro_clusters import MicroClusters
 
@@ -50,6 +51,7 @@ __all__ = [
     "micro_clusters",
     "scores",
     "silhouettes",
+    "timeline",
 ]
 
 Columns = tuple[int, int]
@@ -114,7 +116,7 @@ def assignment_areas(
     grid = np.tile(middle, (resolution**2, 1))
     for column, values in zip(shot.shown, np.meshgrid(*ticks.T), strict=False):
         grid[:, column] = values.ravel()
-    micro_ids, cluster_ids = model.assign(grid, metric)
+    micro_ids, cluster_ids = model._clustering().assign(grid, metric)
     ids = (cluster_ids if level == "macro" else micro_ids).reshape(resolution, resolution)
 
     image = _RGBA[id_colours(ids)]
@@ -265,9 +267,7 @@ def _draw_clusters(model: StreamClusterer, shot: _Snapshot, ax: Axes | None) -> 
     ids = model.micro_labels_
     title = f"{counted(cluster_count(ids), 'cluster')} after {counted(model.n_seen_, 'row')}"
     ax = plane(shot.view, ax, title)
-    dots_by_id(
-        ax, shot.spots, model.predict(shot.rows) if len(ids) else np.full(len(shot.rows), -1)
-    )
+    dots_by_id(ax, shot.spots, model._clustering().assign(shot.rows, None)[1])
     _circles(ax, shot, ids)
     _write_ids(ax, shot, ids)
     return ax

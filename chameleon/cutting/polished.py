@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from chameleon.cutting.boundaries import boundary_features, priorities, specks
-from chameleon.cutting.branches import branches_of, spread
+from chameleon.cutting.branches import Branches, branches_of, spread
 from chameleon.cutting.count import part_clusters_at
 from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.second_opinion import mixture_alternative
@@ -83,8 +83,7 @@ class PolishedCut:
         if (evidence := tree.evidence) is None:
             return Draft(part_clusters_at(tree, count or likeliest_count(tree)), np.zeros(2))
         branches = branches_of(tree.linkage, statistics.clusters[:, MASS])
-        features = boundary_features(branches, statistics, evidence, graph.known_geometry(), count)
-        odds = (self.boundaries or shipped_network("boundaries")).log_odds(features)
+        odds = self.boundary_odds(graph, tree, branches, statistics, count)
         worth = priorities(odds, branches, statistics, evidence, count)
         undone = branches.to_undo(worth, count)
         labels = _without_loose(statistics, branches.cores(undone))
@@ -96,6 +95,20 @@ class PolishedCut:
             labels = _tiled(statistics, labels, supported)
         kept, crossed = odds[~undone], evidence.log_odds[undone]
         return Draft(labels, np.array([kept.max(initial=-np.inf), crossed.min(initial=np.inf)]))
+
+    def boundary_odds(
+        self,
+        graph: Graph,
+        tree: Tree,
+        branches: Branches,
+        statistics: Statistics,
+        count: int | None,
+    ) -> Floats:
+        """The log odds that each merge crossed a boundary."""
+        assert tree.evidence
+        geometry = graph.known_geometry()
+        features = boundary_features(branches, statistics, tree.evidence, geometry, count)
+        return (self.boundaries or shipped_network("boundaries")).log_odds(features)
 
     def settled(self, graph: Graph, parts: Ints, statistics: Statistics, labels: Ints) -> Ints:
         """Each vertex's cluster once the border vertices have moved. `labels` are the parts'."""

@@ -16,7 +16,7 @@ from chameleon.runtime.files import written_whole
 Header = dict[str, Any]
 Sections = dict[str, dict[str, Floats]]
 
-FORMAT, VERSION = "chameleon-stream checkpoint", 1
+FORMAT, VERSION = "chameleon-stream checkpoint", 2
 # What zipfile, zlib, NumPy and json raise on bytes that are not what they should be.
 _DAMAGE = (
     zipfile.BadZipFile,

@@ -3,13 +3,17 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from streaming import checkpoint
 from streaming.checkpoint import CheckpointError, Header, Sections
 from streaming.checkpoint.settings import UnstorableError, from_json, to_json
 from streaming.macro.cache import fingerprint
 from streaming.macro.clustering import Clustering
+from streaming.macro.ledger import Ledger
 from streaming.macro.step import labels_noise
 from streaming.macro.tracking import Event
+from streaming.summaries.intake import Scaling, scaling_by
 from streaming.summaries.micro_clusters import MicroClusters
 
 
@@ -27,6 +31,9 @@ def save_model(model: Any, path: str | Path, notes: Any) -> None:
         header["n_features"], header["names"] = intake.n_features, to_json(intake.names)
         header["events"] = list(cache.events)
         sections = {"timeline": intake.timeline.arrays(), "summary": model._arrays()}
+        sections |= {"recent": {"rows": intake.recent.latest()}, "ledger": cache.ledger.arrays()}
+        if intake.scaling:
+            sections["scaling"] = intake.scaling._asdict()
         if cache.seen:
             is_current = cache.is_from(model.macro)
             header["clustering"] = [last.resolution, cache.seen, cache.next_id, is_current]
@@ -46,8 +53,24 @@ def load_model(cls: type, path: str | Path, macro: Any) -> Any:
         settings = {name: from_json(value) for name, value in header["settings"].items()}
         model = cls(**settings, macro=from_json(header["macro"]) if macro is None else macro)
         if "n_features" in header:
+            if header["version"] == 1:
+                _upgrade(header, sections)
             _resume(model, header, sections, same_macro=macro is None)
         return model
+
+
+def _upgrade(header: Header, sections: Sections) -> None:
+    """Version 1 had no ledger, recent rows or measure of bursts, and its notes held the scaling."""
+    births = {name: time for time, *_, after in header["events"][::-1] for name in after}
+    sections["ledger"] = Ledger(births).arrays()
+    sections["timeline"]["returns"] = np.zeros(1)
+    if header["class"] == "CluStream":
+        sections["summary"]["shown_age"] = 3 * sections["timeline"]["status"][5:6]  # half-lives
+    sections["recent"] = {"rows": np.empty((0, header["n_features"]))}
+    match header["notes"]:
+        case {"columns": {"offsets": offsets, "units": units}, "marks": _}:
+            if scaling := scaling_by(offsets, units):
+                sections["scaling"] = scaling._asdict()
 
 
 def _resume(model: Any, header: Header, sections: Sections, same_macro: bool) -> None:
@@ -56,6 +79,9 @@ def _resume(model: Any, header: Header, sections: Sections, same_macro: bool) ->
     checkpoint.fill(intake.timeline.arrays(), sections["timeline"])
     intake.timeline.restore_status(sections["timeline"]["status"])
     model._restore(sections["summary"])
+    intake.recent.add(sections["recent"]["rows"])
+    intake.scaling = Scaling(**sections["scaling"]) if "scaling" in sections else None
+    cache.ledger.restore(**sections["ledger"])
     for time, kind, before, after in header["events"]:
         cache.events.append(Event(time, kind, tuple(before), tuple(after)))
     if "clustering" in header:

@@ -16,7 +16,7 @@ from streaming.cli.columns import Columns
 from streaming.cli.model_options import MODEL_OPTIONS, flag
 from streaming.cli.output import Mark
 
-_FIXED_OPTIONS = (*MODEL_OPTIONS, "scale", "time", "time_format", "columns", "exclude")
+_FIXED_OPTIONS = (*MODEL_OPTIONS, "scale", "time", "time_format", "columns", "exclude", "scores")
 _FIXED_FOR_FILES = ("window", "decimal", "output", "events")
 OPENING_ROWS = 20
 
@@ -39,6 +39,7 @@ class Bookmark:
             raise ValueError(f"{error}; restore it, or pass --overwrite to start anew") from error
         try:
             saved = cls(**notes)
+            saved.options.setdefault("scores", "no --scores")  # version 1 had no such option
             saved.columns = Columns(**notes["columns"])
             saved.marks = {name: Mark(*mark) for name, mark in notes["marks"].items()}
         except (TypeError, KeyError):

@@ -42,6 +42,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument_group("output").add_argument
     option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
     option("--events", metavar="EVENTS.csv", help="births, deaths, merges and splits of clusters")
+    option("--scores", action="store_true", help="add a column of each row's outlier score")
+    option("--describe", metavar="CLUSTERS.csv", help="each final cluster's size, centre and more")
+    option("--plot", type=command.picture_path, metavar="PICTURE", help="the clusters over time")
     option("--checkpoint", metavar="PATH", help="save progress here, and resume if it exists")
     option(
         "--checkpoint-every",
@@ -58,7 +61,7 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     if (state := arguments.checkpoint) and (state == "-" or is_stream(Path(state))):
         raise ValueError("--checkpoint must be a file")
     outputs = [path for path in (state, arguments.output, arguments.events) if path]
-    command.check_outputs(arguments.file, outputs)
+    command.check_outputs(arguments.file, [*outputs, arguments.describe, arguments.plot])
     if arguments.time is None and arguments.time_format:
         raise ValueError("--time-format needs --time COLUMN")
     if arguments.time is None and isinstance(arguments.half_life, timedelta):

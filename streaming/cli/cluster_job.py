@@ -24,7 +24,10 @@ from streaming.cli.columns import Columns
 from streaming.cli.feed import Feed, is_live
 from streaming.cli.model_options import build_model
 from streaming.cli.output import Output
+from streaming.cli.reports import write_reports
 from streaming.cli.signals import stop_requests
+from streaming.monitoring.profiles import moments
+from streaming.summaries.intake import scaling_by
 
 _SHORTEST_WINDOW, _PLAIN_WINDOW, _LONGEST_WINDOW = 1000, 10_000, 40_000
 
@@ -52,6 +55,7 @@ def cluster_stream(arguments: argparse.Namespace, say: command.Say) -> None:
             if not feed.live:
                 job.skip_learned_rows(feed, stop)
             job.run(feed)
+        write_reports(job.model, arguments)
         job.report(stop.is_set())
 
 
@@ -122,7 +126,7 @@ class _Job:
         self.say(state)
 
     def _window(self) -> int:
-        """Long windows recluster less often, but their first rows must not be forgotten yet."""
+        """Long windows recluster less often, but tell of changes later."""
         if self.arguments.window:
             return self.arguments.window
         if not (seen := self.model.n_seen_):
@@ -144,9 +148,16 @@ class _Job:
             if bookmark.live and (good := columns.readable_part(rows)):
                 self._take_in(good)
             raise
+        if not self.model.n_seen_:
+            intake = self.model._begin(len(columns.used), None)
+            intake.scaling = scaling_by(columns.offsets, columns.units)
+            if len(set(names := [rows.schema.names[c] for c in columns.used]) - {""}) == len(names):
+                intake.names = list(names)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", NothingDenseWarning)
-            micro, labels = self.model.partial_fit(points, timestamps=times).assign(points)
+            labels, micro, scores = self.model.learn_and_label(
+                points, timestamps=times, outlier_scores=self.arguments.scores
+            )
         if micro[0] < 0 and not self.warned:
             self.warned = True
             warnings.warn(
@@ -156,9 +167,11 @@ class _Job:
             )
         if not self.started:
             self._start(rows)
+        added = {"cluster": labels, "micro_cluster": micro}
+        added |= {} if scores is None else {"outlier_score": scores.astype(np.float32)}
         self.outputs["output"].write(
-            names_beside([*map(rows.name, columns.passed)], ["cluster", "micro_cluster"]),
-            [*map(rows.text, columns.passed), labels, micro],
+            names_beside([*map(rows.name, columns.passed)], list(added)),
+            [*map(rows.text, columns.passed), *added.values()],
         )
         if "events" in self.outputs:
             self._write_events(times)
@@ -190,17 +203,18 @@ class _Job:
         newest_first = reversed(self.model.events_)
         events = [*takewhile(lambda event: event is not self.last_event, newest_first)][::-1]
         self.last_event = events[-1] if events else self.last_event
-        moments: Any = np.array([event.time for event in events])
+        when: Any = moments(
+            np.array([each.time for each in events]), self.model._timeline.time_kind
+        )
         if times is None:
-            moments = moments.astype(np.int64)
-        elif times.dtype.kind == "M":
-            moments = np.round(moments * 1e6).astype(np.int64).astype("datetime64[us]")
-            moments = pa.array([f"{moment.isoformat()}Z" for moment in moments.tolist()], "string")
+            when = when.astype(np.int64)
+        elif when.dtype.kind == "M":
+            when = pa.array([f"{moment.isoformat()}Z" for moment in when.tolist()], "string")
         kinds = pa.array([event.kind for event in events], "string")
         before = pa.array([" ".join(map(str, event.before)) for event in events], "string")
         after = pa.array([" ".join(map(str, event.after)) for event in events], "string")
         names = ["time", "event", "before", "after"]
-        self.outputs["events"].write(names, [moments, kinds, before, after])
+        self.outputs["events"].write(names, [when, kinds, before, after])
 
     def _save_if_due(self) -> None:
         if time.monotonic() - self.saved_at >= self.arguments.checkpoint_every:

@@ -62,10 +62,11 @@ class Columns:
             )
 
     def read(self, rows: Table) -> tuple[Floats, Any]:
-        """The scaled points, and the times or None."""
+        """The points, which the model scales, and the times or None."""
+        points = rows.numbers(self.used)
         with np.errstate(over="ignore"):
-            points = (rows.numbers(self.used) - self.offsets) / self.units
-        for row, axis in np.argwhere(np.abs(points) >= LARGEST)[:1]:
+            sizes = np.maximum(np.abs(points), np.abs((points - self.offsets) / self.units))
+        for row, axis in np.argwhere(sizes >= LARGEST)[:1]:
             raise TableError(f"{rows.where(row, self.used[axis])}: the value is beyond {LARGEST}")
         return points, None if self.time is None else read_times(rows, self.time, self.time_format)
 

@@ -4,7 +4,9 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from chameleon.runtime.arrays import Floats
 from streaming.macro.clustering import NO_CLUSTERS, Clustering
+from streaming.macro.ledger import Ledger
 from streaming.macro.step import parameters
 from streaming.macro.tracking import Event, track
 
@@ -18,6 +20,8 @@ class MacroCache:
     next_id: int = 0  # the first cluster id not yet used
     made_by: Any = ()  # the step's `fingerprint`; this one matches none
     events: deque[Event] = field(default_factory=lambda: deque(maxlen=_KEPT_EVENTS))
+    ledger: Ledger = field(default_factory=Ledger)
+    checked_at: int = 0  # points learned when the resolution was last checked
 
     def is_from(self, macro: Any) -> bool:
         try:
@@ -25,13 +29,16 @@ class MacroCache:
         except ValueError:  # a parameter is an array, and another one
             return False
 
-    def update(self, found: Clustering, macro: Any, seen: int, time: float) -> None:
+    def update(
+        self, found: Clustering, macro: Any, seen: int, time: float, mean_times: Floats
+    ) -> None:
         """Keep a new result, under the ids that its clusters had before."""
         ids, events = track(self.clustering, found, self.next_id, time)
         self.next_id = max(self.next_id, int(ids.max(initial=-1)) + 1)
         self.clustering = replace(found, labels=ids)
         self.seen, self.made_by = seen, fingerprint(macro)
         self.events.extend(events)
+        self.ledger.record(time, ids, found.micro.weights, mean_times)
 
 
 def fingerprint(value: Any) -> Any:

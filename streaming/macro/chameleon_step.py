@@ -3,41 +3,60 @@
 import numpy as np
 
 from chameleon import Chameleon
+from chameleon.cutting import PolishedCut
 from chameleon.graph.search.metrics import NORMS
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Ints
+from streaming.macro.stand_ins import stand_ins
+from streaming.macro.steady_cut import MOST_CLUSTERS, SteadyCut
+from streaming.numbering import numbered
+from streaming.summaries.micro_clusters import MicroClusters
 
-FEWEST_VERTICES = 150  # a neighbour graph of fewer says too little
+_NEVER_NOISE = 3.0  # times the median weight of a micro-cluster
 
 
-def chameleon_labels(model: Chameleon, centres: Floats, weights: Floats, radii: Floats) -> Ints:
-    """Label the micro-clusters. `model` is a copy, free to be changed."""
-    points, masses, reaches, sources = vertices_for(centres, weights, radii)
+def chameleon_labels(model: Chameleon, micro: MicroClusters, earlier: Ints | None) -> Ints:
+    """Label the micro-clusters. `model` is a copy, free to be changed.
+
+    `earlier` is each one's cluster at the last step, or -1.
+    """
+    points, weights, radii, sources = stand_ins(micro, model.n_clusters)
     is_norm = isinstance(model.metric, str) and model.metric in NORMS
-    if model.n_clusters and not radii.all():
+    if model.n_clusters and len(np.unique(points[:, 0])) < model.n_clusters:
         model.n_clusters = min(model.n_clusters, len(np.unique(points, axis=0)))
-    found = model.fit(points, sample_weight=masses, radii=reaches if is_norm else None).labels_
-    labels = found[: len(centres)].copy()
-    # A cluster of satellites alone takes the micro-cluster that gave it most of them.
+    found = model.fit(points, sample_weight=weights, radii=radii if is_norm else None).labels_
+    if earlier is not None and not model.n_clusters:
+        found = _steadied(model, earlier[sources])
+    # Beside a flood of equal rows, even a heavy micro-cluster looks sparse.
+    is_heavy = micro.weights > _NEVER_NOISE * max(np.median(micro.weights), 1)
+    if (is_heavy[sources] & (found < 0)).any():
+        model.noise = False
+        found = np.where(is_heavy[sources] | (found >= 0), model.cut(model.n_clusters), -1)
+    labels = _commonest(found, sources)
+    # A cluster that won no vote takes the micro-cluster that gave it most points.
     for missing in np.setdiff1d(found[found >= 0], labels) if model.n_clusters else ():
         spare = np.bincount(labels + 1)[labels + 1] > (labels >= 0)
-        given = np.bincount(sources[found == missing], minlength=len(centres))
+        given = np.bincount(sources[found == missing], minlength=len(labels))
         labels[np.argmax(spare * (1 + given))] = missing
     return labels
 
 
-def vertices_for(
-    centres: Floats, weights: Floats, radii: Floats
-) -> tuple[Floats, Floats, Floats, Ints]:
-    """The centres and, if they are few, seeded points around the heavy ones.
+def _steadied(model: Chameleon, earlier: Ints) -> Ints:
+    """The fitted model's labels, cut anew with a leaning towards the earlier ones."""
+    cut, known = model.stages_["cutting"], earlier >= 0
+    names, groups, _ = numbered(earlier[known])
+    if type(cut) is not PolishedCut or not 0 < len(names) <= MOST_CLUSTERS:
+        return model.labels_
+    of_vertices = np.full(model.graph_.n_vertices, -1)
+    of_vertices[model.vertices_[known]] = groups
+    model.cutting = SteadyCut(**vars(cut), earlier=of_vertices)
+    return model.cut(None)
 
-    Return their positions, weights and radii, and the micro-cluster that each came from.
-    """
-    count, width = centres.shape
-    totals = np.round(np.cumsum(weights) / weights.sum() * max(FEWEST_VERTICES - count, 0))
-    sources = np.repeat(np.arange(count), np.diff(totals, prepend=0).astype(np.int64))
-    offsets = np.random.default_rng(0).standard_normal((len(sources), width)) / np.sqrt(width)
-    satellites = centres[sources] + radii[sources, None] * offsets
-    sources = np.r_[np.arange(count), sources]
-    pieces = np.bincount(sources)[sources]
-    points = np.vstack([centres, satellites])
-    return points, weights[sources] / pieces, radii[sources] / np.sqrt(pieces), sources
+
+def _commonest(found: Ints, sources: Ints) -> Ints:
+    """The label that most of each micro-cluster's points got."""
+    if len(found) == sources.max() + 1:
+        return found.astype(np.int64)
+    width = int(found.max()) + 2
+    pairs, votes = np.unique(sources * width + found + 1, return_counts=True)
+    owners, labels = np.divmod(pairs[np.lexsort((-votes, pairs // width))], width)
+    return labels[np.diff(owners, prepend=-1) > 0] - 1

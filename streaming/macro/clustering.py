@@ -10,6 +10,7 @@ from chameleon.runtime.arrays import Floats, Ints
 from streaming.summaries.micro_clusters import MicroClusters
 
 _NOISE_REACH = 6.0  # in radii of the nearest micro-cluster, if the step labels noise
+_SPARSE_REACH, _SPACING_RANK = 2.0, 3  # or in its distances to the third nearest, if that is more
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +40,28 @@ class Clustering:
         distances = gaps @ np.ones(len(row))  # quicker than a sum along short rows
         return int(self._labels(point, distances.argmin(keepdims=True))[0])
 
+    def labels_of(self, ids: Ints) -> Ints:
+        """The cluster of each micro-cluster, by its id; -1 for one that was not there."""
+        places = self.micro.ids.searchsorted(ids).clip(max=len(self.labels) - 1)
+        return np.where(self.micro.ids[places] == ids, self.labels[places], -1)
+
     def _labels(self, points: Floats, nearest: Ints) -> Ints:
         labels = self.labels[nearest]
         if self.has_noise:
             reach = _NOISE_REACH * np.maximum(self.micro.radii[nearest], self.resolution)
-            labels[np.linalg.norm(points - self.micro.centers[nearest], axis=1) > reach] = -1
+            distances = np.linalg.norm(points - self.micro.centers[nearest], axis=1)
+            if len(far := np.flatnonzero((distances > reach) & (labels >= 0))):
+                labels[far[distances[far] > _SPARSE_REACH * self._spacing(nearest[far])]] = -1
         return labels
+
+    def _spacing(self, chosen: Ints) -> Floats:
+        """How far apart the centres lie around some micro-clusters."""
+        index = self._index("euclidean")[0]
+        if index.n_vertices <= 2 * _SPACING_RANK:
+            return np.zeros(len(chosen))
+        distinct, places = np.unique(chosen, return_inverse=True)
+        distances = index.query(self.micro.centers[distinct], _SPACING_RANK + 1).distances
+        return distances[places, -1] * np.float64(index.unit)
 
     def _index(self, metric: Any) -> tuple[Index, Ints]:
         if isinstance(metric, str) and metric in self._indexes:

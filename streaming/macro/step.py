@@ -6,10 +6,12 @@ A step states what it needs in scikit-learn's terms. The arguments of its `fit` 
 
 from functools import cache
 from inspect import signature
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from chameleon import Chameleon
@@ -41,12 +43,18 @@ def labels_noise(macro: Any) -> bool:
     return parameters(macro).get("noise") is True
 
 
-def run_macro(macro: Any, micro: MicroClusters, resolution: float, metric: str) -> Clustering:
-    labels = macro_labels(macro, micro, resolution, metric)
+def run_macro(
+    macro: Any, micro: MicroClusters, resolution: float, metric: str, last: Clustering | None = None
+) -> Clustering:
+    """`last` is the same step's latest result, if there is one."""
+    earlier = last.labels_of(micro.ids) if last and len(last.labels) else None
+    labels = macro_labels(macro, micro, resolution, metric, earlier)
     return Clustering(micro, labels, resolution, metric, labels_noise(macro))
 
 
-def macro_labels(macro: Any, micro: MicroClusters, resolution: float, metric: str) -> Ints:
+def macro_labels(
+    macro: Any, micro: MicroClusters, resolution: float, metric: str, earlier: Ints | None = None
+) -> Ints:
     """Each micro-cluster's cluster, or -1. The user's `macro` object is never changed."""
     count = len(micro.ids)
     if count == 0:
@@ -56,12 +64,30 @@ def macro_labels(macro: Any, micro: MicroClusters, resolution: float, metric: st
     if (settings.get("n_clusters", settings.get("n_components")) or 0) >= count:
         return np.arange(count)  # too young a summary for the count asked for
     if count == 1 and not has_fit_parameter(model, "resolution"):
-        return np.zeros(1, np.int64)
+        return np.full(1, 0 if isinstance(model, Chameleon) or _fewest_rows(model) < 2 else -1)
     weights = np.maximum(micro.weights, _LIGHTEST_SHARE * micro.weights.max() or 1.0)
     if isinstance(model, Chameleon):
-        return chameleon_labels(model, micro.centers, weights, micro.radii)
+        return chameleon_labels(model, micro._replace(weights=weights), earlier)
     offered = {"sample_weight": weights, "radii": micro.radii, "resolution": resolution}
     wanted = {name: value for name, value in offered.items() if has_fit_parameter(model, name)}
-    model.fit(micro.centers.copy(), **wanted)
-    labels = model.labels_ if hasattr(model, "labels_") else model.predict(micro.centers)
+    try:
+        model.fit(micro.centers.copy(), **wanted)
+    except ValueError as error:
+        # scikit-learn's errors in parameters are TypeErrors too.
+        if isinstance(error, TypeError) or count > _fewest_rows(model):
+            raise
+        return np.full(count, -1)
+    last = model[-1] if isinstance(model, Pipeline) else model
+    labels = last.labels_ if hasattr(last, "labels_") else model.predict(micro.centers)
     return np.maximum(np.asarray(labels, np.int64), -1)
+
+
+def _fewest_rows(step: Any) -> int:
+    """The largest count, such as `min_samples` or `n_components`, that a step is set to."""
+    settings = step.get_params() if isinstance(step, BaseEstimator) else parameters(step)
+    counts = [
+        value
+        for name, value in settings.items()
+        if name.rpartition("__")[2].startswith(("n_", "min_")) and isinstance(value, Integral)
+    ]
+    return int(max(counts, default=0))

@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, Mask
 from streaming.macro.clustering import Clustering
 from streaming.numbering import numbered
+
+_STRAY = 4.0  # in its cluster's spreads, from the mean
 
 
 class Event(NamedTuple):
@@ -27,6 +29,7 @@ class _Side(NamedTuple):
     groups: Ints  # numbered from 0
     names: Ints  # each group's label
     spreads: Floats  # each group's root mean square radius
+    is_stray: Mask  # such as the last of a cluster that has died, now counted with a far one
 
 
 class _Flows(NamedTuple):
@@ -86,7 +89,9 @@ def _side(clustering: Clustering) -> _Side:
     means = np.add.reduceat((shares[:, None] * centres)[order], np.cumsum(sizes) - sizes)
     squares = ((centres - means[groups]) ** 2).sum(axis=1) + micro.radii[member] ** 2
     weights /= weights.sum()
-    return _Side(centres, weights, groups, names, np.sqrt(np.bincount(groups, shares * squares)))
+    spreads = np.sqrt(np.bincount(groups, shares * squares))
+    is_stray = np.sqrt(squares) > _STRAY * spreads[groups] + 2 * clustering.resolution
+    return _Side(centres, weights, groups, names, spreads, is_stray)
 
 
 def _flows(source: _Side, target: _Side, resolution: float) -> _Flows:
@@ -97,7 +102,7 @@ def _flows(source: _Side, target: _Side, resolution: float) -> _Flows:
     distances, nearest = tree.query(source.centres, eps=0.5)
     reached = target.groups[nearest]
     reach = np.minimum(source.spreads[source.groups], target.spreads[reached]) + 2 * resolution
-    close = distances <= reach
+    close = (distances <= reach) & ~target.is_stray[nearest]
     pairs, places, _ = numbered((source.groups * len(target.names) + reached)[close])
     return _Flows(*np.divmod(pairs, len(target.names)), np.bincount(places, source.weights[close]))
 

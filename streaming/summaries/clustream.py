@@ -17,11 +17,12 @@ from streaming.base import StreamClusterer
 from streaming.macro.clustering import Clustering
 from streaming.macro.step import run_macro
 from streaming.summaries import clustream_kernel as kernel
-from streaming.summaries.inputs import COUNTED, DATETIMES, check_number, checked_rows, seconds
+from streaming.summaries.inputs import COUNTED, DATETIMES, check_number, seconds
+from streaming.summaries.intake import checked_points
 from streaming.summaries.locator import new_locator, rebuild
 from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.pyramid import NEXT_TIME, Pyramid
-from streaming.summaries.store import MEAN_TIME, checked_store, live_slots, micro_clusters
+from streaming.summaries.store import MEAN_TIME, by_id, checked_store, live_slots
 from streaming.summaries.thread_lock import locked
 from streaming.summaries.timeline import Timeline
 
@@ -124,7 +125,7 @@ class CluStream(StreamClusterer):
         end = now - (_length("ago", ago, kind) if ago else 0)
         start = end - _length("horizon", horizon, kind, np.inf)
         micro, start, end = self._pyramid.between(max(start, -_MOST_TICKS), end, now)
-        checked = partial(checked_rows, names=intake.names, n_features=intake.n_features)
+        checked = partial(checked_points, intake)
         run = partial(run_macro, copy.copy(self.macro), micro, self._resolution(micro), self.metric)
         return PastClusters(micro, start, end, run, checked)
 
@@ -139,8 +140,10 @@ class CluStream(StreamClusterer):
         locator, rankings = new_locator(self._store, self.metric), kernel.new_rankings(self._store)
         self._state = kernel.State(self._store, locator, rankings, self._pyramid.lists)
         self._first_tick = self._latest_tick = self._latest_time = 0.0
-        # Nothing fades here, but the automatic half-life is the measure of drift.
-        return Timeline(np.inf if self._stale_after else "auto", n_features, time_kind)
+        # As the last rows were learned: a review that shortens it leaves time to label them.
+        self._shown_age = np.full(1, np.inf)
+        # Nothing fades here, but the half-life measures drift, and how soon rows are forgotten.
+        return Timeline(self._stale_after / STALE_HALF_LIVES or "auto", n_features, time_kind)
 
     def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
         earlier = self._timeline.seen - len(points)
@@ -149,6 +152,8 @@ class CluStream(StreamClusterer):
         if not earlier:
             self._first_tick = self._latest_tick = ticks[0]
             self._pyramid.note_start(times[0])
+        self._latest_tick = min(self._latest_tick, ticks[0])  # after a mistyped timestamp
+        self._shown_age[0] = self._stale_age()
         stamps, start = times if self._stale_after else arrivals, 0
         while start < len(points):
             if ticks[start] > self._latest_tick:
@@ -171,18 +176,28 @@ class CluStream(StreamClusterer):
         self._pyramid.take(self._latest_time, next_time, first, last)
         self._latest_tick = next_tick
 
-    def _summarise(self) -> MicroClusters:
+    def _slots(self) -> Ints:
         slots = live_slots(self._store)
         if not self._stale_after:  # under fast drift, they go stale sooner than they are replaced
             stamps = keys_of(self._state.rankings.stamps, slots)
-            slots = slots[stamps >= min(self._timeline.seen - self._stale_age(), stamps.max())]
-        return micro_clusters(self._store, slots, 0.0)
+            slots = slots[stamps >= min(self._timeline.seen - self._shown_age[0], stamps.max())]
+        return slots
+
+    @property
+    def _clock(self) -> float:
+        return 0.0
+
+    def _mean_times(self, slots: Ints) -> Floats:
+        if self._stale_after or self._timeline.time_kind == COUNTED:
+            return super()._mean_times(slots)
+        return np.full(len(slots), self._timeline.time)  # the store counts arrivals instead
 
     def _stale_age(self) -> float:
         return self._stale_after or STALE_HALF_LIVES * self._timeline.half_life
 
     def _take_in(self, other: "CluStream", other_clock: float) -> None:
-        store, timeline, slots = self._store, self._timeline, live_slots(other._store)
+        store, timeline = self._store, self._timeline
+        slots = by_id(other._store, live_slots(other._store))
         moments = other._store.moments[slots]
         if timeline.time_kind == COUNTED or not self._stale_after:
             # Ages are counted in points, and each shard's micro-clusters keep theirs.
@@ -202,7 +217,7 @@ class CluStream(StreamClusterer):
         store, _, rankings, lists = self._state
         status = np.array([self._first_tick, self._latest_tick, self._latest_time])
         fixed = store._asdict() | rankings._asdict() | lists._asdict() | {"status": status}
-        return fixed | self._pyramid.arrays()
+        return fixed | {"shown_age": self._shown_age} | self._pyramid.arrays()
 
     def _restore(self, arrays: dict[str, Floats]) -> None:
         self._pyramid.restore(arrays)  # first, since the number of snapshots varies

@@ -10,13 +10,12 @@ from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer
 from streaming.summaries import clustree_kernel as kernel
 from streaming.summaries.clustree_nodes import HEIGHT, NONE, new_tree
-from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.store import (
     FADED,
-    WEIGHT,
+    by_id,
     faded_moments,
+    faded_weights,
     live_slots,
-    micro_clusters,
     most_micro_clusters,
 )
 from streaming.summaries.thread_lock import locked
@@ -86,7 +85,10 @@ class ClusTree(StreamClusterer):
             self._catch_up()  # rows from learn_one keep the default
         self._budgets = budgets
         try:
-            return super().partial_fit(X, y, timestamps=timestamps)
+            super().partial_fit(X, y, timestamps=timestamps)
+            if len(budgets):
+                self._catch_up()  # a row that waited would lose its budget
+            return self
         finally:
             del self._budgets
 
@@ -114,13 +116,12 @@ class ClusTree(StreamClusterer):
             self._budgets = self._budgets[count:]
         kernel.learn(self._store, self._tree, self._walk, points, times, clocks, budgets)
 
-    def _summarise(self) -> MicroClusters:
-        clock = self._timeline.clock
-        return micro_clusters(self._store, self._reported_slots(clock), clock)
+    def _slots(self) -> Ints:
+        return self._reported_slots(self._clock)
 
     def _take_in(self, other: "ClusTree", other_clock: float) -> None:
         store, clock = self._store, self._timeline.clock
-        slots = other._reported_slots(other_clock)
+        slots = by_id(other._store, other._reported_slots(other_clock))
         moments = faded_moments(other._store, slots, other_clock)
         moments[:, FADED] = clock
         height = min(self.budget or self.max_height, self.max_height)
@@ -134,7 +135,7 @@ class ClusTree(StreamClusterer):
     def _reported_slots(self, clock: float) -> Ints:
         slots = live_slots(self._store)
         slots = slots[self._tree.children[slots] == NONE]
-        return slots[faded_moments(self._store, slots, clock)[:, WEIGHT] >= kernel.FADED_WEIGHT]
+        return slots[faded_weights(self._store, slots, clock) >= kernel.FADED_WEIGHT]
 
 
 def _checked_budgets(budget: Any, n_rows: int) -> Ints:

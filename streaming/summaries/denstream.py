@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.runtime.arrays import Floats
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.base import StreamClusterer
 from streaming.summaries import denstream_kernel as kernel
 from streaming.summaries.denstream_kernel import OUTLIER, POTENTIAL, STATUS, Rules
@@ -15,7 +15,9 @@ from streaming.summaries.micro_clusters import MicroClusters
 from streaming.summaries.store import (
     BORN,
     FADED,
+    LIVE,
     WEIGHT,
+    by_id,
     checked_store,
     faded_moments,
     live_slots,
@@ -24,8 +26,9 @@ from streaming.summaries.store import (
 from streaming.summaries.thread_lock import locked
 from streaming.summaries.timeline import HalfLife, Timeline
 
-OPENING_SHARE = 0.3  # of the points, under epsilon="auto", unless that would keep too many
-_WANTED_COUNT = 4000
+_FEWEST_OPENING, _MOST_OPENING = 0.3, 0.8  # shares of the points, under epsilon="auto"
+_USUAL_WEIGHT = 1.5
+_BRISK_PRUNING = 0.5  # half-lives
 
 
 @dataclass(eq=False, repr=False)
@@ -38,12 +41,13 @@ class DenStream(StreamClusterer):
         Clusters the micro-clusters: `Chameleon()` by default, or `Reachability`,
         `WeightedKMeans` or any scikit-learn clusterer.
     epsilon : float or "auto"
-        The largest radius of a micro-cluster. "auto" follows the data's spacing.
+        The largest radius of a micro-cluster. "auto" is as fine as the data and the bound allow.
     half_life : float, timedelta or "auto"
         The age at which a point weighs a half: in points, or in the timestamps' unit if they are
         given. "auto" shortens it while the stream drifts and lengthens it while it is steady.
-    potential_weight : float
-        The weight, above 1, from which a micro-cluster counts; βμ in the paper.
+    potential_weight : float or "auto"
+        The weight, above 1, from which a micro-cluster counts; βμ in the paper. "auto" is 1.5, and
+        under the automatic radius lighter ones count too, unless they are far from all others.
     metric : "euclidean" or "manhattan"
         Decides which micro-cluster is nearest. Radii are always Euclidean.
     max_micro_clusters : int
@@ -52,9 +56,11 @@ class DenStream(StreamClusterer):
     Attributes
     ----------
     micro_clusters_, outliers_ : MicroClusters
-        The potential micro-clusters, and those still too light.
+        The potential micro-clusters, and those that do not count yet.
     epsilon_ : float
         The radius in force.
+    at_bound_ : bool
+        Whether `max_micro_clusters` is what keeps the radius from being smaller.
 
     `StreamClusterer` lists the rest.
 
@@ -70,7 +76,7 @@ class DenStream(StreamClusterer):
     _: KW_ONLY
     epsilon: float | str = "auto"
     half_life: HalfLife = "auto"
-    potential_weight: float = 1.5
+    potential_weight: float | str = "auto"
     metric: str = "euclidean"
     max_micro_clusters: int = 10_000
 
@@ -81,14 +87,22 @@ class DenStream(StreamClusterer):
 
     @property
     @locked
+    def at_bound_(self) -> bool:
+        if self.epsilon != "auto":
+            return self.epsilon_ > self._fixed_epsilon()
+        self._catch_up()
+        return bool(2 * self._store.counts[LIVE] > self.max_micro_clusters)
+
+    @property
+    @locked
     def outliers_(self) -> MicroClusters:
         self._catch_up()
-        return self._of_kind(OUTLIER)
+        return micro_clusters(self._store, by_id(self._store, self._of_kind(OUTLIER)), self._clock)
 
     def _start(self, n_features: int, time_kind: int | None) -> Timeline:
         timeline = Timeline(self.half_life, n_features, time_kind)
         check_number("epsilon", self.epsilon, above=0, others=("auto",))
-        check_number("potential_weight", self.potential_weight, above=1)
+        check_number("potential_weight", self.potential_weight, above=1, others=("auto",))
         self._store = checked_store(self.max_micro_clusters, n_features)
         self._locator = new_locator(self._store, self.metric)
         self._status = np.zeros(1, STATUS)
@@ -99,14 +113,18 @@ class DenStream(StreamClusterer):
         status, rules = self._status[0], self._rules()
         kernel.learn(self._store, self._locator, status, rules, points, times, clocks)
 
-    def _summarise(self) -> MicroClusters:
+    def _slots(self) -> Ints:
         return self._of_kind(POTENTIAL)
+
+    def _binding_limit(self) -> str | None:
+        return f"max_micro_clusters={self.max_micro_clusters}" if self.at_bound_ else None
 
     def _resolution(self, micro: MicroClusters) -> float:
         return self.epsilon_
 
     def _take_in(self, other: "DenStream", other_clock: float) -> None:
-        store, clock, slots = self._store, self._timeline.clock, live_slots(other._store)
+        store, clock = self._store, self._timeline.clock
+        slots = by_id(other._store, live_slots(other._store))
         moments = faded_moments(other._store, slots, other_clock)
         moments[:, [FADED, BORN]] += clock - other_clock
         self._status["epsilon"] = self._joint_epsilon(other)
@@ -131,20 +149,19 @@ class DenStream(StreamClusterer):
         super()._restore(arrays)
         rebuild(self._locator, self._store)
 
-    def _of_kind(self, kind: int) -> MicroClusters:
+    def _of_kind(self, kind: int) -> Ints:
         slots = live_slots(self._store)
-        slots = slots[self._locator.kinds[slots] == kind]
-        return micro_clusters(self._store, slots, self._timeline.clock)
+        return slots[self._locator.kinds[slots] == kind]
 
     def _fixed_epsilon(self) -> float:
         return 0.0 if self.epsilon == "auto" else float(self.epsilon)
 
     def _rules(self) -> Rules:
-        wanted = min(_WANTED_COUNT, self.max_micro_clusters / 2)
-        least = float(self.potential_weight)
-        return Rules(
-            epsilon=self._fixed_epsilon(),
-            opening_share=min(OPENING_SHARE, wanted / self._timeline.remembered),
-            potential_weight=least,
-            pruning_period=float(np.log2(least / (least - 1))),
-        )
+        is_free = self.potential_weight == "auto"
+        least = _USUAL_WEIGHT if is_free else float(self.potential_weight)
+        if not is_free or self.epsilon != "auto":
+            period = float(np.log2(least / (least - 1)))
+            return Rules(self._fixed_epsilon(), _FEWEST_OPENING, least, False, period)
+        # The more columns, the more of a point's place is lost when it joins another.
+        share = min(max(0.1 * (self.n_features_in_ + 1), _FEWEST_OPENING), _MOST_OPENING)
+        return Rules(0.0, share, least, True, _BRISK_PRUNING)

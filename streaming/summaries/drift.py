@@ -13,6 +13,8 @@ _ANCHORS = 10  # from each of two samples; their cells make the histograms that 
 # The divergence (0 to 1) from which samples differ. Between samples of one distribution it is 0,
 # with a standard deviation near 0.016.
 TOLERANCE = 0.08
+_JUMP, _CLEARLY = 2 * TOLERANCE, 0.04  # between consecutive samples; between two divergences
+_BURSTY, _JUMP_WEIGHT, _CALM_WEIGHT = 0.25, 0.1, 0.002  # a mean of returns, and its steps
 
 
 class History(NamedTuple):
@@ -22,6 +24,7 @@ class History(NamedTuple):
     blocks: Floats
     taken_at: Ints  # the arrival count at each block's end; 0 if none is there yet
     reviews: Ints
+    returns: Floats  # how often a jump has led back to how the stream once looked
 
 
 def new_history(n_features: int) -> History:
@@ -30,6 +33,7 @@ def new_history(n_features: int) -> History:
         np.zeros((_KEPT_BLOCKS, n_features, BLOCK)),
         np.zeros(_KEPT_BLOCKS, np.int64),
         np.zeros(1, np.int64),
+        np.zeros(1),
     )
 
 
@@ -44,26 +48,31 @@ def record(history: History, points: Floats, seen: int) -> None:
 def horizon(history: History, seen: int) -> float:
     """The age, in points, at which the stream differs by TOLERANCE; infinite if it never does.
 
+    It is infinite too while the stream comes in bursts of kinds that recur: those are not drift.
     Call this when a block is complete. The block is then kept.
     """
-    alike, result = 0, np.inf
-    scratch, counts = np.empty((2, BLOCK)), np.empty((2, 2 * _ANCHORS))
-    cells = np.empty(BLOCK, np.int64)
-    for block in np.argsort(-history.taken_at)[: np.count_nonzero(history.taken_at)].tolist():
+    scratch = np.empty((2, BLOCK)), np.empty(BLOCK, np.int64), np.empty((2, 2 * _ANCHORS))
+    blocks = np.argsort(-history.taken_at)[: np.count_nonzero(history.taken_at)].tolist()
+    divergences = (_divergence(history.latest, history.blocks[each], *scratch) for each in blocks)
+    alike, result, weight, has_returned = 0, np.inf, _CALM_WEIGHT, False
+    for block, divergence in zip(blocks, divergences, strict=True):
         age = seen - int(history.taken_at[block])
-        divergence = _divergence(history.latest, history.blocks[block], scratch, cells, counts)
         if divergence > TOLERANCE:
             # Under steady drift, the divergence grows with the square of the age.
             result = max(alike, age * (TOLERANCE / divergence) ** 0.5)
+            if not alike and divergence > _JUMP:
+                weight = _JUMP_WEIGHT
+                has_returned = min(divergences, default=1) < divergence - _CLEARLY
             break
         alike = age
+    history.returns[0] += weight * (has_returned - history.returns[0])
     history.reviews[0] += 1
     number = int(history.reviews[0])
     # As in the Towers of Hanoi, block i is replaced at every 2^(i + 1)-th review.
     trailing_zeros = (number & -number).bit_length() - 1
     block = min(trailing_zeros, _KEPT_BLOCKS - 1)
     history.blocks[block], history.taken_at[block] = history.latest, seen
-    return result
+    return np.inf if history.returns[0] > _BURSTY else result
 
 
 @vector_kernel

@@ -1,6 +1,7 @@
 """Checks of what users hand to a stream: parameters, rows, dicts and timestamps."""
 
 import math
+import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import UTC, datetime
 from numbers import Real
@@ -15,6 +16,11 @@ Times: TypeAlias = Floats | None
 TIME_KINDS = ("nothing", "no timestamps", "numeric timestamps", "datetimes")
 COUNTED, NUMBERS, DATETIMES = 1, 2, 3
 LARGEST = 1e100  # of a value or a timestamp; sums of weighted squares must not overflow
+_MOST_CLASSES = 10_000
+
+
+class _NotNumbersError(ValueError, TypeError):
+    """scikit-learn expects the second, and this package's users the first."""
 
 
 def check_number(name: str, value: Any, above: float, others: tuple[Any, ...] = ()) -> None:
@@ -30,23 +36,28 @@ def seconds(duration: Any) -> float:
     return float(np.timedelta64(duration) / np.timedelta64(1, "s"))
 
 
-def checked_rows(X: Any, names: list[Any] | None = None, n_features: int | None = None) -> Floats:
+def checked_rows(X: Any, names: list[Any] | None = None) -> Floats:
     """Rows as float64. A DataFrame's columns are put in the order of `names`."""
     if len(set(columns := getattr(X, "columns", ()))) < len(columns):
         raise ValueError(f"two columns have the same name: {list(columns)}")
     if names is not None and len(columns):
         _check_keys(list(columns), names, "column")
         X = X[names]
-    if hasattr(X, "toarray") or np.iscomplexobj(X):
-        raise ValueError("a stream takes dense, real rows")
+    if hasattr(X, "toarray"):
+        raise ValueError("a stream takes dense rows, and these are sparse")
+    if np.iscomplexobj(X):
+        raise ValueError("Complex data not supported")
     try:
         points = np.require(X, np.float64, ["C", "W", "E"])
     except (TypeError, ValueError) as error:
-        raise ValueError(f"rows must be numbers, and equally long: {error}") from None
-    if points.ndim != 2 or points.shape[1] == 0:
-        raise ValueError(f"expected a table of rows and columns; got shape {points.shape}")
-    if n_features not in (None, points.shape[1]):
-        raise ValueError(f"rows have {points.shape[1]} features, but the stream has {n_features}")
+        raise _NotNumbersError(f"rows must be numbers, and equally long: {error}") from None
+    # Some of these words are those that scikit-learn's checks look for.
+    if points.ndim != 2:
+        raise ValueError(
+            f"expected a table of rows and columns; got shape {points.shape}. Reshape your data"
+        )
+    if not points.shape[1]:
+        raise ValueError(f"0 feature(s) (shape={points.shape}) while a minimum of 1 is required.")
     _check_finite(points, "row")
     return points
 
@@ -95,6 +106,21 @@ def checked_times(timestamps: Any, n_rows: int) -> tuple[Times, int]:
         raise ValueError(f"timestamps must be all numbers or all datetimes; got {stamps[:3]!r}")
     _check_finite(times[:, None], "the timestamp of row")
     return times, DATETIMES if stamps.dtype.kind == "M" else NUMBERS
+
+
+def check_unread_target(y: Any) -> None:
+    """`y` is there for the class labels that pipelines pass. Timestamps must not land in it."""
+    values = np.asarray(getattr(y, "values", y))
+    if values.dtype.kind == "M" or (values.size and isinstance(values.flat[0], datetime)):
+        raise ValueError("y is not read, but holds datetimes; pass them as timestamps=")
+    if values.dtype.kind not in "iuf" or values.ndim > 1 or not values.size:
+        return
+    steps = np.diff(values.ravel().astype(np.float64))
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    are_classes = (values % 1 == 0).all() and values.max() < _MOST_CLASSES
+    is_ordered = rises >= 4 * falls
+    if not values.ndim or (is_ordered and (not are_classes or rises > max(len(steps) // 20, 9))):
+        warnings.warn("y is not read, but looks like times; pass them as timestamps=", stacklevel=4)
 
 
 def _check_finite(values: Floats, what: str) -> None:

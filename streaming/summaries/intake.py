@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from chameleon.runtime.arrays import Floats
-from streaming.summaries.inputs import Times
+from streaming.summaries.inputs import Times, checked_rows
+from streaming.summaries.recent import RecentRows
 from streaming.summaries.timeline import Timeline
 
 Learn: TypeAlias = Callable[[Floats, Floats, Floats], None]  # takes points, times and clocks
@@ -15,13 +16,31 @@ Learn: TypeAlias = Callable[[Floats, Floats, Floats], None]  # takes points, tim
 _QUEUE_LENGTH = 512  # single rows that wait, to share one call of the kernel
 
 
+class Scaling(NamedTuple):
+    """What is subtracted from each column of a row, and what it is then divided by."""
+
+    offsets: Floats
+    units: Floats
+
+
+def scaling_by(offsets: list[float], units: list[float]) -> Scaling | None:
+    is_idle = not any(offsets) and set(units) == {1}
+    return None if is_idle else Scaling(np.array(offsets), np.array(units))
+
+
 @dataclass(eq=False)
 class Intake:
+    owner: str  # the summary's class, for messages
     settings: dict[str, Any]  # the summary's parameters, as the first row fixed them
     timeline: Timeline
-    n_features: int
+    recent: RecentRows
     names: list[Hashable] | None = None
+    scaling: Scaling | None = None
     _queue: list[list[float]] = field(default_factory=list)
+
+    @property
+    def n_features(self) -> int:
+        return self.recent.n_features
 
     @property
     def seen(self) -> int:
@@ -35,22 +54,54 @@ class Intake:
     def add_one(self, row: list[float], times: Times, learn: Learn) -> None:
         self._queue.append(row if times is None else [*row, times[0]])
         if len(self._queue) == _QUEUE_LENGTH:
-            self.catch_up(learn)
+            self.add(*self._dequeued(), learn)
+
+    def add(self, points: Floats, given: Times, learn: Learn) -> None:
+        """Learn the queue, and then these rows.
+
+        The last timestamped row waits, since only the next can show that its stamp is mistyped.
+        """
+        if self._queue:
+            self._learn(*self._dequeued(), learn, None if given is None else given[:1])
+        if given is None:
+            self._learn(points, None, learn)
+        else:
+            self._learn(points[:-1], given[:-1], learn, given[-1:])
+            self._queue = [[*points[-1].tolist(), given.item(-1)]]
 
     def catch_up(self, learn: Learn) -> None:
         if self._queue:
-            rows, width = np.array(self._queue), self.n_features
-            self._queue = []
-            times = rows[:, width].copy() if rows.shape[1] > width else None
-            self.add(np.ascontiguousarray(rows[:, :width]), times, learn)
+            self._learn(*self._dequeued(), learn)
 
-    def add(self, points: Floats, given: Times, learn: Learn) -> None:
-        """Learn the queue, and then these rows, pausing at each of the timeline's reviews."""
-        self.catch_up(learn)
+    def _dequeued(self) -> tuple[Floats, Times]:
+        rows, width, self._queue = np.array(self._queue), self.n_features, []
+        times = rows[:, width].copy() if rows.shape[1] > width else None
+        return np.ascontiguousarray(rows[:, :width]), times
+
+    def _learn(self, points: Floats, given: Times, learn: Learn, following: Times = None) -> None:
+        """Pause at each of the timeline's reviews. `following` is the next stamp, if known."""
         timeline, start = self.timeline, 0
+        if given is not None and len(given):
+            stamps = given if following is None else np.concatenate([given, following])
+            timeline.warn_if_stalled(given := timeline.without_spikes(stamps)[: len(given)])
+        self.recent.add(points)
         while start < len(points):
             rows = slice(start, start + timeline.next_review - timeline.seen)
             times, clocks = timeline.advance(points[rows], None if given is None else given[rows])
             learn(points[rows], times, clocks)
             timeline.review_if_due()
             start = rows.stop
+
+
+def checked_points(intake: Intake | None, X: Any) -> Floats:
+    """Rows as the summary takes them: in its order of columns, and scaled."""
+    if intake is None:
+        return checked_rows(X)
+    if (points := checked_rows(X, intake.names)).shape[1] != intake.n_features:
+        raise ValueError(
+            f"X has {points.shape[1]} features, but {intake.owner} is expecting "
+            f"{intake.n_features} features as input"
+        )
+    if intake.scaling is None:
+        return points
+    return checked_rows((points - intake.scaling.offsets) / intake.scaling.units)

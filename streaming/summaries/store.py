@@ -54,8 +54,10 @@ def new_store(capacity: int, n_features: int) -> Store:
 
 
 def live_slots(store: Store) -> Ints:
-    """The slots in use, in the order of their ids."""
-    slots = np.flatnonzero(store.ids != FREE)
+    return np.flatnonzero(store.ids != FREE)
+
+
+def by_id(store: Store, slots: Ints) -> Ints:
     return slots[np.argsort(store.ids[slots])]
 
 
@@ -67,9 +69,13 @@ def faded_moments(store: Store, slots: Ints, clock: float) -> Floats:
     return moments
 
 
+def faded_weights(store: Store, slots: Ints, clock: float) -> Floats:
+    return store.moments[slots, WEIGHT] * np.exp2(store.moments[slots, FADED] - clock)
+
+
 def micro_clusters(store: Store, slots: Ints, clock: float) -> MicroClusters:
     radii = np.sqrt(store.moments[slots, SCATTER] / store.moments[slots, WEIGHT])
-    weights = faded_moments(store, slots, clock)[:, WEIGHT]
+    weights = faded_weights(store, slots, clock)
     return MicroClusters(store.centres[slots], weights, radii, store.ids[slots])
 
 

@@ -1,5 +1,6 @@
 """A stream's time: arrivals, timestamps, the half-life, and the clock that fading reads."""
 
+import warnings
 from datetime import timedelta
 from typing import Any, TypeAlias
 
@@ -17,6 +18,8 @@ HORIZON_SHARE = 0.3  # the automatic half-life, as a share of the age at which t
 _FASTEST_GROWTH = 1.5  # of the automatic half-life, at one review
 _LIFETIME = 5.0  # of an average micro-cluster, in half-lives
 _LONGEST_STEP = 200.0  # half-lives; a longer pause leaves no less, and would blunt the clock
+_SPIKE_RATIO = 1000.0  # with no half-life in time: a stamp's lead over its neighbours, by their gap
+_LATE_RUN, _FALLING_RUN = 100, 10  # rows in a row, before a warning
 
 
 class Timeline:
@@ -36,6 +39,7 @@ class Timeline:
         self.time, self.clock = -np.inf, 0.0
         self.remembered = 1.0  # about how many of the latest points the summary stands for
         self.history = new_history(n_features if self.automatic else 0)
+        self._earlier, self._late_run = -np.inf, 0  # the time before the last point's; late points
         if time_kind:
             self.accept(time_kind)
 
@@ -48,12 +52,52 @@ class Timeline:
             raise ValueError(f"this stream began with {began}; got {TIME_KINDS[kind]}")
         self.time_kind = kind
 
+    def without_spikes(self, given: Floats) -> Floats:
+        """The stamps, with any that is far ahead of both its neighbours put between them.
+
+        The latest one learned is judged too, now that it has a successor.
+        """
+        stamps = np.r_[self._earlier, self.time, given]
+        before, own, after = stamps[:-2], stamps[1:-1], stamps[2:]
+        with np.errstate(invalid="ignore"):  # there is no time before the first point
+            gaps = np.where(before > -np.inf, after - before, np.diff(stamps[2:], append=np.inf))
+            by_clock = not self.automatic and self.half_life < np.inf
+            leap = self.half_life if by_clock else _SPIKE_RATIO * np.abs(gaps)
+            for at in np.flatnonzero(own - np.maximum(before, after) > leap).tolist():
+                own[at] = (before[at] + after[at]) / 2 if before[at] > -np.inf else after[at]
+        self.time = stamps.item(1)
+        return stamps[2:]
+
+    def rows_until(self, clock: float, given: Times) -> int:
+        """How many of the next points, up to a review, come before the clock shows `clock`."""
+        most, span = self.next_review - self.seen, (clock - self.clock) * self.half_life
+        if self.automatic or given is None:
+            return int(max(min(span, most), 0)) if span == span else most
+        latest = np.maximum.accumulate(given[:most])
+        return int(latest.searchsorted((self.time if self.seen else given[0]) + span, "right"))
+
+    def warn_if_stalled(self, given: Floats) -> None:
+        """Call before the points are learned."""
+        on_time = np.flatnonzero(given >= np.maximum.accumulate(np.maximum(given, self.time)))
+        runs = np.diff(on_time, prepend=-1 - self._late_run, append=len(given)) - 1
+        is_new = (runs[0] >= _LATE_RUN > self._late_run) or runs[1:].max(initial=0) >= _LATE_RUN
+        is_falling = len(given) >= _FALLING_RUN and (np.diff(given) < 0).all()
+        self._late_run = int(runs[-1])
+        if is_new or is_falling:
+            warnings.warn(
+                "the timestamps of many rows in a row are older than an earlier row's, so time "
+                "stands still and nothing fades; sort the rows oldest first, and mend any "
+                "timestamps that lie in the future",
+                stacklevel=2,
+            )
+
     def advance(self, points: Floats, given: Times) -> tuple[Floats, Floats]:
         """Return the times and clocks of the next points, which must not pass `next_review`."""
         times, clocks = ticks = np.empty((2, len(points)))
         stamps = np.arange(self.seen + 1.0, self.seen + 1 + len(points)) if given is None else given
         time = self.time if self.seen else float(stamps[0])
         _tick(time, self.clock, self.half_life, self.automatic, stamps, ticks)
+        self._earlier = times.item(-2) if len(times) > 1 else self.time
         self.time, self.clock = times.item(-1), clocks.item(-1)
         self.seen += len(points)
         if self.automatic:

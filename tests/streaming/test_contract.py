@@ -25,11 +25,6 @@ SUMMARIES = [
 ]
 
 
-@pytest.fixture(params=SUMMARIES)
-def summary(request):
-    return request.param
-
-
 def assert_same(a, b):
     for ours, theirs in zip(a.micro_clusters_, b.micro_clusters_, strict=True):
         assert np.array_equal(ours, theirs)
@@ -292,8 +287,8 @@ def test_a_fit_starts_anew_and_a_failed_one_changes_nothing(summary):
         model.set_params(macro__n_init=-1).fit(DRIFTING)
     assert all(vars(model)[name] is value for name, value in before.items())
     assert_same(model, summary().partial_fit(POINTS))
-    with pytest.warns(NothingDenseWarning):
-        assert model.fit(POINTS[:0]).n_seen_ == 0
+    with pytest.raises(ValueError, match="no rows"):
+        model.fit(POINTS[:0])
 
 
 def test_in_a_river_pipeline(summary):

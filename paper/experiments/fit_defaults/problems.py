@@ -26,7 +26,8 @@ from paper.experiments.fit_defaults.wide_problems import (
 )
 from paper.experiments.real_sets import real_set
 from streaming import CluStream, ClusTree, DenStream
-from streaming.macro.chameleon_step import vertices_for
+from streaming.macro.stand_ins import stand_ins
+from streaming.summaries.micro_clusters import MicroClusters
 
 # The sources of generated problems; any other is a real set.
 SHAPES, WIDE, LIFELIKE, SKEWED, BLENDED = "shapes", "wide", "lifelike", "skewed", "blended"
@@ -80,7 +81,8 @@ def prepared_problem(job: Job) -> Problem:
     elif rng.random() < SUMMARISED and len(points) >= 300:
         centres, weights, radii = _summarised(points, rng)
         rows = KDTree(centres).query(points)[1]
-        points, weights, radii = vertices_for(centres, weights, radii)[:3]
+        micro = MicroClusters(centres, weights, radii, np.arange(len(centres)))
+        points, weights, radii, _ = stand_ins(micro, None)
     index = build_index(points)
     masses = np.bincount(index.vertex_of_row, weights)
     k = min(int(rng.choice(NEIGHBOR_COUNTS)), index.n_vertices - 1)

@@ -56,6 +56,13 @@ def test_the_command_resumes_with_its_scaling(tmp_path, capfd):
     assert DenStream.load(state).n_seen_ == len(POINTS)
 
 
+def test_the_commands_checkpoint_takes_raw_rows():
+    model = DenStream.load(RELEASED / "command.npz")
+    assert adjusted_rand_score(TRUTH, model.predict(POINTS)) == 1
+    means = [POINTS[each::3].mean(axis=0) for each in range(3)]
+    assert np.allclose(model.describe().loc[model.predict(means), ["x0", "x1"]], means, atol=0.3)
+
+
 def test_a_stage_named_today_stays_named(tmp_path):
     DenStream(Chameleon(cutting="polished")).save(tmp_path / "state")
     assert DenStream.load(tmp_path / "state").macro.cutting == "polished"

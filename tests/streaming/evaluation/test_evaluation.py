@@ -82,26 +82,47 @@ def slow_cmm(X, truth, predicted, k):
         return mean(nearest or [0])
 
     def connectivity(i, name):
-        usual = mean(reach(j, name) for j in rows if truth[j] == name)
-        return 1 if reach(i, name) <= usual else usual / reach(i, name)
+        within = [reach(j, name) for j in rows if truth[j] == name]
+        usual = np.mean(within) + np.std(within)
+        return 1 if name < 0 or reach(i, name) <= usual * (1 + 1e-12) else usual / reach(i, name)
 
-    penalty = 0
-    for i in rows:
-        mates = sorted(truth[j] for j in rows if predicted[j] == predicted[i] and truth[j] >= 0)
+    def tie(a, b):
+        both = [connectivity(i, a) * connectivity(i, b) for i in rows if truth[i] == a]
+        return mean(sorted(both)[-k:])
+
+    while ties := {
+        (a, b): min(tie(a, b), tie(b, a)) for b in set(truth) for a in set(truth) if 0 <= a < b
+    }:
+        kept, dropped = max(sorted(ties), key=ties.get)
+        if ties[kept, dropped] <= 0.5:
+            break
+        truth = [kept if name == dropped else name for name in truth]
+
+    def class_of(cluster):
+        mates = sorted(truth[j] for j in rows if predicted[j] == cluster and truth[j] >= 0)
+        return max(mates, key=mates.count, default=-1)
+
+    def remoteness(i, cluster):
+        distances = [dist(X[i], X[j]) for j in rows if predicted[j] == cluster]
+        return min(distances) / (max(distances) or 1)
+
+    def cost(i):
         if predicted[i] < 0:
-            penalty += connectivity(i, truth[i]) * (truth[i] >= 0)
-        elif not mates:
-            penalty += connectivity(i, truth[i])
-        elif (mapped := max(mates, key=mates.count)) != truth[i]:
-            penalty += connectivity(i, truth[i]) * (1 - connectivity(i, mapped))
-    return 1 - penalty / sum(connectivity(i, truth[i]) for i in rows)
+            homes = [each for each in predicted if each >= 0 and class_of(each) == truth[i]]
+            least = min((remoteness(i, each) for each in homes), default=1)
+            return (truth[i] >= 0) * (1 - np.exp(-least))
+        mapped = class_of(predicted[i])
+        return 1 if mapped < 0 else (mapped != truth[i]) * (1 - connectivity(i, mapped))
+
+    own = [connectivity(i, truth[i]) for i in rows]
+    return 1 - sum(own[i] * cost(i) for i in rows) / sum(own)
 
 
 @pytest.mark.parametrize("seed", range(9))
 def test_cmm_matches_a_slow_reference(seed):
     rng, k = np.random.default_rng(seed), 1 + seed % 3
     truth = np.append(rng.integers(-1, 3, 24), 3)
-    X = np.round(rng.normal(size=(25, 2)) + 2 * truth[:, None], seed % 2)
+    X = np.round(rng.normal(size=(25, 2)) + (2 + seed // 3) * truth[:, None], seed % 2)
     predicted = np.where(rng.random(25) < 0.4, rng.integers(-1, 7, 25), truth)
     expected = slow_cmm(X.tolist(), truth.tolist(), predicted.tolist(), k)
     assert cmm(X, truth, predicted, k) == pytest.approx(expected)
@@ -111,7 +132,8 @@ def test_cmm_matches_a_slow_reference(seed):
 def test_undefined_scores_are_nan_and_noise_gains_nothing():
     assert scored(np.eye(4), [-1] * 4, [0] * 4)[list(SCORES)].dropna().index.tolist() == ["ssq"]
     row = scored(np.eye(4), [0, 0, 1, 1], [-1] * 4)
-    assert row[["purity", "ari", "ami", "cmm"]].tolist() == pytest.approx([0] * 4, abs=1e-9)
+    assert row[["purity", "ari", "ami"]].tolist() == pytest.approx([0] * 3, abs=1e-9)
+    assert row.cmm == pytest.approx(1 / np.e)
     assert row[["ssq", "silhouette"]].isna().all()
 
 

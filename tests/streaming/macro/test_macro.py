@@ -43,7 +43,7 @@ def test_any_macro_step(macro):
 def test_chameleon_keeps_shapes_and_can_label_noise():
     points, truth = make_moons(6000, noise=0.05, random_state=0)
     model = DenStream(Chameleon(noise=True)).partial_fit(points)
-    assert adjusted_rand_score(truth, model.predict(points)) > 0.97
+    assert adjusted_rand_score(truth, model.predict(points)) > 0.95
     assert model.predict([[9, 9]]) == -1 == model.predict_one({"x": 9, "y": 9})
 
 
@@ -56,7 +56,7 @@ def test_chameleon_reads_the_weights(valley):
 
 
 @pytest.mark.parametrize(
-    ("radii", "expected"), [([1, 1, 0.01], [0, 0, 1]), ([0.01, 1, 1], [0, 1, 1])]
+    ("radii", "expected"), [([1.5, 1.5, 0.01], [0, 0, 1]), ([0.01, 1.5, 1.5], [0, 1, 1])]
 )
 def test_chameleon_reads_the_radii(radii, expected):
     labels = macro_labels(

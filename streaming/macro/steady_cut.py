@@ -1,0 +1,40 @@
+"""A cut that leans towards the last step's clusters, so that close calls do not flicker."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from chameleon.cutting import PolishedCut
+from chameleon.cutting.branches import Branches
+from chameleon.graph.statistics import Statistics
+from chameleon.graph.structure import Graph
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.stages import Tree
+
+MOST_CLUSTERS = 300  # memory grows with their number times the parts'
+_INERTIA = 2.0  # log odds
+
+
+@dataclass(frozen=True)
+class SteadyCut(PolishedCut):
+    """`earlier` is each vertex's cluster at the last step, numbered from 0, or -1 if unknown."""
+
+    earlier: Ints = field(kw_only=True)
+
+    def boundary_odds(
+        self,
+        graph: Graph,
+        tree: Tree,
+        branches: Branches,
+        statistics: Statistics,
+        count: int | None,
+    ) -> Floats:
+        shape = len(statistics.clusters), int(self.earlier.max()) + 2
+        cells = tree.parts.astype(np.int64) * shape[1] + self.earlier + 1
+        of_parts = np.bincount(cells, graph.vertex_weights, shape[0] * shape[1]).reshape(shape)
+        light = branches.totals(of_parts)[branches.children[:, 0]]
+        # A branch was apart as far as it holds the greater part of each of its clusters.
+        known = light[:, 1:]
+        votes = np.where(2 * known > of_parts[:, 1:].sum(axis=0), known, -known)
+        leaning = _INERTIA * votes.sum(axis=1) / light.sum(axis=1)
+        return super().boundary_odds(graph, tree, branches, statistics, count) + leaning

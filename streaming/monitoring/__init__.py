@@ -1,0 +1,1 @@
+"""What a monitor asks of a stream: labels on arrival, outlier scores, and profiles."""
