@@ -285,7 +285,8 @@ class StreamClusterer(ClusterMixin, RiverInterface):
     def __getstate__(self) -> dict[str, Any]:
         """Without the last batch's rows, so that a pickle stays as bounded as the summary."""
         state = dict(super().__getstate__())
-        return state | {"_batch": None} if np.ndim(self._batch) == 2 else state
+        is_rows = self._batch is not None and self._batch.ndim == 2
+        return state | {"_batch": None} if is_rows else state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -39,7 +39,8 @@ def cmm(X: ArrayLike, truth: ArrayLike, predicted: ArrayLike, k: int = 2) -> flo
         to_own[classes == name] = values[classes == name]
         guests = (mapped == name) & (classes != name)
         penalties[guests] = 1 - values[guests]
-        missed, remoteness = (classes == name) & (clusters < 0), 1.0
+        missed = (classes == name) & (clusters < 0)
+        remoteness = np.ones(missed.sum())
         for cluster in np.unique(clusters[mapped == name]) if missed.any() else ():
             members = points[clusters == cluster]
             remoteness = np.minimum(remoteness, _remoteness(points[missed], members))

@@ -12,7 +12,6 @@ from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.neighbors import KNeighborsClassifier
 
 from chameleon import Chameleon
-from chameleon.datasets import generate
 from chameleon.experiments import Experiment, grid
 from chameleon.metrics import ari, cluster_count
 from chameleon.runtime.arrays import Floats, Ints
@@ -21,19 +20,18 @@ from paper.experiments import methods, real_sets
 Found = Iterator[tuple[str, str, Ints]]  # the method, its mode, and its labels
 RESOLUTIONS = (0.25, 0.5, 1)
 UMAP_NEIGHBORS = 15
-_GENERATED = "generated"  # for a quick run, which needs no data
 
 
 def real(quick: bool) -> Experiment:
     if quick:
-        return Experiment(score_family, grid(problem=_GENERATED, family="plain"))
+        return Experiment(score_family, grid(problem=real_sets.GENERATED, family="plain"))
     cells = grid(problem=real_sets.real_names(), family=FAMILIES)
     return Experiment(score_family, cells, inputs=real_sets.LEFT_OUT)
 
 
 def score_family(problem: str, family: str) -> Iterator[dict[str, Any]]:
     """Rows that a peer calls noise take their nearest cluster, which raises its score."""
-    points, truth = generate("table") if problem == _GENERATED else real_sets.real_set(problem)[:2]
+    points, truth = real_sets.real_set(problem)[:2]
     with warnings.catch_warnings(action="ignore"):  # of disconnected graphs and repeated rows
         for method, mode, found in FAMILIES[family](problem, points, cluster_count(truth)):
             score = ari(truth, _without_noise(points, found))
@@ -48,9 +46,7 @@ def _without_noise(points: Floats, labels: Ints) -> Ints:
 
 
 def _chameleon(name: str, points: Floats, count: int) -> Found:
-    unseen: dict[str, Any] = real_sets.stages_without(name) | {
-        "n_neighbors": real_sets.neighbors_without(name)
-    }
+    unseen = real_sets.options_without(name)
     metric = real_sets.real_set(name).metric
     for method, options in {"Chameleon, left out": unseen, "Chameleon, as shipped": {}}.items():
         for mode, given in ("given", count), ("auto", None):

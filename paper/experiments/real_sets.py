@@ -8,13 +8,16 @@ import numpy as np
 from sklearn.preprocessing import StandardScaler, normalize
 
 from chameleon.cutting import PolishedCut
+from chameleon.datasets import generate
 from chameleon.fitted.network import Network
 from chameleon.graph.neighbor_count import QualityModel
 from chameleon.merging import FittedScore
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, Mask
 from paper.experiments.sources import located
 
 N_FOLDS = 5
+GENERATED = "generated"  # stands in for a real set in a quick run, which needs no data
+RARE_SHARE = 0.02
 # For each fold, the models that were fitted without its sets.
 LEFT_OUT = [Path(__file__).parents[1] / "left_out" / str(fold) for fold in range(N_FOLDS)]
 
@@ -39,11 +42,29 @@ def fold_of(name: str) -> int:
 @cache
 def real_set(name: str) -> RealSet:
     """Tables are standardised, and rows under cosine distance have unit length."""
+    if name == GENERATED:
+        return RealSet(*generate("table", 2000), "euclidean")
     with np.load(located("real") / f"{name}.npz") as stored:
         points, metric = stored["X"].astype(float), str(stored["metric"])
         points = StandardScaler().fit_transform(points) if name.startswith("table") else points
         labels = stored["y"].astype(int) - 1
     return RealSet(normalize(points) if metric == "cosine" else points, labels, metric)
+
+
+def with_a_rare_class(name: str, seed: int) -> tuple[Floats, Mask]:
+    """The set with one class, drawn at random, thinned to 2% of the rest; and which rows it has."""
+    (points, labels, _), rng = real_set(name), np.random.default_rng(seed)
+    is_rare = labels == rng.choice(np.unique(labels[labels >= 0]))
+    kept, wanted = ~is_rare, min(round(RARE_SHARE * (~is_rare).sum()), is_rare.sum())
+    kept[rng.choice(np.flatnonzero(is_rare), wanted, replace=False)] = True
+    return points[kept], is_rare[kept]
+
+
+def options_without(name: str) -> dict[str, Any]:
+    """The estimator's options for models that have not seen this set."""
+    if name == GENERATED:
+        return {}
+    return stages_without(name) | {"n_neighbors": neighbors_without(name)}
 
 
 def stages_without(name: str) -> dict[str, Any]:

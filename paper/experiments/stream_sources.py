@@ -60,9 +60,13 @@ def _unscaled(name: str) -> tuple[Floats, Ints]:
     return table.iloc[:, :-1].to_numpy(float), pd.factorize(table.iloc[:, -1])[0]
 
 
+def kdd_table() -> pd.DataFrame:
+    return pd.read_csv(sources.located(_KDD), header=None)
+
+
 def _connections() -> pd.DataFrame:
     """Distinct connections, thinned evenly so that a window meets several kinds of attack."""
-    table = pd.read_csv(sources.located(_KDD), header=None).drop_duplicates()
+    table = kdd_table().drop_duplicates()
     table = table.iloc[:: len(table) // LENGTH]
     return np.log1p(table.select_dtypes("number")).assign(label=table.iloc[:, -1])
 

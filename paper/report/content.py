@@ -16,6 +16,7 @@ SECTIONS = (
     "neighbors",
     "peers",
     "real",
+    "monitoring",
     "scaling",
     "macro_steps",
     "traces",

@@ -25,7 +25,7 @@ def learn_and_label(model: Any, points: Floats, times: Times, with_scores: bool)
     intake, size = model._catch_up(), len(points)
     timeline, learned, labelled = intake.timeline, 0, 0
     times = None if times is None else timeline.without_spikes(times)
-    found = Labelled(*np.full((2, size), -1), np.zeros(size) if with_scores else None)
+    found = Labelled(np.full(size, -1), np.full(size, -1), np.zeros(size) if with_scores else None)
     while labelled < size:
         due, half_life = timeline.clock + _LONGEST_WAIT, timeline.half_life
         while learned < size and timeline.half_life >= half_life / _COLLAPSE:
