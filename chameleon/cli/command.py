@@ -112,8 +112,8 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
         metavar="FILE",
-        help="CSV, TSV, whitespace-separated text, ARFF, Parquet or .npy, compressed or not; "
-        "- for standard input",
+        help="CSV, TSV, whitespace-separated text, ARFF, a workbook, Parquet or .npy, "
+        "compressed or not; - for standard input",
     )
     parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
     columns = parser.add_argument_group("columns (names, positions from 1 or ranges: x,y,4-6)")
@@ -135,6 +135,7 @@ def add_layout_options(option: Callable[..., Any]) -> None:
     option("--header", action=argparse.BooleanOptionalAction, help="the first row holds names")
     option("--skip-lines", type=whole_number(0), default=0, metavar="N", help="ignore N on top")
     option("--encoding", type=_encoding, default="utf-8-sig", help="default: UTF-8")
+    option("--sheet", metavar="NAME", help="a workbook's sheet, by name or position from 1")
 
 
 def _names(text: str) -> list[str]:

@@ -20,6 +20,17 @@ def from_numpy(values: Any) -> Any:
     return pa.Array.from_buffers(pa.int64(), len(values), [None, data])
 
 
+def owned_buffer(data: bytes) -> pa.Buffer:
+    """A copy in Arrow's own memory, for work that Arrow hands to its threads.
+
+    They may drop their input after the call has returned. Dropping a Python object takes the GIL,
+    and asking for that while Python shuts down aborts the process.
+    """
+    buffer = pa.allocate_buffer(len(data))
+    pa.FixedSizeBufferWriter(buffer).write(data)
+    return buffer
+
+
 def from_strings(strings: Sequence[str]) -> pa.Array:
     encoded = [string.encode() for string in strings]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)

@@ -15,7 +15,8 @@ def parquet_chunks(file: IO[bytes]) -> Iterator[Table]:
     """Yield the rows of a Parquet file, which must be seekable."""
     import pyarrow.parquet
 
-    parquet = pyarrow.parquet.ParquetFile(file)
+    # Arrow's threads must never hold a Python file or its bytes: see `arrow.owned_buffer`.
+    parquet = pyarrow.parquet.ParquetFile(file, pre_buffer=False)
     fields = parquet.schema_arrow
     from_pandas = fields.pandas_metadata or {}
     index = from_pandas.get("index_columns", [])
@@ -26,7 +27,7 @@ def parquet_chunks(file: IO[bytes]) -> Iterator[Table]:
         place="row",
     )
     done = 0
-    for batch in parquet.iter_batches(1 + _CHUNK_CELLS // max(1, len(fields))):
+    for batch in parquet.iter_batches(1 + _CHUNK_CELLS // max(1, len(fields)), use_threads=False):
         columns = [
             _plain(column, kinds.get(name, ""))
             for name, column in zip(schema.names, batch.columns, strict=True)

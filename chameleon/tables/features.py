@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from chameleon.runtime.arrays import Floats
 from chameleon.tables import time_names
-from chameleon.tables.cells import SERIAL_DATES
+from chameleon.tables.cells import SERIAL_DATES, plain_name
 from chameleon.tables.table import Table, TableError
 
 # Matched against a name's words, in lower case and joined by single spaces.
@@ -22,7 +22,7 @@ _ROLES = {
     r"|(ground )?truth|y true",
     "a timestamp": time_names.NO_FEATURE,
 }
-_MOST_CLASSES = 50
+_MOST_CLASSES, _MOST_YEARS, _LARGEST_GRADE = 50, 10, 10
 _PADDED = re.compile(r"0\d{2,}")
 
 
@@ -61,7 +61,10 @@ def choose_features(
         for column in everything:
             if column not in reasons and (reason := _reason_by_name_or_kind(table, column)):
                 reasons[column] = reason
-        reasons |= _reasons_by_values(table, [c for c in everything if c not in reasons])
+        guesses = _reasons_by_values(table, [c for c in everything if c not in reasons])
+        for line in Features([], guesses).describe(table)[1:]:
+            warnings.warn(line, stacklevel=2)
+        reasons |= guesses
     features = Features(
         [column for column in asked or everything if column not in reasons],
         dict(sorted(reasons.items())),
@@ -103,6 +106,8 @@ def _reasons_by_values(table: Table, candidates: list[int]) -> dict[int, str]:
             reasons[column] = "counts the rows; --columns overrides"
         elif len(candidates) > 1 and _is_padded(table, column):
             reasons[column] = "has leading zeros, like a code; --columns overrides"
+        elif len(candidates) > 1 and _is_few_years(table.schema.names[column], values):
+            reasons[column] = "a few years, which would split the clusters; --columns overrides"
     if dates := [column for column in dates if column not in reasons]:
         warnings.warn(
             f"{table.listing(dates)} may hold spreadsheet dates, and is used as numbers; "
@@ -113,11 +118,22 @@ def _reasons_by_values(table: Table, candidates: list[int]) -> dict[int, str]:
         return reasons
     # With no names to go by: public sets put the class last, or first before real values only.
     for column in {len(table.columns) - 1, *([0] if len(whole) == 1 else [])} & whole.keys():
-        values = whole[column]
-        few = min(_MOST_CLASSES, len(values) // 2)
-        if np.abs(values).max() <= 2 * _MOST_CLASSES and len(np.unique(values)) <= few:
+        if _are_class_numbers(whole[column]):
             reasons[column] = "a few small whole numbers, like a label; --columns overrides"
     return reasons
+
+
+def _is_few_years(name: str, values: Floats) -> bool:
+    return plain_name(name) == "year" and len(np.unique(values)) <= _MOST_YEARS
+
+
+def _are_class_numbers(values: Floats) -> bool:
+    """Classes are tiny numbers, or are counted from about 0 with few gaps; ages are neither."""
+    distinct = np.unique(values)
+    is_counted = abs(distinct[0]) <= 1 and len(distinct) >= 0.8 * (np.ptp(distinct) + 1)
+    return len(distinct) <= min(_MOST_CLASSES, len(values) // 2) and bool(
+        is_counted or np.abs(distinct).max() <= _LARGEST_GRADE
+    )
 
 
 def _is_padded(table: Table, column: int) -> bool:

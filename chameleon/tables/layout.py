@@ -26,6 +26,7 @@ class TextOptions:
     decimal: str | None = None
     header: bool | None = None
     skip_lines: int = 0
+    sheet: str | None = None  # of a workbook: a name, or a position from 1
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ class Layout:
     schema: Schema
     separator: str
     first_data_line: int
-    quote: str = '"'
     # Gives a ragged row the table's width, or None to drop it. Without it, such a row is an error.
     mend: Callable[[Record, int], list[str] | None] | None = None
+    respell: Callable[[str], str] = str  # turns whole lines of another dialect into CSV's
 
 
 LayoutFinder = Callable[[str, TextOptions], Layout]
@@ -79,7 +80,12 @@ def find_layout(head: str, options: TextOptions) -> Layout:
     if titles := [row.line for row in records[:first] if header is None or row.line < header.line]:
         notes.append(f"skipped the text above the table, up to line {titles[-1]}")
     decimal = options.decimal or _decimal_mark(data)
-    schema = Schema(tuple(names[:width] or [""] * width), decimal, notes=tuple(notes))
+    schema = Schema(
+        tuple(names[:width] or [""] * width),
+        decimal,
+        notes=tuple(notes),
+        is_decimal_stated=options.decimal is not None,
+    )
     return Layout(schema, separator, data[0].line)
 
 
@@ -111,7 +117,8 @@ def _separator_merit(text: str, separator: str) -> tuple[int, int]:
         return 0, int(separator == "\t")
     if separator == WHITESPACE:
         # Spaces also occur inside the text cells of other tables, as in "12 High St,1.5".
-        words = [cell for row in rows for cell in row if not is_number_like(cell)]
+        # In "shop 0, 12, 34", neither "0," nor "12," ends in a decimal comma.
+        words = [c for row in rows for c in row if c.endswith(",") or not is_number_like(c)]
         if 2 * sum(bool(re.search("[,;|]", word)) for word in words) >= len(rows) or (
             len(words) >= len(rows) and _separator_merit(text, "\t")[0]
         ):

@@ -16,6 +16,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from chameleon.tables import workbook
 from chameleon.tables.binary import npy_chunks, parquet_chunks
 from chameleon.tables.layout import LayoutFinder, TextOptions, find_layout
 from chameleon.tables.table import NoRowsError, Table, TableError
@@ -49,6 +50,7 @@ def read_chunks(
     whatever has arrived. No chunk is empty, and all share one schema. A table with no rows is a
     `TableError`. The layout of text is settled by `layout_of`, from `head_lines` lines or more.
     """
+    options = options or TextOptions()
     with ExitStack() as stack:
         file: Any = sys.stdin.buffer if source == "-" else source
         if isinstance(file, str | Path):
@@ -60,7 +62,11 @@ def read_chunks(
                     file = stack.enter_context(unpack(file))
                     break
             start = file.peek(6)
-            if start.startswith(b"PAR1\x15"):
+            if start.startswith(workbook.MAGIC):
+                chunks = workbook.workbook_chunks(file, options, layout_of)
+            elif options.sheet is not None:
+                raise TableError("this is not a workbook, so it has no sheets; leave out --sheet")
+            elif start.startswith(b"PAR1\x15"):
                 chunks = parquet_chunks(_seekable(file))
             elif start.startswith(b"\x93NUMPY"):
                 chunks = npy_chunks(file)
@@ -69,7 +75,7 @@ def read_chunks(
             else:
                 read = file.read1 if is_live else partial(_read_block, file)
                 pieces = iter(lambda: read(block_bytes), b"")
-                chunks = text_chunks(pieces, options or TextOptions(), head_lines, layout_of)
+                chunks = text_chunks(pieces, options, head_lines, layout_of)
             chunks = filter(len, chunks)
             if (first := next(chunks, None)) is None:
                 raise NoRowsError("there are no rows of data")
@@ -82,7 +88,7 @@ def read_chunks(
 
 
 def read_table(source: str | Path, options: TextOptions | None = None) -> Table:
-    """Read a whole table: delimited text, ARFF, Parquet or .npy, compressed or not."""
+    """Read a whole table: delimited text, ARFF, a workbook, Parquet or .npy."""
     table = Table.joined(list(read_chunks(source, options)))
     refuse_totals(table)
     return table
@@ -112,10 +118,12 @@ def _seekable(file: Any) -> Any:
 
 
 def _open_only_member(file: Any) -> Any:
-    archive = zipfile.ZipFile(_seekable(file))
+    """The one file in a zip. A workbook is a zip too, and is passed on whole."""
+    archive = zipfile.ZipFile(file := _seekable(file))
+    if workbook.is_workbook(archive):
+        file.seek(0)
+        return io.BufferedReader(io.BytesIO(file.read()))
     names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)\.[^/]*$", name)]
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        raise TableError("this is a workbook; save the sheet as CSV")
     if len(names) != 1:
         raise TableError(f"the archive holds {len(names)} files; unpack it and name one table")
     try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chameleon.tables.table import TableError
 
-WHITESPACE = " "
+WHITESPACE, QUOTE = " ", '"'
 # Only what cannot be a cell: "#12" and "#N/A" are data if their row is as wide as the table.
 COMMENT = re.compile(r"\s*([#%]+( |$)|// |```)")
 
@@ -21,7 +21,7 @@ class UnclosedQuoteError(TableError):
     """The text ends inside a quoted cell, which more text may yet close."""
 
 
-def split_records(text: str, first_line: int, separator: str, quote: str = '"') -> Iterator[Record]:
+def split_records(text: str, first_line: int, separator: str) -> Iterator[Record]:
     """Yield the records that are neither comments nor empty, with their cells trimmed."""
     start = 0  # the line on which the record being read began, or 0 between records
 
@@ -35,8 +35,6 @@ def split_records(text: str, first_line: int, separator: str, quote: str = '"') 
     reader = csv.reader(
         lines(),
         delimiter=separator,
-        quotechar=quote,
-        escapechar=escape_for(quote),
         skipinitialspace=True,
         strict=True,
     )
@@ -50,15 +48,10 @@ def split_records(text: str, first_line: int, separator: str, quote: str = '"') 
         if "field limit" in str(error):
             raise TableError(
                 f"line {start}: a cell is over {csv.field_size_limit():,} characters long, or a "
-                f"quote ({quote}) is not closed"
+                f"quote ({QUOTE}) is not closed"
             ) from error
         kind = UnclosedQuoteError if "end of data" in str(error) else TableError
-        raise kind(f"line {start}: a quote ({quote}) is not closed where its cell ends") from error
-
-
-def escape_for(quote: str) -> str | None:
-    """ARFF, which quotes with apostrophes, escapes with backslashes; CSV doubles the quote."""
-    return "\\" if quote == "'" else None
+        raise kind(f"line {start}: a quote ({QUOTE}) is not closed where its cell ends") from error
 
 
 def fitted(cells: list[str], width: int) -> list[str] | None:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chameleon.runtime.arrays import Floats, Ints
-from chameleon.tables import arrow, cells
+from chameleon.tables import arrow, cells, thousands
 
 _KIND_SAMPLE = 2000
 _MISSING = pc.SetLookupOptions(arrow.from_strings(sorted(cells.MISSING)))
@@ -33,6 +33,7 @@ class Schema:
     declared_text: frozenset[int] = frozenset()  # categories, even if spelled with digits
     place: str = "line"  # what `Table.lines` counts
     notes: tuple[str, ...] = ()  # decisions that the user should hear of
+    is_decimal_stated: bool = False  # by the user or the format, so the other mark groups digits
 
 
 @dataclass(frozen=True)
@@ -137,24 +138,42 @@ class Table:
         matrix = np.full((len(self), len(columns)), np.nan)
         for position, column in enumerate(columns):
             values = self.columns[column]
-            if _all_finite(parsed := self._parsed(values)):
-                matrix[:, position] = parsed
-                continue
-            rows = np.flatnonzero(~_is_missing(values).to_numpy()) if gaps else np.arange(len(self))
-            values = values.take(rows)
-            if not _all_finite(parsed := self._parsed(values)):
+            rows: Ints | slice = slice(None)
+            if not _all_finite(parsed := self._parsed(values)) and gaps:
+                rows = np.flatnonzero(~_is_missing(values).to_numpy())
+                values = values.take(rows)
+                parsed = self._parsed(values)
+            if parsed is None or not _all_finite(parsed):
                 # Arrow does not say which cell it refused, so find the shortest bad prefix.
                 at = bisect_left(
                     range(len(values)),
                     True,
                     key=lambda last: not _all_finite(self._parsed(values[: last + 1])),
                 )
-                row = int(rows[at])
+                row = int(np.arange(len(self))[rows][at])
                 raise TableError(f"{self.where(row, column)}: {self._fault(row, column)}")
+            if (doubt := self._doubtful_point(values, parsed)) is not None:
+                cell = values[doubt].as_py()
+                raise TableError(
+                    f"{self.where(np.arange(len(self))[rows][doubt], column)}: {cell!r} stands "
+                    f"among whole numbers; pass --decimal ',' if it means {cell.replace('.', '')}, "
+                    f"or --decimal '.' if it means {float(cell):g}"
+                )
             matrix[rows, position] = parsed
         return matrix
 
+    def _doubtful_point(self, values: pa.ChunkedArray, parsed: Floats) -> int | None:
+        if self.schema.is_decimal_stated or not pa.types.is_string(values.type):
+            return None
+        return thousands.first_doubtful_point(values, parsed)
+
     def _parsed(self, values: pa.ChunkedArray) -> Floats | None:
+        parsed = self._parsed_plainly(values)
+        if parsed is None and self.schema.is_decimal_stated and pa.types.is_string(values.type):
+            return self._parsed_plainly(thousands.ungrouped(values, self.schema.decimal))
+        return parsed
+
+    def _parsed_plainly(self, values: pa.ChunkedArray) -> Floats | None:
         if pa.types.is_string(values.type) and self.schema.decimal == ",":
             if pc.any(pc.match_substring(values, ".")).as_py():
                 return None  # beside decimal commas, 1.234 may well mean 1234
@@ -182,6 +201,8 @@ class Table:
             other = "," if self.schema.decimal == "." else "."
             if other in cell and self.schema.decimal not in cell:
                 fix += f", or pass --decimal '{other}' if that is the decimal mark"
+            if other in cell and not self.schema.is_decimal_stated:
+                fix += f", or pass --decimal '{self.schema.decimal}' if '{other}' groups thousands"
             return f"{shown} is not a plain number; {fix}"
         fix = f"correct it, {otherwise}"
         if row == 0 and self.schema.place == "line" and not self._is_below_header():

@@ -15,10 +15,10 @@ from chameleon.tables import arff, arrow
 from chameleon.tables.cells import is_number_like
 from chameleon.tables.layout import Layout, LayoutFinder, TextOptions
 from chameleon.tables.records import (
+    QUOTE,
     WHITESPACE,
     Record,
     UnclosedQuoteError,
-    escape_for,
     fitted,
     split_records,
 )
@@ -62,7 +62,7 @@ def text_chunks(
     line = layout.first_data_line
     pending, unclosed = "", None
     for block in chain([head.split("\n", line - 1)[-1]], blocks):
-        pending += block
+        pending += layout.respell(block)
         count = pending.count("\n")
         try:
             chunk = _parse(pending, line, count, layout)
@@ -120,7 +120,7 @@ def _parse(text: str, line: int, count: int, layout: Layout) -> Table | None:
     if regular := _parse_regular(text, line, count, layout):
         return regular
     cut = text.rfind("\n", 0, len(text) // 2) + 1
-    if count < _FEW_LINES or not cut or layout.quote in text:  # a quoted cell may span the cut
+    if count < _FEW_LINES or not cut or QUOTE in text:  # a quoted cell may span the cut
         return _parse_slowly(text, line, layout)
     above = text.count("\n", 0, cut)
     top = _parse(text[:cut], line, above, layout)
@@ -130,11 +130,11 @@ def _parse(text: str, line: int, count: int, layout: Layout) -> Table | None:
 
 def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | None:
     """Parse with Arrow, or return None unless all `count` lines are plain rows or empty."""
-    width, quote = len(layout.schema.names), layout.quote
-    if quote in text and (text.count(quote) % 2 or f" {quote}" in text):
+    width = len(layout.schema.names)
+    if QUOTE in text and (text.count(QUOTE) % 2 or f" {QUOTE}" in text):
         return None
     if layout.separator == WHITESPACE:
-        if quote in text:
+        if QUOTE in text:
             return None
         text = text.replace("\t", " ")
         while "  " in text:
@@ -143,12 +143,10 @@ def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | 
     data, as_text = text.encode(), {f"f{column}": pa.string() for column in range(width + 1)}
     try:
         parsed = pyarrow.csv.read_csv(
-            pa.py_buffer(data),
+            arrow.owned_buffer(data),
             # In one block, or wide rows would cut each column into many tiny arrays.
             pyarrow.csv.ReadOptions(autogenerate_column_names=True, block_size=len(data) + 1),
-            pyarrow.csv.ParseOptions(
-                delimiter=layout.separator, quote_char=quote, escape_char=escape_for(quote) or False
-            ),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator),
             pyarrow.csv.ConvertOptions(column_types=as_text, check_utf8=False),
         )
     except pa.ArrowInvalid:
@@ -160,7 +158,7 @@ def _parse_regular(text: str, line: int, count: int, layout: Layout) -> Table | 
     if parsed.num_rows != len(lines) or parsed.num_columns not in (width, width + 1):
         return None
     columns, blanks = parsed.columns, _BLANKS.replace(layout.separator, "")
-    if not text.isascii() or quote in text or any(blank in text for blank in blanks):
+    if not text.isascii() or QUOTE in text or any(blank in text for blank in blanks):
         trim = pc.ascii_trim_whitespace if text.isascii() else pc.utf8_trim_whitespace
         columns = [trim(column) for column in columns]
     if len(columns) > width and pc.any(pc.not_equal(columns.pop(), "")).as_py():
@@ -184,7 +182,7 @@ def _parse_slowly(text: str, first_line: int, layout: Layout) -> Table | None:
     """Parse text that has comments, cells of several lines, or a fault to name."""
     width = len(layout.schema.names)
     rows, lines = [], []
-    for record in split_records(text, first_line, layout.separator, layout.quote):
+    for record in split_records(text, first_line, layout.separator):
         row = fitted(record.cells, width)
         if not row and not _is_remark(record.cells):
             if not layout.mend:

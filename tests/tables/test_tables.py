@@ -25,6 +25,8 @@ from chameleon.tables import (
 from chameleon.tables.series import long_series
 from chameleon.tables.times import read_times, settle_time_format
 
+pytestmark = pytest.mark.filterwarnings("ignore:left out")
+
 POINTS = [[1.5, 2.25], [-3.0, 4.5], [5.125, 60.0]]
 CLEAN = "x,y\n1.5,2.25\n-3,4.5\n5.125,60\n"
 ROWS = CLEAN.removeprefix("x,y\n")
