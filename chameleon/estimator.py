@@ -5,12 +5,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from chameleon.graph.exchange import is_networkx
 from chameleon.graph.search.precomputed_dense import as_square
 from chameleon.model import Model
-from chameleon.runtime.arrays import Ints
+from chameleon.runtime.arrays import Ints, Mask
 
 # The search looks for NaN and infinity itself, and names the row.
 _ACCEPTED_ROWS: dict[str, Any] = {
@@ -54,6 +54,12 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         Each row's cluster, numbered from the heaviest; noise is -1.
     n_clusters_, n_neighbors_ : int
         The values that were used; a given graph has `n_neighbors_` 0.
+    probabilities_ : ndarray of shape (n_rows,)
+        How sure each row's cluster is, from 0 to 1; noise has 0. Computed when first read.
+    outlier_scores_ : ndarray of shape (n_rows,)
+        How odd each row is, from 0 to 1; a typical one has 0.5. Computed when first read.
+    preparation_ : chameleon.preparation.Preparation or None
+        For a model that the command saved: its columns and scaling, which `predict` applies.
     parts_ : ndarray of shape (n_rows,)
         Each row's part: its leaf in `linkage_`.
     linkage_ : ndarray of shape (n_parts - 1, 4)
@@ -98,7 +104,7 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
 
     def cut(self, n_clusters: int | None) -> Ints:
         """Return the fitted rows' labels for another count of clusters; the model is unchanged."""
-        check_is_fitted(self, "labels_")
+        self._check_fitted()
         return super().cut(n_clusters)
 
     def predict(self, X: Any) -> Ints:
@@ -107,10 +113,13 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         With `noise=True`, a row far from all of them is noise. With `metric="precomputed"`,
         `X` holds the distances from the new rows to the fitted ones.
         """
-        check_is_fitted(self, "labels_")
-        if self._vertices.index is not None:
-            X = validate_data(self, X, reset=False, **_ACCEPTED_ROWS)
         return super().predict(X)
+
+    def _prepared(self, X: Any) -> tuple[Any, Mask | slice]:
+        self._check_fitted()
+        if self._vertices.index is not None and not self.preparation_:
+            X = validate_data(self, X, reset=False, **_ACCEPTED_ROWS)
+        return super()._prepared(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from chameleon.answers import Answers
 from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
 from chameleon.graph.near_copies import pooled_weights
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
@@ -14,12 +15,12 @@ from chameleon.graph.search import can_probe, check_can_probe
 from chameleon.graph.search.members import between_members
 from chameleon.graph.search.remembering import remembering
 from chameleon.graph.structure import Graph
-from chameleon.graph.vertices import Vertices, checked_weights, row_count, vertices_of
+from chameleon.graph.vertices import Rows, Vertices, checked_weights, row_count
 from chameleon.merging.linkage import without_ties
 from chameleon.noise import NoNoise
 from chameleon.pipeline import Pipeline, fewest_parts, resolve
 from chameleon.presets import PRESETS, preset_parameters
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.memory import keep_freed_memory
 from chameleon.runtime.parameters import check_count
 from chameleon.runtime.stopwatch import Stopwatch, progress_bar
@@ -35,12 +36,13 @@ from chameleon.stages import (
     NoiseFinder,
     Partitioner,
     Refiner,
+    Tree,
 )
 
 _NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
 
 
-class Model:
+class Model(Answers):
     """`Chameleon`, which documents it, for input that is already an array, CSR or a graph."""
 
     def __init__(
@@ -95,20 +97,17 @@ class Model:
         with thread_limit(self.n_jobs), progress_bar(stopwatch) if self.verbose else nullcontext():
             with stopwatch.stage("graph"):
                 pipeline = Pipeline(choices, data, stopwatch)
-                vertices, graph, k = self._graph_of(X, weights, radii, pipeline)
+                rows, vertices, graph, k = self._graph_of(X, weights, radii, pipeline)
                 pooled = pooled_weights(graph, vertices.of_row, weights, self.n_clusters)
                 if pooled is not None:
-                    vertices, graph, k = self._graph_of(X, pooled, radii, pipeline)
+                    rows, vertices, graph, k = self._graph_of(X, pooled, radii, pipeline)
             tree = pipeline.grow_tree(graph, self.n_clusters, seed)
             labels = pipeline.cut_tree(graph, tree, self.n_clusters)
 
-        ran = {stage: pipeline.ran[stage] for stage in STAGES if stage in pipeline.ran}
         # Last, so that a failed fit changes nothing.
-        self._vertices, self._tree, self._seed, self._data = vertices, tree, seed, pipeline.data
-        self._vertex_labels, self.stages_, self.timings_ = labels, ran, stopwatch.seconds
-        self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices.of_row, k
-        self.parts_, self.linkage_ = tree.parts.take(vertices.of_row), without_ties(tree.linkage)
-        self.labels_, self.n_clusters_ = labels.take(vertices.of_row), int(labels.max()) + 1
+        self._keep(rows and rows.kept(), vertices, graph, k, tree, labels, pipeline.data, seed)
+        self.stages_ = {stage: pipeline.ran[stage] for stage in STAGES if stage in pipeline.ran}
+        self.timings_ = stopwatch.seconds
         return self
 
     def cut(self, n_clusters: int | None) -> Ints:
@@ -122,33 +121,57 @@ class Model:
             return pipeline.cut_tree(self.graph_, tree, n_clusters)[self.vertices_]
 
     def predict(self, X: Any) -> Ints:
+        points, is_empty = self._prepared(X)
         with thread_limit(self.n_jobs):
-            vertices, lengths = self._vertices.nearest(X)
+            vertices, lengths = self._vertices.nearest(points)
         labels = self._vertex_labels[vertices]
         if not isinstance(self.stages_["noise"], NoNoise) and (geometry := self.graph_.geometry):
             labels[lengths > _NOISE_REACH * geometry.radii[vertices]] = -1
+        labels[is_empty] = -1
         return labels
+
+    def _prepared(self, X: Any) -> tuple[Any, Mask | slice]:
+        """New rows as the index takes them, and which of them have no values to go by."""
+        return self.preparation_.points_of(X) if self.preparation_ else (X, slice(0))
+
+    def _keep(
+        self,
+        rows: Rows | None,
+        vertices: Vertices,
+        graph: Graph,
+        k: int,
+        tree: Tree,
+        labels: Ints,
+        data: Input,
+        seed: int,
+    ) -> None:
+        self._rows, self._vertices, self._tree, self._vertex_labels = rows, vertices, tree, labels
+        self._data, self._seed, self._answers, self.preparation_ = data, seed, {}, None
+        self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices.of_row, k
+        self.parts_, self.linkage_ = tree.parts.take(vertices.of_row), without_ties(tree.linkage)
+        self.labels_, self.n_clusters_ = labels.take(vertices.of_row), int(labels.max()) + 1
 
     def _graph_of(
         self, X: Any, weights: Floats | None, radii: Any, pipeline: Pipeline
-    ) -> tuple[Vertices, Graph, int]:
+    ) -> tuple[Rows | None, Vertices, Graph, int]:
         builder, probes = pipeline.stages["graph"], None
         if isinstance(builder, MaybeApproximate):
             # At every size, so that what works on a sample works on the whole.
             check_can_probe(X, pipeline.data.metric, self.metric_params)
             probes = builder.probes_for(row_count(X))
-        vertices = vertices_of(X, weights, pipeline.data.metric, self.metric_params, probes)
+        rows = Rows(X, weights, pipeline.data.metric, self.metric_params, probes)
+        vertices = rows.vertices()
         vertices.check_enough(self.n_clusters)
         pipeline.data = pipeline.data._replace(n_rows=vertices.n_rows, n_vertices=vertices.count)
         if vertices.index is None:
             if radii is not None:
                 raise ValueError("radii describe rows, and the input is a graph")
-            return vertices, (from_networkx if is_networkx(X) else from_scipy)(X, weights), 0
+            return None, vertices, (from_networkx if is_networkx(X) else from_scipy)(X, weights), 0
         index, masses = remembering(vertices.index), np.bincount(vertices.of_row, weights)
         k = choose_neighbors(self.n_neighbors, index, builder, self.metric)
         if radii is not None:
             index = between_members(index, vertices.of_row, radii)
-        return vertices, pipeline.build_graph(index, masses / masses.mean(), k), k
+        return rows, vertices, pipeline.build_graph(index, masses / masses.mean(), k), k
 
     def _choices(self) -> dict[str, Any]:
         parameters = vars(self)

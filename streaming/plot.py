@@ -18,7 +18,6 @@ from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
 from chameleon.metrics import cluster_count
@@ -31,6 +30,7 @@ from chameleon.plot.style import (
     dots,
     dots_by_id,
     id_colours,
+    write_at,
 )
 from chameleon.plot.view import View, plane
 from chameleon.runtime.arrays import Floats, Ints
@@ -257,10 +257,9 @@ def _circles(ax: Axes, shot: _Snapshot, ids: Ints) -> None:
 def _write_ids(ax: Axes, shot: _Snapshot, ids: Ints) -> None:
     """Each at its cluster's heaviest micro-cluster, since the mean of a ring is not on it."""
     if cluster_count(ids) <= _MOST_NAMED:
-        halo = [withStroke(linewidth=3, foreground="white")]
         for name in np.unique(ids[ids >= 0]):
-            x, y = shot.centres[np.where(ids == name, shot.micro.weights, -1).argmax()]
-            ax.text(x, y, str(name), ha="center", weight="bold", path_effects=halo, zorder=4)
+            heaviest = np.where(ids == name, shot.micro.weights, -1).argmax()
+            write_at(ax, shot.centres[heaviest], str(name))
 
 
 def _draw_clusters(model: StreamClusterer, shot: _Snapshot, ax: Axes | None) -> Axes:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import argparse
-import re
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from chameleon.cli import command, series
 from chameleon.cli.head_start import head_start
 from chameleon.cli.methods import NAMED_STAGES, known_name
-from chameleon.cli.series import Rows
 
 if TYPE_CHECKING:
+    from chameleon.cli.results import Clustered
     from chameleon.model import Model
-    from chameleon.runtime.arrays import Floats, Ints
     from chameleon.tables import Table
 
 SUMMARY = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
@@ -29,6 +28,7 @@ _OTHER_METRICS = (
 )  # fmt: skip
 _PICTURES = {
     "plot": "draw the clusters",
+    "profiles": "draw how the clusters differ, column by column",
     "dendrogram": "draw the tree of merges",
     "stages": "draw the stages side by side",
 }
@@ -41,7 +41,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument_group("clustering").add_argument
     option("--clusters", type=positive, metavar="N", help="how many (default: found from the data)")
     option("--noise", action="store_true", help="label outliers -1")
-    option("--scale", choices=command.SCALES, default="none", help="rescale each column first")
+    option(
+        "--scale",
+        choices=("auto", *command.SCALES),
+        default="auto",
+        help="rescale each column first (default: standard, if their units plainly differ)",
+    )
+    option(
+        "--include",
+        type=command.names,
+        action="extend",
+        default=[],
+        metavar="LIST",
+        help="columns to use beside the numbers, such as text with a few values",
+    )
     option(
         "--metric",
         choices=_METRICS + _OTHER_METRICS,
@@ -65,7 +78,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         option(f"--{name}", type=partial(known_name, name), metavar="NAME", help=meaning)
 
     option = parser.add_argument_group("output").add_argument
-    option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
+    command.add_label_options(option)
+    option("--describe", metavar="CLUSTERS.csv", help="a profile of each cluster")
+    option("--save", metavar="MODEL", help="the model, for `chameleon predict`")
     for name, meaning in _PICTURES.items():
         option(f"--{name}", type=command.picture_path, metavar="OUT.png", help=meaning)
     series.add_options(parser)
@@ -74,26 +89,67 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, say: command.Say) -> None:
     pictures = {name: path for name in _PICTURES if (path := getattr(arguments, name))}
-    command.check_outputs(arguments.file, [arguments.output, *pictures.values()])
-    if arguments.metric == "haversine" and arguments.scale != "none":
+    if arguments.save == "-":
+        raise ValueError("--save must be a file")
+    outputs = [arguments.output, arguments.describe, arguments.save, *pictures.values()]
+    command.check_outputs(arguments.file, outputs)
+    is_scaled = arguments.scale not in ("auto", "none")
+    if arguments.metric == "haversine" and is_scaled:
         raise ValueError("--scale would distort the coordinates that --metric haversine needs")
     is_series = arguments.metric == "dtw" or arguments.series or arguments.time or arguments.value
-    if is_series and arguments.scale != "none":
+    if is_series and is_scaled:
         raise ValueError("--scale would distort series; under --metric dtw, see --normalize")
     metric_params = series.metric_params(arguments)
 
-    from chameleon.tables import read_table
+    from chameleon.cli import results
+    from chameleon.tables import names_beside, read_table, write_csv
 
     table = read_table(arguments.file, command.text_options(arguments))
-    rows = series.long_rows(table, arguments, say) or _wide_rows(table, arguments, say)
-    points = rows.values if hasattr(rows.values, "flat") else rows.values.to_numpy()
+    model = _model(arguments, metric_params)
+    if rows := series.long_rows(table, arguments, say):
+        if arguments.save:
+            raise ValueError("--save needs a row for each series, and this table is long")
+        values, names, texts = rows
+        _fit(partial(model.fit, values.to_numpy()), model, arguments, say)
+    else:
+        clustered = _fit_table(model, table, arguments, say)
+        beside = range(len(table.columns)) if arguments.keep else clustered.beside
+        names, texts, values = [*map(table.name, beside)], [*map(table.text, beside)], None
+        if is_series:
+            values = series.wide_series(table, clustered.cells, clustered.beside)
+        elif pictures or arguments.describe:
+            values = results.frame_of(model, clustered)
 
+    added = {"cluster": model.labels_}
+    if arguments.scores:
+        added["probability"] = model.probabilities_.round(4)
+        added["outlier_score"] = model.outlier_scores_.round(4)
+
+    def write_labels() -> None:
+        with command.output_file(arguments.output) as file:
+            write_csv(file, names_beside(names, list(added)), [*texts, *added.values()])
+
+    # Files come first: whoever reads standard output may close it early.
+    if arguments.output != "-":
+        write_labels()
+    if arguments.save:
+        model.save(arguments.save)
+    for name, path in pictures.items():
+        with command.drawing():
+            command.save_picture(results.figure(name, model, values, bool(is_series)), path)
+    if arguments.describe:
+        results.write_description(arguments.describe, model, values)
+    if arguments.output == "-":
+        write_labels()
+
+
+def _model(arguments: argparse.Namespace, metric_params: dict[str, Any] | None) -> Model:
     from chameleon.model import Model
 
     choices = {stage: getattr(arguments, stage) for stage in NAMED_STAGES}
     choices["n_neighbors"] = arguments.neighbors
     make_model = partial(Model.preset, arguments.preset) if arguments.preset else Model
-    model = make_model(
+    return make_model(
         **{name: choice for name, choice in choices.items() if choice},
         n_clusters=arguments.clusters,
         metric=arguments.metric,
@@ -101,88 +157,32 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         noise=arguments.noise,
         random_state=arguments.seed,
         n_jobs=arguments.jobs,
-        verbose=not arguments.quiet and sys.stderr.isatty(),
     )
+
+
+def _fit_table(
+    model: Model, table: Table, arguments: argparse.Namespace, say: command.Say
+) -> Clustered:
+    from chameleon.cli import columns, results
+
+    features = command.announce_features(table, arguments, say, included=arguments.include)
+    preparation, cells = columns.prepared(table, features.used, arguments, say)
+    columns.tell_of_gaps(*preparation.count_gaps(cells), say)
+    _fit(partial(preparation.fit, model, cells), model, arguments, say)
+    clustered = results.Clustered(table, cells, list(features.left_out))
+    if preparation.gaps != "keep" and model.n_clusters_ > 1:
+        columns.warn_of_dividers(preparation, cells, model.labels_)
+        for line in [] if arguments.quiet else results.short_profiles(model, clustered):
+            say(line)
+    return clustered
+
+
+def _fit(
+    fit: Callable[[], Any], model: Model, arguments: argparse.Namespace, say: command.Say
+) -> None:
+    model.verbose = not arguments.quiet and sys.stderr.isatty()
     with command.compile_notice(say), head_start(arguments.jobs):
-        labels = model.fit(points).labels_
+        fit()
+    model.verbose, labels, count = False, model.labels_, model.n_clusters_
     noise = f", {(labels < 0).sum():,} of them noise" if arguments.noise else ""
-    count = model.n_clusters_
     say(f"found {count:,} cluster{'s' * (count != 1)} in {len(labels):,} rows{noise}")
-
-    # Files come first: whoever reads standard output may close it early.
-    if arguments.output != "-":
-        _write_labels(arguments.output, rows, labels)
-    for name, path in pictures.items():
-        with command.drawing():
-            command.save_picture(_figure(name, model, rows.values), path)
-    if arguments.output == "-":
-        _write_labels("-", rows, labels)
-
-
-def _wide_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> Rows:
-    features = command.announce_features(table, arguments, say)
-    beside = list(features.left_out)
-    if arguments.metric == "dtw":
-        values = series.wide_series(table, features.used, beside)
-    else:
-        values = _points(table, features.used, arguments)
-    return Rows(values, [*map(table.name, beside)], [*map(table.text, beside)])
-
-
-def _points(table: Table, columns: list[int], arguments: argparse.Namespace) -> Floats:
-    if arguments.metric == "haversine":
-        return _radians(table, columns)
-    points = table.numbers(columns)
-    if arguments.scale == "none":
-        return points
-    from chameleon.tables.scaling import offsets_and_units
-
-    offsets, units = offsets_and_units(points, arguments.scale)
-    return (points - offsets) / units
-
-
-def _radians(table: Table, columns: list[int]) -> Floats:
-    """Latitude and longitude, in that order unless their names say otherwise."""
-    import numpy as np
-
-    if len(columns) != 2:
-        raise ValueError(
-            f"--metric haversine needs 2 columns, not {len(columns)}; pass --columns LAT,LON"
-        )
-    first, second = (table.name(column).lower() for column in columns)
-    if re.search(r"(?<![a-z])(lon|lng)|longitude", first) or re.search(r"(?<![a-z])lat", second):
-        columns = columns[::-1]
-    degrees = table.numbers(columns)
-    for row, axis in np.argwhere(np.abs(degrees) > (90, 360))[:1]:
-        raise ValueError(
-            f"{table.where(row, columns[axis])}: {degrees[row, axis]:g} is not a "
-            f"{('latitude', 'longitude')[axis]} in degrees; correct it, or pass --columns LAT,LON"
-        )
-    return np.radians(degrees)
-
-
-def _write_labels(path: str, rows: Rows, labels: Ints) -> None:
-    from chameleon.tables import names_beside, write_csv
-
-    with command.output_file(path) as file:
-        write_csv(file, names_beside(rows.names, ["cluster"]), [*rows.texts, labels])
-
-
-def _figure(name: str, model: Model, values: Any) -> Any:
-    import numpy as np
-
-    from chameleon import plot, plot_series
-
-    if not isinstance(values, np.ndarray):
-        if name == "plot":
-            return plot_series.series(values, model.labels_)
-        if name == "dendrogram":
-            return plot_series.named_dendrogram(model, values.index).figure
-        values = model.graph_.known_geometry().points[model.vertices_]
-    elif model.metric == "haversine":
-        values = np.degrees(values[:, ::-1])  # as on a map
-    if name == "stages":
-        return plot.stages(model, values)
-    return (
-        plot.clusters(values, model.labels_) if name == "plot" else plot.dendrogram(model)
-    ).figure

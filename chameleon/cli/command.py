@@ -122,7 +122,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         ("--exclude", "leave these out"),
     ):
         columns.add_argument(
-            flag, type=_names, action="extend", default=[], metavar="LIST", help=meaning
+            flag, type=names, action="extend", default=[], metavar="LIST", help=meaning
         )
     text = parser.add_argument_group("text files (found from the first lines unless given)")
     text.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ','")
@@ -138,7 +138,7 @@ def add_layout_options(option: Callable[..., Any]) -> None:
     option("--sheet", metavar="NAME", help="a workbook's sheet, by name or position from 1")
 
 
-def _names(text: str) -> list[str]:
+def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
@@ -167,15 +167,29 @@ def text_options(arguments: argparse.Namespace) -> "TextOptions":
 
 
 def announce_features(
-    table: "Table", arguments: argparse.Namespace, say: Say, reserved: Sequence[str] = ()
+    table: "Table",
+    arguments: argparse.Namespace,
+    say: Say,
+    reserved: Sequence[str] = (),
+    included: Sequence[str] = (),
 ) -> "Features":
     """Choose the columns to cluster on, and tell the user how the table was understood."""
-    from chameleon.tables import choose_features
+    from chameleon.tables import Features, choose_features
 
     features = choose_features(table, arguments.columns, [*arguments.exclude, *reserved])
+    if added := [c for name in included for c in table.find(name) if c in features.left_out]:
+        left_out = {column: why for column, why in features.left_out.items() if column not in added}
+        features = Features([*features.used, *dict.fromkeys(added)], left_out)
     for line in (*table.schema.notes, *features.describe(table)):
         say(line)
     return features
+
+
+def add_label_options(option: Callable[..., Any]) -> None:
+    """Where the labels go, and what goes beside them."""
+    option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
+    option("--keep", action="store_true", help="write the clustered columns too")
+    option("--scores", action="store_true", help="add each row's probability and outlier score")
 
 
 def add_long_table_options(option: Callable[..., Any]) -> None:

@@ -11,13 +11,14 @@ from chameleon.cli import command
 if TYPE_CHECKING:
     import pandas as pd
 
+    from chameleon.runtime.arrays import Floats
     from chameleon.tables import Table
 
 
 class Rows(NamedTuple):
     """What is clustered, and the text that goes beside each label in the output."""
 
-    values: Any  # an array of points, or a DataFrame of named series
+    values: Any  # a DataFrame of named series
     names: list[str]
     texts: list[Any]
 
@@ -85,9 +86,9 @@ def _shared_span(frame: pd.DataFrame, say: command.Say) -> pd.DataFrame:
     return frame
 
 
-def wide_series(table: Table, used: list[int], beside: list[int]) -> pd.DataFrame:
+def wide_series(table: Table, cells: Floats, beside: list[int]) -> pd.DataFrame:
     """A series for each row, named by the first column that is not part of it."""
     import pandas as pd
 
     names = table.text(beside[0]).to_pylist() if beside else range(1, len(table) + 1)
-    return pd.DataFrame(table.numbers(used, gaps=True), names)
+    return pd.DataFrame(cells, names)

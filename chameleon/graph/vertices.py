@@ -1,15 +1,17 @@
 """Turns rows into the weighted vertices of a graph, and finds the vertex nearest to a new row."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chameleon.graph.exchange import is_networkx
 from chameleon.graph.search import Index, build_index
+from chameleon.graph.search.checks import stored_values
 from chameleon.runtime.arrays import Floats, Ints
 
 _LIGHTEST_SHARE = 1e-30  # of the heaviest weight; kernels multiply weights, and must not underflow
+_MOST_COPIED = 256_000_000  # bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,7 @@ class Vertices:
     of_row: Ints
     count: int
     n_rows: int  # that have weight
+    numbers: Ints | None = None  # of the index's vertices in the graph, if they differ
 
     def check_enough(self, n_clusters: int | None) -> None:
         if n_clusters and n_clusters > self.count:
@@ -36,7 +39,29 @@ class Vertices:
         vertices, distances = self.index.query(X if self.columns is None else X[:, self.columns], 1)
         if vertices.min() < 0:
             raise ValueError(f"row {vertices.argmin()} has no stored distance to any fitted row")
-        return vertices[:, 0], distances[:, 0] ** (1 / self.index.power)
+        found = vertices[:, 0] if self.numbers is None else self.numbers[vertices[:, 0]]
+        return found, distances[:, 0] ** (1 / self.index.power)
+
+
+class Rows(NamedTuple):
+    """What was fitted, and all that it takes to index it again."""
+
+    values: Any
+    weights: Floats | None
+    metric: Any
+    metric_params: Any
+    probes: int | None
+
+    def vertices(self) -> Vertices:
+        return vertices_of(*self)
+
+    def weighty(self) -> Ints | slice:
+        return slice(None) if self.weights is None else np.flatnonzero(self.weights)
+
+    def kept(self) -> "Rows":
+        """With a copy of the values, unless that would take much memory."""
+        is_small = stored_values(self.values).nbytes <= _MOST_COPIED
+        return self._replace(values=self.values.copy()) if is_small else self
 
 
 def row_count(X: Any) -> int:

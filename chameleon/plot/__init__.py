@@ -1,9 +1,11 @@
 """Pictures of a clustering, and of each stage that led to it.
 
-Every function draws on `ax`, or on a new pyplot figure. Two columns are shown as they are, more
-by their first two principal components, and a single one against the row number.
+Every function draws on `ax`, or on a new pyplot figure. Two columns are shown as they are, and a
+single one against the row number. Of a few more, the two that part the clusters best are shown, if
+they part them well. Otherwise the rows are laid out by their neighbour graph.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,22 +17,43 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from chameleon.plot.colours import group_colours, numbered
-from chameleon.plot.style import INK, MOST_VECTOR_MARKS, N_COLOURS, PALETTE, counted, dots
+from chameleon.plot.heat_map import draw_profiles
+from chameleon.plot.style import INK, MOST_VECTOR_MARKS, N_COLOURS, PALETTE, counted, dots, write_at
 from chameleon.plot.tree import draw_tree
 from chameleon.plot.view import View, check_fitted, fitted_view, plane, view_of
 
-__all__ = ["clusters", "dendrogram", "graph", "parts", "stages"]
+__all__ = ["clusters", "dendrogram", "graph", "parts", "profiles", "stages"]
 
-_MOST_EDGES = 60_000
+_MOST_EDGES, _MOST_NUMBERED = 60_000, 60
 
 
-def clusters(X: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
+def clusters(
+    X: Any, labels: Any, ax: Axes | None = None, *, columns: Sequence[Any] | None = None
+) -> Axes:
     """Draw the rows of `X` coloured by label, with noise (negative labels) in grey.
 
+    Parameters
+    ----------
+    X : array, sparse matrix or DataFrame
+    labels : array-like, or a fitted model
+        With a model, `X` may be in other units, and a layout follows the model's rows and metric.
+    ax : Axes, optional
+    columns : two names or positions, optional
+        What to show on the axes.
+
+    Notes
+    -----
     Up to ten clusters get a colour each and a legend. Beyond that, colours are reused so that
-    clusters that are close in the picture differ.
+    clusters that are close in the picture differ, and the sixty largest are numbered.
     """
-    return _draw_clusters(view_of(X, labels), np.asarray(labels), ax)
+    if hasattr(labels, "fit"):
+        return _draw_clusters(fitted_view(labels, X, columns), labels.labels_, ax)
+    return _draw_clusters(view_of(X, labels, columns), np.asarray(labels), ax)
+
+
+def profiles(X: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
+    """Draw the 20 largest clusters' means in the 20 most telling columns of `X`, as a heat map."""
+    return draw_profiles(X, np.asarray(labels), ax)
 
 
 def parts(model: Any, X: Any, ax: Axes | None = None) -> Axes:
@@ -55,6 +78,8 @@ def dendrogram(
     X: Any = None,
 ) -> Axes:
     """Draw the last merges of a fitted model, each branch in the colour of its main cluster.
+
+    A ring marks each merge that was a close call.
 
     Parameters
     ----------
@@ -104,6 +129,11 @@ def _draw_clusters(view: View, labels: np.ndarray, ax: Axes | None) -> Axes:
     names, groups = numbered(labels)
     ax = _draw_groups(view, groups, ax, "cluster")
     entries = list(zip(map(str, names), PALETTE, strict=False)) if len(names) <= N_COLOURS else []
+    if not entries:
+        for group in np.argsort(-np.bincount(groups + 1)[1:], kind="stable")[:_MOST_NUMBERED]:
+            spots = np.nan_to_num(view.xy[groups == group])
+            middle = np.abs(spots - np.median(spots, axis=0)).sum(axis=1).argmin()
+            write_at(ax, spots[middle], str(names[group]))  # a ring's own middle is not on it
     if groups.min() < 0:
         entries.append(("noise", PALETTE[-1]))
     if entries:

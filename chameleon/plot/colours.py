@@ -44,7 +44,8 @@ def _closeness(xy: np.ndarray, groups: np.ndarray) -> Any:
     rows = np.argsort(groups, kind="stable")[-sizes.sum() :]
     ranks = (sizes[:, None] * (np.arange(each) + 0.5) / each).astype(int)
     rows = rows[((np.cumsum(sizes) - sizes)[:, None] + ranks).ravel()]
-    spots = xy[rows] / np.maximum(np.ptp(xy[rows], axis=0), np.finfo(float).tiny)
+    spots = np.nan_to_num(xy[rows])
+    spots /= np.maximum(np.ptp(spots, axis=0), np.finfo(float).tiny)
     k = min(len(rows), 4 * each + 8)
     neighbours = KDTree(spots).query(spots, k=k)[1]
     pairs = (np.repeat(groups[rows], k), groups[rows][neighbours].ravel())

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
 
 # From the colour-blind safe schemes of Okabe and Ito, and of Paul Tol. Noise, -1, is the last.
 PALETTE = (
@@ -31,6 +32,13 @@ def dots(ax: Axes, xy: np.ndarray, colour: str, n_rows: int, scale: float = 1.0)
     size = scale * np.clip(220 / np.sqrt(n_rows), 0.8, 6)
     rasterized = n_rows > MOST_VECTOR_MARKS
     ax.plot(*xy.T, "o", color=colour, markersize=size, markeredgewidth=0, rasterized=rasterized)
+
+
+def write_at(ax: Axes, xy: np.ndarray, text: str) -> None:
+    halo = [withStroke(linewidth=3, foreground="white")]
+    ax.text(
+        xy[0], xy[1], text, ha="center", va="center", weight="bold", path_effects=halo, zorder=4
+    )
 
 
 def id_colours(ids: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from chameleon.answers.counts import close_calls
 from chameleon.plot.colours import group_colours, numbered
 from chameleon.plot.style import INK, PALETTE, canvas, counted
 from chameleon.plot.view import View
@@ -32,6 +33,12 @@ def _fold(linkage: np.ndarray, n_leaves: int) -> tuple[list[int], np.ndarray]:
     return leaves, leaf_of_part
 
 
+def _close_calls(model: Any) -> np.ndarray:
+    if not hasattr(model, "_tree"):
+        return np.zeros(len(model.linkage_), bool)
+    return close_calls(model.graph_, model._tree, model.stages_["cutting"], model._data.n_clusters)
+
+
 def draw_tree(
     view: View | None, model: Any, ax: Axes | None, max_leaves: int | None, to_scale: bool
 ) -> Axes:
@@ -49,7 +56,7 @@ def draw_tree(
         return INK if (2 * rows > totals)[:-1].sum() > 1 else PALETTE[colours[rows.argmax()]]
 
     tips = {leaf: (float(x), 0.0, table[x]) for x, leaf in enumerate(leaves)}
-    lines, inks = [], []
+    lines, inks, rings, is_close = [], [], [], _close_calls(model)
     shown = np.arange(n_parts - n_leaves, n_parts - 1)
     levels = linkage[shown, 2] if to_scale else np.arange(1, n_leaves)
     for merge, height in zip(shown.tolist(), levels.tolist(), strict=True):
@@ -58,11 +65,15 @@ def draw_tree(
         tips[n_parts + merge] = ((x0 + x1) / 2, height, rows0 + rows1)
         lines += [[(x0, y0), (x0, height)], [(x1, y1), (x1, height)], [(x0, height), (x1, height)]]
         inks += [colour(rows0), colour(rows1), colour(rows0 + rows1)]
+        rings += [((x0 + x1) / 2, height)] * int(is_close[merge])
 
     folded = f"Last {counted(n_leaves - 1, 'merge')}" if n_leaves < n_parts else "Merges"
     ax = canvas(ax, f"{folded} of {counted(n_parts, 'part')}")
     ax.add_collection(LineCollection(lines, colors=inks, linewidths=1.4, capstyle="projecting"))
     ax.scatter(range(n_leaves), np.zeros(n_leaves), s=12, c=[colour(r) for r in table], zorder=3)
+    if rings:
+        ax.plot(*np.transpose(rings), "o", color=INK, markerfacecolor="white", label="close call")
+        ax.legend(frameon=False)
     sizes = [f"{size:,}" for size in table.sum(axis=1)] if n_leaves <= 40 else []
     ax.set_xticks(range(len(sizes)), sizes, rotation=90, fontsize="x-small")
     ax.set_xlabel("rows in each leaf" if sizes else "leaves")

@@ -1,6 +1,6 @@
 """Checks of parameters, whose errors name the parameter."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from numbers import Integral, Real
 from typing import Any
 
@@ -24,3 +24,8 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     """Accept one of the names in `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
+
+
+def name_unlike(name: str, taken: Container[Any]) -> str:
+    """A name for a column of ours. The user's keep theirs, be they "age" or "size"."""
+    return name_unlike(f"cluster_{name}", taken) if name in taken else name

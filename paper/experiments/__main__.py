@@ -14,7 +14,7 @@ from chameleon.experiments import Experiment, run
 PAPER = Path(__file__).parents[1]
 GROUPS = (
     *("stages", "ablations", "neighbors", "peers", "real", "macro_steps"),
-    *("monitoring", "scaling", "traces", "series"),
+    *("answers", "monitoring", "scaling", "traces", "series"),
 )
 Declare = Callable[[bool], Experiment]
 

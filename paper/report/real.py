@@ -28,4 +28,19 @@ def report(content: Content) -> None:
         }
         content.note(".3f", **{f"real_{mode}": scores[LEFT_OUT].mean(), f"real_{mode}_peer": best})
         content.note(".3f", **{f"real_{mode}_peer_ari": peers[best].mean()})
+    _answers(content)
     content.tabulate("headline_real", pd.DataFrame(headline).T.rename_axis("Mean ARI"))
+
+
+def _answers(content: Content) -> None:
+    scores = content.results("answers").pivot_table("score", "problem", ["question", "method"])
+    rows = []
+    for question, title in ("misplaced", "Misplaced rows"), ("rare", "A class made rare"):
+        table = scores[question].dropna()
+        peers, ours = table.drop(columns="Chameleon"), table["Chameleon"]
+        p_values = statistics.paired_p_values(peers.rsub(ours, axis=0))
+        rows += [(title, ours.mean(), peer, peers[peer].mean(), p_values[peer]) for peer in peers]
+    table = pd.DataFrame(rows, columns=["Finding", "ROC AUC", "Against", "Its AUC", "p"])
+    content.tabulate("answers", table, ".3f", {"p": statistics.p_text})
+    shares = scores["counts"].mean().to_frame("Sets").rename_axis("As good as the reference count")
+    content.tabulate("plausible_counts", shares, ".0%")

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from streaming import checkpoint
-from streaming.checkpoint import CheckpointError, Header, Sections
-from streaming.checkpoint.settings import UnstorableError, from_json, to_json
+from chameleon.runtime.archive import Header, Sections
+from chameleon.storage.settings import UnstorableError
+from streaming.checkpoint import CHECKPOINT, CheckpointError, fill
+from streaming.checkpoint.settings import stored_settings
 from streaming.macro.cache import fingerprint
 from streaming.macro.clustering import Clustering
 from streaming.macro.ledger import Ledger
@@ -18,7 +19,7 @@ from streaming.summaries.micro_clusters import MicroClusters
 
 
 def save_model(model: Any, path: str | Path, notes: Any) -> None:
-    settings = model.get_params(deep=False)
+    settings, to_json = model.get_params(deep=False), stored_settings().to_json
     header: Header = {"class": type(model).__name__, "notes": notes}
     sections: Sections = {}
     try:
@@ -39,11 +40,12 @@ def save_model(model: Any, path: str | Path, notes: Any) -> None:
             header["clustering"] = [last.resolution, cache.seen, cache.next_id, is_current]
             sections["clustering"] = {**last.micro._asdict(), "labels": last.labels}
     header["settings"] = {name: to_json(value) for name, value in settings.items()}
-    checkpoint.write(path, header, sections)
+    CHECKPOINT.write(path, header, sections)
 
 
 def load_model(cls: type, path: str | Path, macro: Any) -> Any:
-    with checkpoint.reading(path) as (header, sections):
+    from_json = stored_settings().from_json
+    with CHECKPOINT.reading(path) as (header, sections):
         if header["class"] != cls.__name__:
             raise CheckpointError(f"{path} holds a {header['class']}, not a {cls.__name__}")
         if macro is None and "custom_macro" in header:
@@ -75,8 +77,8 @@ def _upgrade(header: Header, sections: Sections) -> None:
 
 def _resume(model: Any, header: Header, sections: Sections, same_macro: bool) -> None:
     intake, cache = model._begin(header["n_features"], None), model._cache
-    intake.names = from_json(header["names"])
-    checkpoint.fill(intake.timeline.arrays(), sections["timeline"])
+    intake.names = stored_settings().from_json(header["names"])
+    fill(intake.timeline.arrays(), sections["timeline"])
     intake.timeline.restore_status(sections["timeline"]["status"])
     model._restore(sections["summary"])
     intake.recent.add(sections["recent"]["rows"])

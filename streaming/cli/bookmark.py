@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from chameleon.tables import Table
-from streaming import checkpoint
+from streaming.checkpoint import CHECKPOINT, CheckpointError
 from streaming.cli.columns import Columns
 from streaming.cli.model_options import MODEL_OPTIONS, flag
 from streaming.cli.output import Mark
@@ -33,9 +33,9 @@ class Bookmark:
     @classmethod
     def read(cls, path: str) -> Self:
         try:
-            with checkpoint.reading(path) as (header, _):
+            with CHECKPOINT.reading(path) as (header, _):
                 notes = header["notes"]
-        except checkpoint.CheckpointError as error:
+        except CheckpointError as error:
             raise ValueError(f"{error}; restore it, or pass --overwrite to start anew") from error
         try:
             saved = cls(**notes)

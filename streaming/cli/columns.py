@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from chameleon.cli import command
+from chameleon.preparation.scaling import offsets_and_units
 from chameleon.runtime.arrays import Floats
 from chameleon.tables import Table, TableError
-from chameleon.tables.scaling import offsets_and_units
 from chameleon.tables.times import NUMBERS, read_times, settle_time_format
 from streaming.summaries.inputs import LARGEST
 

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from chameleon.runtime.arrays import Floats
+from chameleon.runtime.parameters import name_unlike
 from streaming.macro.clustering import Clustering
 from streaming.macro.ledger import ID, TIME, WEIGHT, Ledger
 from streaming.numbering import numbered
@@ -48,8 +49,8 @@ def profiles(clustering: Clustering, intake: Intake, ledger: Ledger) -> pd.DataF
     names = column_names(intake)
     columns = dict(zip(names, centres.T, strict=True))
     for name, values in zip(names, spreads.T, strict=True):
-        columns[_unlike(f"{name}_spread", columns)] = values
-    facts = {_unlike(name, columns): values for name, values in facts.items()}
+        columns[name_unlike(f"{name}_spread", columns)] = values
+    facts = {name_unlike(name, columns): values for name, values in facts.items()}
     return pd.DataFrame(facts | columns, pd.Index(ids, name="cluster"))
 
 
@@ -66,8 +67,3 @@ def moments(times: Floats, time_kind: int) -> Floats:
 
 def column_names(intake: Intake) -> list[Any]:
     return intake.names or [f"x{column}" for column in range(intake.n_features)]
-
-
-def _unlike(name: str, taken: dict[Any, Any]) -> str:
-    """The user's columns keep their names, be they "age" or "weight"."""
-    return _unlike(f"cluster_{name}", taken) if name in taken else name

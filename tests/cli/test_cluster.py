@@ -112,7 +112,6 @@ def test_noise_is_minus_one(tmp_path, cluster):
         ("blobs.csv --clusters 0", "not a whole number of 1 or more"),
         ("blobs.csv --encoding klingon", "not a known text encoding"),
         ("blobs.csv --columns x,z", "no column 'z'; the columns are ID, x, y, note"),
-        ("blobs.csv -q --columns x,note", "line 2, column 'note': '=1+1' is not a number"),
         ("blobs.csv -q --metric haversine --exclude y", "needs 2 columns, not 1"),
         ("blobs.csv --metric haversine --scale robust", "would distort"),
         ("blobs.csv -q --clusters 151 -o out.csv", "151"),

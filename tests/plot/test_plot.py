@@ -7,12 +7,16 @@ import pandas as pd
 import pytest
 from matplotlib import pyplot as plt
 from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 from scipy import sparse
+from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator
+from sklearn.datasets import make_blobs
 from sklearn.exceptions import NotFittedError
 
 from chameleon import Chameleon, plot
 from chameleon.datasets import generate
+from chameleon.plot.view import view_of
 
 matplotlib.use("Agg")
 
@@ -62,12 +66,33 @@ def test_neighbours_differ_among_a_hundred_clusters():
 
 
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array, lambda X: X + 1e9])
-def test_many_columns_are_shown_by_principal_components(container):
-    labels = np.arange(200) % 2
-    X = np.random.default_rng(0).normal(size=(200, 6))
-    X[:, 4] += 30 * labels
-    first, second = plot.clusters(container(X), labels).lines
-    assert abs(first.get_xdata().mean() - second.get_xdata().mean()) == pytest.approx(30, abs=1)
+def test_many_columns_are_laid_out_so_that_clusters_part(container, monkeypatch):
+    monkeypatch.setattr("chameleon.plot.layout._SAMPLE", 500)
+    points, labels = make_blobs(900, 30, centers=15, cluster_std=4, random_state=0)
+    xy = view_of(container(points), labels).xy
+    assert np.mean(labels[KDTree(xy).query(xy, 2)[1][:, 1]] == labels) > 0.98
+    assert len(plot.clusters(container(points), labels, Figure().subplots()).texts) == 15
+
+
+def test_of_a_few_columns_the_two_that_part_the_clusters_are_shown():
+    labels = np.arange(400) % 4
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 5)), columns=list("abcde"))
+    frame[["b", "e"]] += 9 * np.column_stack(np.divmod(labels, 2))
+    assert view_of(frame, labels).names == ("b", "e")
+    assert view_of(frame, labels, columns=("d", 0)).names == ("d", "a")
+    texts = [text.get_text() for text in plot.profiles(frame, labels, Figure().subplots()).texts]
+    assert texts == [f"{mean:.3g}" for mean in frame.groupby(labels).mean().T.to_numpy().ravel()]
+
+
+def test_the_dendrogram_rings_only_close_calls():
+    def rings(gap):
+        points = make_blobs(1800, centers=gap * np.mgrid[:3, :3].reshape(2, -1).T, random_state=0)[
+            0
+        ]
+        lines = plot.dendrogram(Chameleon().fit(points), Figure().subplots()).lines
+        return sum(len(line.get_xdata()) for line in lines)
+
+    assert rings(30) == 0 < rings(3.3)
 
 
 @pytest.mark.filterwarnings("error")

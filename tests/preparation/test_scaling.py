@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import preprocessing
 
-from chameleon.tables.scaling import offsets_and_units
+from chameleon.preparation.scaling import offsets_and_units
 
 
 @pytest.mark.parametrize(

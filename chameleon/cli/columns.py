@@ -1,0 +1,134 @@
+"""From a table to the cells that a `Preparation` takes, with a word to the user on each choice."""
+
+import argparse
+import re
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from chameleon.cli.command import Say
+from chameleon.graph.search.metrics import NORMS
+from chameleon.preparation import MOST_CATEGORIES, Preparation
+from chameleon.preparation.units import scale_for
+from chameleon.runtime.arrays import Floats, Ints
+from chameleon.tables import Table, TableError, arrow
+from chameleon.tables.cells import is_missing
+
+_FEW_VALUES, _PURE = 10, 0.99
+
+
+def prepared(
+    table: Table, used: list[int], arguments: argparse.Namespace, say: Say
+) -> tuple[Preparation, Floats]:
+    if (metric := arguments.metric) == "haversine":
+        used = _latitude_first(table, used)
+    names = [table.name(column) for column in used]
+    if len(set(names)) < len(names):  # then only positions tell them apart
+        names = [f"column_{column + 1}" for column in used]
+    pairs = zip(names, used, strict=True)
+    categories = {name: _categories(table, c) for name, c in pairs if not table.is_numeric(c)}
+    for name, values in categories.items():
+        say(f"{name} is text, and counts as {len(values)} categories: {', '.join(values)[:200]}")
+    none = np.empty(0)
+    cells = cells_of(table, used, Preparation(names, categories, "keep", none, none, none))
+
+    scale, is_number = arguments.scale, ~np.isin(names, list(categories))
+    if scale == "auto":
+        scale = "none"
+        if metric in (*NORMS, "sqeuclidean") and is_number.any():
+            numbers = cells[:, is_number] if categories else cells
+            differ, why = scale_for(numbers, [name for name in names if name not in categories])
+            scale, other = ("standard", "none") if differ else ("none", "standard")
+            done = "standardised the columns" if differ else "left the columns unscaled"
+            say(f"{done}, as {why}; --scale {other} overrides")
+    if metric == "haversine":
+        check_degrees(table, used, cells)
+        preparation = Preparation.of(np.radians(cells), names, {}, "none", "void")
+        return replace(preparation, units=np.degrees(preparation.units)), cells
+    return Preparation.of(
+        cells, names, categories, scale, "keep" if metric == "dtw" else "fill"
+    ), cells
+
+
+def cells_of(table: Table, used: list[int], preparation: Preparation) -> Floats:
+    is_text = preparation.is_text
+    numbers = table.numbers(np.array(used)[~is_text].tolist(), gaps=True)
+    if not is_text.any():
+        return numbers
+    cells = np.empty((len(table), len(used)))
+    cells[:, ~is_text] = numbers
+    for at in np.flatnonzero(is_text):
+        places, spellings = spelled(table, used[at])
+        cells[:, at] = preparation.codes(preparation.names[at], spellings)[places]
+    return cells
+
+
+def spelled(table: Table, column: int) -> tuple[Ints, list[str | None]]:
+    """Each cell's place among the column's distinct spellings, of which gaps are None."""
+    text = table.text(column)
+    spellings = text.unique()
+    places = arrow.to_numpy(pc.index_in(text, value_set=spellings))
+    return places, [None if is_missing(each) else each for each in spellings.to_pylist()]
+
+
+def tell_of_gaps(n_holed: int, n_empty: int, say: Say) -> None:
+    if count := n_holed - n_empty:
+        say(
+            f"{count:,} row{'s have' if count > 1 else ' has'} gaps; used the values that are there"
+        )
+    if n_empty:
+        have = "s have" if n_empty > 1 else " has"
+        warnings.warn(f"{n_empty:,} row{have} too many gaps to place; labelled -1", stacklevel=1)
+
+
+def warn_of_dividers(preparation: Preparation, cells: Floats, labels: Ints) -> None:
+    """A column of a few values parts the rows by itself, whatever the other columns say."""
+    step, names = 1 + len(cells) // 2000, preparation.names
+    cells, groups = cells[::step], labels[::step].astype(np.int64) + 1
+    counts = 1 + (np.diff(np.sort(cells, axis=0), axis=0) > 0).sum(axis=0)
+    is_few = counts <= min(_FEW_VALUES, len(cells) // 10)
+    if 2 * is_few.sum() > len(names):  # then such columns are what the table is made of
+        return
+    for column in np.flatnonzero(is_few & (counts > 1) & ~preparation.is_text):
+        known = ~np.isnan(cells[:, column])
+        codes = np.unique(cells[known, column], return_inverse=True)[1]
+        table = np.zeros((groups.max() + 1, counts[column]))
+        np.add.at(table, (groups[known], codes), 1)
+        if table.max(axis=1).sum() >= _PURE * known.sum() > table.sum(axis=0).max() / 0.9:
+            warnings.warn(
+                f"{names[column]} has only {counts[column]} values, and no cluster mixes them; if "
+                f"it should not split the result, pass --exclude {names[column]}",
+                stacklevel=1,
+            )
+
+
+def check_degrees(table: Table, used: list[int], degrees: Floats) -> None:
+    for row, axis in np.argwhere(np.abs(degrees) > (90, 360))[:1]:
+        raise TableError(
+            f"{table.where(row, used[axis])}: {degrees[row, axis]:g} is not a "
+            f"{('latitude', 'longitude')[axis]} in degrees; correct it, or pass --columns LAT,LON"
+        )
+
+
+def _categories(table: Table, column: int) -> list[str]:
+    values = sorted({each.casefold() for each in spelled(table, column)[1] if each is not None})
+    if not 0 < len(values) <= MOST_CATEGORIES:
+        raise TableError(
+            f"column {table.name(column)!r} holds {len(values):,} different texts, and only 1 to "
+            f"{MOST_CATEGORIES} can be clustered on"
+        )
+    return values
+
+
+def _latitude_first(table: Table, columns: list[int]) -> list[int]:
+    """In the order given, unless their names say otherwise."""
+    if len(columns) != 2 or not all(map(table.is_numeric, columns)):
+        count = sum(map(table.is_numeric, columns))
+        raise ValueError(f"--metric haversine needs 2 columns, not {count}; pass --columns LAT,LON")
+    first, second = (table.name(column).lower() for column in columns)
+    is_swapped = re.search(r"(?<![a-z])(lon|lng)|longitude", first) or re.search(
+        r"(?<![a-z])lat", second
+    )
+    return columns[::-1] if is_swapped else columns

@@ -1,0 +1,99 @@
+"""`chameleon predict`: labels for new rows, from a saved model."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from chameleon.cli import command
+
+if TYPE_CHECKING:
+    from chameleon.model import Model
+    from chameleon.preparation import Preparation
+    from chameleon.tables import Table
+
+SUMMARY = "Label the rows of a table by a saved model, and write CSV with a `cluster` column."
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s MODEL FILE [options]"
+    parser.add_argument("model", metavar="MODEL", help="from `chameleon cluster --save`, or `save`")
+    parser.add_argument("--jobs", type=command.whole_number(1), metavar="N", help="threads")
+    command.add_label_options(parser.add_argument_group("output").add_argument)
+    command.add_table_options(parser)
+
+
+def run(arguments: argparse.Namespace, say: command.Say) -> None:
+    for source in arguments.model, arguments.file:
+        command.check_outputs(source, [arguments.output])
+
+    import numpy as np
+
+    from chameleon.cli.columns import cells_of, check_degrees, tell_of_gaps
+    from chameleon.model import Model
+    from chameleon.tables import names_beside, read_chunks, write_csv
+
+    with command.compile_notice(say), command.output_file(arguments.output) as file:
+        model, used, counts = Model.load(arguments.model), None, np.zeros(3, int)
+        model.n_jobs, is_named = arguments.jobs, hasattr(model, "feature_names_in_")
+        is_named |= model.preparation_ is not None
+        preparation = model.preparation_ = model.preparation_ or _unprepared(model)
+        for table in read_chunks(arguments.file, command.text_options(arguments)):
+            used = used or _columns(table, preparation.names, is_named, arguments, say)
+            cells = cells_of(table, used, preparation)
+            if preparation.gaps == "void":
+                check_degrees(table, used, cells)
+            added = {"cluster": model.predict(cells)}
+            if arguments.scores:
+                added["probability"] = model.probabilities(cells).round(4)
+                added["outlier_score"] = model.outlier_scores(cells).round(4)
+            beside = [c for c in range(len(table.columns)) if arguments.keep or c not in used]
+            names = names_beside([*map(table.name, beside)], list(added))
+            write_csv(file, names, [*map(table.text, beside), *added.values()], not counts[0])
+            counts += len(cells), *preparation.count_gaps(cells)
+    tell_of_gaps(counts[1], counts[2], say)
+    say(f"labelled {counts[0]:,} row{'s' * int(counts[0] != 1)}")
+
+
+def _unprepared(model: Model) -> Preparation:
+    """For a model that was fitted in Python, to rows as they were."""
+    from scipy import sparse
+
+    from chameleon.graph.search.coordinates import evenly_spaced
+    from chameleon.preparation import Preparation
+
+    if not model._rows or model.metric == "precomputed":
+        raise ValueError("the model was fitted to a graph or to distances, and not to rows")
+    values = model._rows.values
+    sample = values[evenly_spaced(values.shape[0], 2000)]
+    cells = (sample.toarray() if sparse.issparse(sample) else sample).astype(float)
+    unnamed = [f"column_{column + 1}" for column in range(cells.shape[1])]
+    names = list(getattr(model, "feature_names_in_", unnamed))
+    return Preparation.of(cells, names, {}, "none", "keep" if model.metric == "dtw" else "fill")
+
+
+def _columns(
+    table: Table, names: list[str], is_named: bool, arguments: argparse.Namespace, say: command.Say
+) -> list[int]:
+    """By the model's names, unless it has none or the user picks them, in the model's order."""
+    from chameleon.tables import TableError
+
+    positions = [name.removeprefix("column_") for name in names]
+    is_placed = all(map(str.isdecimal, positions)) and positions != names
+    if not is_named or arguments.columns or (is_placed and any(table.schema.names)):
+        used = command.announce_features(table, arguments, say).used
+        if len(used) != len(names):
+            raise TableError(
+                f"the model needs {len(names)} columns, not {len(used)}; see --columns"
+            )
+        return used
+    used = []
+    for name in names:
+        try:
+            column, *others = table.find(name)
+            if others or table.name(column).casefold() != name.casefold():  # found as a position
+                raise TableError(f"the columns are {table.listing(range(len(table.columns)))}")
+        except TableError as error:
+            raise TableError(f"the model needs the column {name!r}: {error}") from None
+        used.append(column)
+    return used

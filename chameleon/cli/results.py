@@ -1,0 +1,112 @@
+"""What `chameleon cluster` prints, writes and draws once it has a model."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from chameleon.answers.contrasts import MOST_VALUES, commonest, contrasts, is_telling
+from chameleon.cli import command
+from chameleon.cli.columns import spelled
+from chameleon.model import Model
+from chameleon.runtime.arrays import Floats
+from chameleon.tables import Table, names_beside, write_csv
+
+_MOST_LISTED, _MOST_SAMPLED, _MOST_TEXTS = 12, 100_000, 2
+
+
+class Clustered(NamedTuple):
+    """A table of which each row was clustered."""
+
+    table: Table
+    cells: Floats
+    beside: list[int]  # the columns that were not clustered on
+
+
+def short_profiles(model: Model, clustered: Clustered) -> list[str]:
+    """A line for each of the largest clusters. It leaves out pandas, which is slow to import."""
+    assert model.preparation_
+    (table, cells, _), preparation = clustered, model.preparation_
+    step, sizes = 1 + len(cells) // _MOST_SAMPLED, np.bincount(model.labels_ + 1)
+    if step > 1:
+        table, cells = table.taken(np.arange(0, len(cells), step)), cells[::step]
+    clusters, groups = np.unique(model.labels_[::step], return_inverse=True)
+    is_number, categories = ~preparation.is_text, preparation.categories
+    names = [name for name in preparation.names if name not in categories]
+    found, texts = contrasts(cells[:, is_number], groups), []
+    for column in _text_columns(table, clustered.beside, list(categories)):
+        places, spellings = spelled(table, column)
+        codes = np.array([-1 if each is None else at for at, each in enumerate(spellings)])[places]
+        texts.append((table.name(column), spellings, *commonest(codes, groups)))
+
+    lines = []
+    for group in np.flatnonzero(clusters >= 0)[:_MOST_LISTED]:
+        size = sizes[clusters[group] + 1]
+        mostly = [
+            f"{name} {str(spellings[best[group]])[:30]} {shares[group]:.0%}"
+            for name, spellings, best, shares, usual in texts
+            if is_telling(shares[group], usual[group])
+        ]
+        facts = [f"{size:,} row{'s' * int(size != 1)}", ", ".join(mostly[:_MOST_TEXTS])]
+        facts.append(found.telling(group, names))
+        lines.append(f"cluster {clusters[group]}: {'; '.join(filter(None, facts))}")
+    if (rest := model.n_clusters_ - len(lines)) > 0:
+        lines.append(f"and {rest:,} more; --describe writes them all")
+    return lines
+
+
+def frame_of(model: Model, clustered: Clustered) -> Any:
+    """The clustered columns in their own units, and the text beside them; rows count from 1."""
+    import pandas as pd
+
+    assert model.preparation_
+    table, cells, beside = clustered
+    frame = pd.DataFrame(cells, range(1, len(cells) + 1), model.preparation_.names)
+    for column in _text_columns(table, beside, list(model.preparation_.categories)):
+        if (name := table.name(column)) not in frame or name in model.preparation_.categories:
+            places, spellings = spelled(table, column)
+            frame[name] = np.array(spellings, object)[places]
+    return frame
+
+
+def write_description(path: str, model: Model, frame: Any) -> None:
+    import pyarrow as pa
+
+    table = model.describe(frame)
+    columns = [
+        values.to_numpy()
+        if values.dtype.kind in "iuf"
+        else pa.array([_cell(each) for each in values], pa.string())
+        for _, values in table.items()
+    ]
+    with command.output_file(path) as file:
+        names = names_beside([*map(str, table.columns)], ["cluster"])
+        write_csv(file, [names[-1], *names[:-1]], [table.index.to_numpy(), *columns])
+
+
+def figure(name: str, model: Model, values: Any, is_series: bool) -> Any:
+    from chameleon import plot, plot_series
+
+    if is_series and name == "plot":
+        return plot_series.series(values, model.labels_)
+    if is_series and name == "dendrogram":
+        return plot_series.named_dendrogram(model, values.index).figure
+    if name == "profiles":
+        return plot.profiles(values, model.labels_).figure
+    if name == "dendrogram":
+        return plot.dendrogram(model).figure
+    return plot.stages(model, values) if name == "stages" else plot.clusters(values, model).figure
+
+
+def _text_columns(table: Table, beside: list[int], categories: list[str]) -> list[int]:
+    """Those that may name a cluster: they have few values, and so are no ids."""
+    columns = [*beside, *(c for c in range(len(table.columns)) if table.name(c) in categories)]
+    most = min(MOST_VALUES, len(table) // 2)
+    opening = table[: 20 * MOST_VALUES]
+    few = [column for column in columns if len(opening.text(column).unique()) <= most]
+    return [column for column in few if len(table.text(column).unique()) <= most]
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,73 @@
+"""What a fit says beyond its labels, on the real sets: doubts, odd rows and counts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import IsolationForest
+from sklearn.metrics import roc_auc_score, silhouette_samples
+from sklearn.neighbors import LocalOutlierFactor
+
+from chameleon import Chameleon
+from chameleon.experiments import Experiment, grid
+from chameleon.metrics import ari, cluster_count
+from paper.experiments import real_sets
+from paper.experiments.real_sets import GENERATED, options_without, real_set
+
+_AS_GOOD = 0.01  # in ARI
+_DRAWS = 2
+
+
+def answers(quick: bool) -> Experiment:
+    if quick:
+        return Experiment(score_answer, grid(problem=GENERATED, question="counts"))
+    cells = grid(problem=real_sets.real_names(), question=QUESTIONS)
+    return Experiment(score_answer, cells, inputs=real_sets.LEFT_OUT)
+
+
+def score_answer(problem: str, question: str) -> Iterator[dict[str, Any]]:
+    for method, score in QUESTIONS[question](problem):
+        yield {"method": method, "score": score}
+
+
+def _misplaced(problem: str) -> Iterator[tuple[str, float]]:
+    """A row is misplaced if its class is not its cluster's commonest."""
+    points, truth, metric = real_set(problem)
+    for count in cluster_count(truth), None:
+        model = Chameleon(count, metric=metric, **options_without(problem)).fit(points)
+        known, labels = truth >= 0, model.labels_
+        commonest = pd.crosstab(labels[known], truth[known]).idxmax(axis=1)
+        is_misplaced = commonest[labels[known]].to_numpy() != truth[known]
+        if is_misplaced.sum() >= 3 and model.n_clusters_ > 1:
+            yield "Chameleon", roc_auc_score(is_misplaced, -model.probabilities_[known])
+            widths = silhouette_samples(points, labels)
+            yield "Silhouette", roc_auc_score(is_misplaced, -widths[known])
+
+
+def _rare(problem: str) -> Iterator[tuple[str, float]]:
+    from hdbscan import HDBSCAN
+
+    for seed in range(_DRAWS):
+        points, is_rare = real_sets.with_a_rare_class(problem, seed)
+        scores = {
+            "Chameleon": Chameleon().fit(points).outlier_scores_,
+            "LOF": -LocalOutlierFactor().fit(points).negative_outlier_factor_,
+            "Isolation forest": -IsolationForest(random_state=0).fit(points).score_samples(points),
+            "hdbscan": np.nan_to_num(HDBSCAN(algorithm="generic").fit(points).outlier_scores_),
+        }
+        yield from ((method, roc_auc_score(is_rare, each)) for method, each in scores.items())
+
+
+def _counts(problem: str) -> Iterator[tuple[str, float]]:
+    """Whether one of the first counts is as good as the reference count."""
+    points, truth, metric = real_set(problem)
+    model = Chameleon(metric=metric, **options_without(problem)).fit(points)
+    scores = [ari(truth, model.cut(count)) for count, _ in model.plausible_counts()[:3]]
+    wanted = ari(truth, model.cut(cluster_count(truth))) - _AS_GOOD
+    yield "First", float(scores[0] >= wanted)
+    yield "First three", float(max(scores) >= wanted)
+
+
+QUESTIONS = {"misplaced": _misplaced, "rare": _rare, "counts": _counts}
+EXPERIMENTS = (answers,)
