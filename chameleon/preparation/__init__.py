@@ -104,7 +104,7 @@ class Preparation:
         return {name: value for name, value in vars(self).items() if name not in arrays}, arrays
 
     def _are_empty(self, gaps: Mask) -> Mask:
-        return gaps.any(axis=1) if self.gaps == "void" else gaps.all(axis=1)
+        return gaps.sum(axis=1) >= (1 if self.gaps == "void" else gaps.shape[1])
 
     def _cells_of(self, name: str, column: Any) -> Floats:
         if name not in self.categories:

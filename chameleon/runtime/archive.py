@@ -11,11 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.runtime.arrays import Floats
 from chameleon.runtime.files import written_whole
 
 Header = dict[str, Any]
-Sections = dict[str, dict[str, Floats]]
+Sections = dict[str, dict[str, Any]]  # of arrays
 
 # What zipfile, zlib, NumPy and json raise on bytes that are not what they should be.
 _DAMAGE = (

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from sklearn.base import clone
 
+from chameleon.storage.settings import UnstorableError
 from streaming.base import NothingDenseWarning, StreamClusterer
-from streaming.checkpoint.settings import UnstorableError, to_json
+from streaming.checkpoint.settings import stored_settings
 from streaming.summaries.inputs import check_number
 from streaming.trajectories.overlap import overlapped_for_each
 from streaming.trajectories.reading import Traces, Window
@@ -92,6 +93,6 @@ def _learned(
 def _settings(model: StreamClusterer) -> str:
     """Text that is the same for the same settings, in any process."""
     try:
-        return f"{type(model).__name__} {json.dumps(to_json(model.get_params(deep=False)))}"
+        return f"{type(model).__name__} {json.dumps(stored_settings().to_json(model.get_params(deep=False)))}"
     except UnstorableError:
         return re.sub(r" at 0x\w+", "", repr(model))
