@@ -93,6 +93,7 @@ def _learned(
 def _settings(model: StreamClusterer) -> str:
     """Text that is the same for the same settings, in any process."""
     try:
-        return f"{type(model).__name__} {json.dumps(stored_settings().to_json(model.get_params(deep=False)))}"
+        settings = stored_settings().to_json(model.get_params(deep=False))
+        return f"{type(model).__name__} {json.dumps(settings)}"
     except UnstorableError:
         return re.sub(r" at 0x\w+", "", repr(model))
