@@ -20,7 +20,7 @@ def add_trace_options(parser: argparse.ArgumentParser) -> None:
         "--columns",
         type=_roles,
         metavar="LIST",
-        help="names or positions from 1, as in vehicle=1,time=2,lon=3,lat=4,speed=5",
+        help="names or positions from 1, as in vehicle=1,time=2,lon=3,lat=4,speed=5,course=6",
     )
     option(
         "--bounds",

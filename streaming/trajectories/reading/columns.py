@@ -20,12 +20,15 @@ _UNIT_OF_NAME = {
     **dict.fromkeys(("sog", "speedknots", "speedkn", "knots"), "knots"),
     **{"speedkmh": "km/h", "speedkph": "km/h", "speedms": "m/s", "speedmph": "mph"},
 }
+_COURSES = ("cog", "courseoverground", "course", "航向", "方向", "bearing", "direction")
+_HEADINGS = ("heading", "trueheading")  # where the bow points, which wind and current turn aside
 _USUAL_NAMES = {
     "vehicle": (*_VESSEL_IDS, *_LAND_IDS, "id"),
     "time": time_names.OF_FIXES,
     "lon": ("lon", "longitude", "lng", "long", "经度"),
     "lat": ("lat", "latitude", "纬度"),
     "speed": (*_UNIT_OF_NAME, "speed", "速度"),
+    "course": (*_COURSES, *_HEADINGS),
     "date": (),  # only beside a time of day
 }
 _HOW_TO_NAME = "name the columns, as in --columns vehicle=1,time=2,lon=3,lat=4"

@@ -22,6 +22,9 @@ from streaming.trajectories.reading.columns import (
 )
 from streaming.trajectories.reading.files import BatchReader, blamed_on
 
+# AIS writes 360 or 511 for "unknown", and phones write -1.
+_COURSE = "CASE WHEN course >= 0 AND TRY_CAST(course AS FLOAT) < 360 THEN course END"
+
 
 class _Reading(NamedTuple):
     """How to read rows of one kind, as settled on the first of them."""
@@ -45,7 +48,7 @@ class Loader:
         """`unread` is the first cell of a row's time and position that could not be read."""
         self._db.execute(
             "CREATE TABLE raw (name VARCHAR, time DOUBLE, lon DOUBLE, lat DOUBLE, speed FLOAT, "
-            "yearless BOOLEAN, unread VARCHAR)"
+            "course FLOAT, yearless BOOLEAN, unread VARCHAR)"
         )
         self._db.begin()  # or each small insert would be copied again when it commits
         readings: dict[int, _Reading] = {}  # by identity: unnamed columns make unlike files equal
@@ -103,9 +106,14 @@ class Loader:
         speeds = pa.nulls(len(rows), pa.float64())
         if unit:
             speeds = pc.multiply(numbers_in(rows, columns["speed"]), SPEED_UNITS[unit])
-        cells = pa.table({"name": names, **read, "speed": speeds, "unread": unread})
+        courses = pa.nulls(len(rows), pa.float64())
+        if "course" in columns:
+            courses = numbers_in(rows, columns["course"])
+        cells = pa.table(
+            {"name": names, **read, "speed": speeds, "course": courses, "unread": unread}
+        )
         yearless = times.lacks_year(time_format)
-        select = f"name, time, lon, lat, TRY_CAST(speed AS FLOAT), {yearless}, unread"
+        select = f"name, time, lon, lat, TRY_CAST(speed AS FLOAT), {_COURSE}, {yearless}, unread"
         self._db.from_arrow(cells.combine_chunks()).select(select).insert_into("raw")
 
 

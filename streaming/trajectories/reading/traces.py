@@ -42,6 +42,7 @@ class Window(NamedTuple):
     lat: Floats
     xy: Floats  # metres
     speeds: Floats  # m/s: as reported, or else from the vehicle's previous fix; NaN if unknown
+    courses: Floats  # as reported: degrees clockwise from true north, in [0, 360); NaN if unknown
 
 
 def check_window(seconds: float) -> None:
@@ -57,6 +58,8 @@ class Traces:
     ----------
     counts : dict
         Rows "read" and "kept", and those dropped under each reason.
+    db : DuckDBPyConnection
+        Its table `fixes` has vehicle, time, lon, lat, speed, course and fault (0 if kept).
     notes : list of str
         How the files were understood.
     projection : Projection
@@ -66,7 +69,7 @@ class Traces:
     def __init__(
         self, db: duckdb.DuckDBPyConnection, counts: dict[str, int], notes: list[str]
     ) -> None:
-        self._db, self.counts, self.notes = db, counts, notes
+        self.db, self.counts, self.notes = db, counts, notes
         if not counts["read"]:
             raise ValueError("there are no rows of data")
         if not counts["kept"]:
@@ -91,7 +94,7 @@ class Traces:
 
     def fingerprint(self) -> str:
         """Text that changes if the kept rows do."""
-        [(digest,)] = self._db.execute(
+        [(digest,)] = self.db.execute(
             """SELECT sum(floor(time * 1e3)::HUGEINT + (vehicle + 1)::HUGEINT
                 * (lon * 1e6 + lat * 1e9 + coalesce(least(abs(speed), 1e3), 0) * 1e3)::BIGINT)
             FROM fixes WHERE fault = 0"""
@@ -101,7 +104,7 @@ class Traces:
     def check_pace(self, seconds: float, option: str) -> None:
         """Refuse a great many nearly empty windows, since each costs milliseconds to cluster."""
         check_window(seconds)
-        [(count,)] = self._db.execute(
+        [(count,)] = self.db.execute(
             "SELECT count(DISTINCT floor(time / ?)) FROM fixes WHERE fault = 0", [seconds]
         ).fetchall()
         if count > _MOST_THIN_WINDOWS and (fixes := self.counts["kept"] / count) < _THIN_FIXES:
@@ -142,11 +145,11 @@ class Traces:
             speeds = speedometer.speeds(fixes["vehicles"], fixes["times"], xy, fixes["speeds"])
             return fixes | {"xy": xy, "speeds": speeds}
 
-        with self._db.cursor() as cursor:
+        with self.db.cursor() as cursor:
             # The table is stored in time order, and DuckDB keeps that order in a plain scan.
             rows = cursor.sql(
                 "SELECT vehicle::BIGINT AS vehicles, time AS times, lon, lat, "
-                "speed::DOUBLE AS speeds FROM fixes WHERE fault = 0"
+                "speed::DOUBLE AS speeds, course::DOUBLE AS courses FROM fixes WHERE fault = 0"
             )
             yield from overlapped_map(measured, rows.to_arrow_reader(_BATCH_ROWS))
 
@@ -167,8 +170,8 @@ def read_traces(
     Parameters
     ----------
     columns : dict, optional
-        A name, or a position from 1, for any of "vehicle", "time", "lon", "lat" and "speed",
-        and for "date" if the time is only the time of day.
+        A name, or a position from 1, for any of "vehicle", "time", "lon", "lat", "speed" and
+        "course", and for "date" if the time is only the time of day.
     bounds : (west, south, east, north), optional
         Fixes outside are dropped.
     year : int, optional

@@ -155,3 +155,15 @@ def test_files_with_one_title_keep_their_own_columns(tmp_path):
     (tmp_path / "a.csv").write_text("Export\n\ntime,lon,lat\n2024-05-06,16,39\n")
     (tmp_path / "b.csv").write_text("Export\n\ntime,lat,lon\n2024-05-06,39,16\n")
     assert [(name, lon) for name, _, lon in fixes(tmp_path)] == [("a.csv", 16), ("b.csv", 16)]
+
+
+def test_course_over_ground_is_preferred_and_leaves_the_fingerprint_alone(tmp_path):
+    cells = ["0", "359.5", "360", "511", "-1", "", "north", "359.999999999", "1e300"]
+    rows = "".join(f"7,2024-05-06 12:00:0{n},16,39,90,{cell}\n" for n, cell in enumerate(cells))
+    (tmp_path / "a.csv").write_text("id,time,lon,lat,Heading,COG\n" + rows)
+    fingerprints = set()
+    for columns, courses in [({}, [0, 359.5] + [np.nan] * 7), ({"course": 5}, [90] * 9)]:
+        with read_traces(tmp_path, columns=columns) as traces:
+            np.testing.assert_array_equal(next(traces.windows(60)).courses, courses)
+            fingerprints.add(traces.fingerprint())
+    assert len(fingerprints) == 1
