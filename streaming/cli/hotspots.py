@@ -5,6 +5,7 @@ import json
 import warnings
 
 from chameleon.cli.command import Say, compile_notice, output_file, picture_path, save_picture
+from streaming.cli.map_options import add_map_options, tiles_from
 from streaming.cli.signals import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, protect_traces, traces_from
 
@@ -34,6 +35,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     for name, (unit, meaning) in _NUMBERS.items():
         option(f"--{name.replace('_', '-')}", type=float, metavar=unit, help=meaning)
+    add_map_options(parser)
 
 
 @unwinding_on_signals()
@@ -50,7 +52,8 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
         if (value := getattr(arguments, name)) is not None
     }
     settings = Settings(arguments.method, **given)
-    protect_traces(arguments.path, [arguments.output, arguments.plot])
+    tiles = tiles_from(arguments)
+    protect_traces(arguments.path, [arguments.output, arguments.plot, arguments.map])
     with traces_from(arguments, say) as traces, compile_notice(say):
         periods = list(hotspots_by_period(traces, settings))
     if not periods:
@@ -64,6 +67,22 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
         warnings.warn("no hotspots; try a shorter --block or a larger --cell", stacklevel=1)
     with output_file(arguments.output) as file:
         file.write(f"{json.dumps(collection)}\n".encode())
+    if arguments.map:
+        import numpy as np
+
+        from streaming.trajectories.hotspots.grid import corners_of
+        from streaming.trajectories.maps import write_feature_map
+
+        cells = np.unique(np.concatenate([period.cells for period in periods]))
+        worked = traces.projection.to_degrees((corners_of(cells) + 0.5) * settings.cell)
+        write_feature_map(
+            collection,
+            arguments.map,
+            title="Hotspots",
+            backdrop=worked,
+            tiles=tiles,
+            slider="start",
+        )
     if arguments.plot:
         from streaming.trajectories.hotspots.picture import draw
 

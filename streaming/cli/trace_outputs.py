@@ -6,13 +6,14 @@ from pathlib import Path
 
 from chameleon.cli.command import Say, whole_number
 from chameleon.runtime.files import check_writable
+from streaming.cli.map_options import add_map_options, tiles_from
 from streaming.cli.trace_options import protect_traces
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     """Add the options that `check_outputs` and `write_outputs` read."""
-    option = parser.add_argument_group("pictures and maps").add_argument
-    option("--map", metavar="OUT.html", help="an interactive map with a time slider")
+    add_map_options(parser)
+    option = parser.add_argument_group("what to draw").add_argument
     option("--geojson", metavar="OUT.geojson", help="each window's clusters")
     option("--animation", metavar="OUT.gif", help="a film of the windows")
     option("--plots", metavar="DIR", help="a picture of each window, and the scores over time")
@@ -34,6 +35,7 @@ def check_outputs(arguments: argparse.Namespace) -> None:
     files = [arguments.map, arguments.geojson, arguments.animation]
     if "-" in (*files, arguments.db, arguments.plots):
         raise ValueError("--db, --plots, --map, --geojson and --animation need a name, not -")
+    tiles_from(arguments)
     protect_traces(arguments.path, [*files, arguments.db])
     if arguments.plots:
         folder = Path(arguments.plots)
@@ -55,7 +57,7 @@ def write_outputs(db_path: str | Path, arguments: argparse.Namespace, say: Say) 
     with read_run(db_path, arguments.draw_from, arguments.draw_until) as run:
         if arguments.map:
             budget = arguments.map_circles or slider_map.MOST_CIRCLES
-            slider_map.write_map(run, arguments.map, budget)
+            slider_map.write_map(run, arguments.map, budget, tiles=tiles_from(arguments))
             say(f"wrote {arguments.map}")
         for path, write in (
             (arguments.geojson, geojson.write_geojson),

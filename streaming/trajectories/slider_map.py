@@ -1,74 +1,102 @@
-"""A stored run as a web page: a folium map with a slider over the windows."""
+"""A stored run as a web page: a map with a slider over the windows."""
 
 import warnings
 from bisect import bisect_right
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import folium
 import numpy as np
-from folium.template import Template
 
-from chameleon.plot.style import PALETTE
-from chameleon.runtime.files import written_whole
+from chameleon.plot.style import counted
+from chameleon.runtime.arrays import Floats
 from chameleon.runtime.parameters import check_count
+from streaming.trajectories.maps.layers import Layer, dots, faint_fixes, paths
+from streaming.trajectories.maps.page import Step, write_page
+from streaming.trajectories.maps.tiles import Tiles
 from streaming.trajectories.stored import StoredRun
 
 MOST_CIRCLES = 250_000  # in each layer
-
-# Whole numbers in arrays take a fraction of GeoJSON's room. slider_map.js reads this order.
-_CIRCLE = "round(lat * 1e5), round(east * 1e5), round(radius_m), cluster_id"
-_LAYERS = {
-    "micro_clusters": ("weight", _CIRCLE),
-    "clusters": ("n_points", f"{_CIRCLE}, n_points, n_vehicles, round(mean_speed_kmh)"),
-}
+_METRES_A_DEGREE = 111_195
+_MOST_CORNERS = 500_000  # of all the rings, which grow coarser to stay near it
 
 
-class _Slider(folium.MacroElement):
-    # tojson escapes whatever could close the script element.
-    _template = Template(
-        "{% macro script(this, kwargs) %}{{ this.code }}\n"
-        "showWindows({{ this._parent.get_name() }}, {{ this.run|tojson }});{% endmacro %}"
-    )
-
-    def __init__(self, run: dict[str, Any]) -> None:
-        super().__init__()
-        self.code = files(__package__).joinpath("slider_map.js").read_text("utf-8")
-        self.run = run
+class _Circles(NamedTuple):
+    rows: Floats  # east, lat, cluster_id, and the layer's other fields
+    tally: str
 
 
-def write_map(run: StoredRun, path: str | Path, most_circles: int = MOST_CIRCLES) -> None:
+def write_map(
+    run: StoredRun,
+    path: str | Path,
+    most_circles: int = MOST_CIRCLES,
+    *,
+    tiles: Tiles | None = None,
+) -> None:
     """Write every window. A layer over `most_circles` keeps each window's heaviest, and warns."""
     check_count("most_circles", most_circles)
-    west, south, east, north = run.extent()
-    page = folium.Map(prefer_canvas=True, control_scale=True)
-    # Folium's other libraries serve markers and popups that this page does not have.
-    page.default_js = [link for link in page.default_js if link[0] == "leaflet"]
-    page.default_css = [link for link in page.default_css if link[0] == "leaflet_css"]
-    page.fit_bounds([[south, west], [north, east]])
-    layers = {table: _layer(run, table, most_circles) for table in _LAYERS}
-    page.add_child(_Slider({"captions": run.captions(), "palette": PALETTE, **layers}))
-    with written_whole(path) as file:
-        file.write(page.get_root().render().encode())
+    micro = _heaviest(run, "micro_clusters", ["weight"], most_circles)
+    fields = ["n_points", "n_vehicles", "mean_speed_kmh", "radius_m"]
+    macro = _heaviest(run, "clusters", fields, most_circles)
+    n_rings = sum(len(circles.rows) for circles in macro)
+    sides = int(np.clip(_MOST_CORNERS // max(n_rings, 1), 12, 48))
+    steps = [
+        Step(
+            f"{caption}, {large.tally}, {small.tally}",
+            [_micro_layer(small.rows), *_cluster_layers(large.rows, sides)],
+        )
+        for caption, small, large in zip(run.captions(), micro, macro, strict=True)
+    ]
+    extent = run.extent()
+    fixes = run.sampled_fixes().select("east, lat").df().to_numpy()
+    under = [] if tiles else [faint_fixes(fixes, extent)]
+    write_page(path, "Clusters by window", extent, steps, under, tiles)
 
 
-def _layer(run: StoredRun, table: str, most_circles: int) -> dict[str, Any]:
-    """Each window's circles, and how many it had before the budget."""
-    weight, fields = _LAYERS[table]
-    ids = run.windows.window_id.tolist()
+def _heaviest(run: StoredRun, table: str, fields: list[str], most_circles: int) -> list[_Circles]:
+    """Each window's circles within the budget. The first of `fields` is their weight."""
+    name, ids = table.replace("_", "-"), run.windows.window_id.tolist()
     counts = dict(run.rows(table).aggregate("window_id, count(*)").fetchall())
     totals = [counts.get(window_id, 0) for window_id in ids]
     share = _fair_share(totals, most_circles)
     if share < max(totals):
         warnings.warn(
             f"the map shows the heaviest {share:,} of up to {max(totals):,} "
-            f"{table.replace('_', '-')} a window; draw a shorter time, or raise --map-circles",
+            f"{name} a window; draw a shorter time, or raise --map-circles",
             stacklevel=3,
         )
-    heaviest = f"window_id, max_by([{fields}]::BIGINT[], {weight}, {share})"
-    circles = dict(run.rows(table).aggregate(heaviest).fetchall())
-    return {"totals": totals, "circles": [circles.get(window_id, []) for window_id in ids]}
+    row = ["east", "lat", "cluster_id", *fields]
+    heaviest = f"window_id, max_by([{', '.join(row)}]::DOUBLE[], {fields[0]}, {share})"
+    kept = dict(run.rows(table).aggregate(heaviest).fetchall())
+    return [
+        _Circles(
+            np.array(kept.get(window_id, []), float).reshape(-1, len(row)),
+            f"{name}: heaviest {share} of {total}" if share < total else f"{name}: {total}",
+        )
+        for window_id, total in zip(ids, totals, strict=True)
+    ]
+
+
+def _micro_layer(rows: Floats) -> Layer:
+    return dots(rows[:, :2], rows[:, 2].astype(int), size=5, name="micro-clusters")
+
+
+def _cluster_layers(rows: Floats, sides: int) -> list[Layer]:
+    """A ring of each cluster's radius, and a dot at its centre that answers the pointer."""
+    centres, ids = rows[:, :2], rows[:, 2].astype(int)
+    angles = np.linspace(0, 2 * np.pi, sides + 1)
+    north = rows[:, 6:] / _METRES_A_DEGREE
+    east = north / np.cos(np.radians(rows[:, 1:2])).clip(0.01)
+    rings = centres[:, None] + np.dstack([east * np.cos(angles), north * np.sin(angles)])
+    hover = [
+        f"Cluster {cluster:.0f}: {fixes:,.0f} {'fix' if fixes == 1 else 'fixes'}, "
+        f"{counted(int(vehicles), 'vehicle')}, "
+        + ("speed unknown" if np.isnan(speed) else f"{speed:.0f} km/h")
+        for cluster, fixes, vehicles, speed in rows[:, 2:6].tolist()
+    ]
+    return [
+        *paths(list(rings), ids, width=1.5, fill=0.08, name="clusters"),
+        dots(centres, ids, size=11, hover=hover, name="clusters"),
+    ]
 
 
 def _fair_share(totals: list[int], budget: int) -> int:

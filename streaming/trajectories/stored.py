@@ -29,13 +29,17 @@ class StoredRun:
         east = f"lon - 360 * round((lon - ({self._middle or 0})) / 360)"
         return self._db.sql(f"SELECT *, {east} AS east FROM {table} WHERE {chosen}")
 
-    def extent(self) -> tuple[float, float, float, float]:
-        """West, south, east and north of the fixes, less the strays that would shrink the rest."""
-        ends = "quantile_disc(east, [0.005, 0.995]), quantile_disc(lat, [0.005, 0.995])"
+    def sampled_fixes(self) -> duckdb.DuckDBPyRelation:
+        """All the fixes of a small run, and 100,000 to 200,000 of a large one."""
         fixes = self.rows("assignments")
         if (n_fixes := self.windows.n_points.sum()) > 200_000:
             fixes = fixes.filter(f"hash(time, lon) % {n_fixes // 100_000} = 0")
-        [((west, east), (south, north))] = fixes.aggregate(ends).fetchall()
+        return fixes
+
+    def extent(self) -> tuple[float, float, float, float]:
+        """West, south, east and north of the fixes, less the strays that would shrink the rest."""
+        ends = "quantile_disc(east, [0.005, 0.995]), quantile_disc(lat, [0.005, 0.995])"
+        [((west, east), (south, north))] = self.sampled_fixes().aggregate(ends).fetchall()
         margin = max(0.05 * (north - south), 0.002)
         return west - margin, max(south - margin, -90), east + margin, min(north + margin, 90)
 

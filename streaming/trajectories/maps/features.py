@@ -35,8 +35,8 @@ def write_feature_map(
 ) -> None:
     """Draw a FeatureCollection of points, directed lines and areas, with properties on hover.
 
-    `backdrop` is the longitudes and latitudes of fixes to draw faintly underneath. `slider` names
-    a property: the page shows the features with one value of it at a time, in ascending order.
+    `backdrop` is the longitudes and latitudes of fixes to draw faintly in want of tiles. `slider`
+    names a property: the page shows the features with one value of it at a time, lowest first.
     """
     drawn = [feature for feature in collection["features"] if feature.get("geometry")]
     shapes = [shapely.geometry.shape(feature["geometry"]) for feature in drawn]
@@ -64,7 +64,7 @@ def write_feature_map(
         Step(f"{slider}: {value}" if slider else "", _layers(groups[value], extent))
         for value in sorted(groups)
     ]
-    under = [faint_fixes(unwrapped(fixes), extent)] if len(fixes) else []
+    under = [faint_fixes(unwrapped(fixes), extent)] if len(fixes) and not tiles else []
     write_page(path, title, extent, steps or [Step("", _layers([], extent))], under, tiles)
 
 

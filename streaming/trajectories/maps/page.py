@@ -45,7 +45,9 @@ def write_page(
     under: Sequence[Layer],
     tiles: Tiles | None,
 ) -> None:
-    """Draw the steps over the layers `under`. Steps with captions get a slider."""
+    """Draw the steps over the layers `under`. Several steps get a slider."""
+    if len(steps) == 1 and steps[0].caption:
+        title = f"{title}, {steps[0].caption}"
     layout = {
         "title": {"text": as_text(title)},
         "font": {"color": INK},
@@ -60,7 +62,7 @@ def write_page(
     }
     first = [_trace(layer, tiles) for layer in (*under, *steps[0].layers)]
     figure: dict[str, Any] = {"data": first, "layout": layout}
-    if steps[0].caption:
+    if len(steps) > 1:
         layout |= _slider([step.caption for step in steps])
         changing = list(range(len(under), len(first)))
         figure["frames"] = [
@@ -140,6 +142,8 @@ def _slider(captions: list[str]) -> dict[str, Any]:
         "currentvalue": {"font": {"color": INK, "size": 13}},
         "font": {"color": "rgba(0,0,0,0)", "size": 1},  # captions are too long to label ticks
         "transition": {"duration": 0},
+        "ticklen": 0,
+        "minorticklen": 0,
         "pad": {"t": 30, "l": 130},
     }
     buttons = [go(None, _FRAME_MILLISECONDS) | {"label": "Play"}, go([None]) | {"label": "Pause"}]

@@ -7,15 +7,18 @@ from importlib.resources import files
 from pathlib import Path
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from pyproj import Geod
 
 from streaming.cli.trace_outputs import add_output_options, check_outputs, write_outputs
 from streaming.trajectories.pictures import write_animation
 from streaming.trajectories.samples.taxis import sample_taxis
-from streaming.trajectories.stored import StoredRun, read_run
+from streaming.trajectories.stored import read_run
 
+TILES = ["--tiles", "http://localhost/{z}/{x}/{y}.png"]
 ROWS = """
 INSERT INTO meta VALUES ('schema_version', '1');
 INSERT INTO windows BY NAME SELECT range AS window_id, 600 AS n_points, 0.5 AS purity,
@@ -46,30 +49,34 @@ def draw(*options):
     write_outputs("run.duckdb", arguments, print)
 
 
-def map_data(*options):
-    draw("--map", "map.html", *options)
-    call = Path("map.html").read_text().rpartition("showWindows(")[2]
-    return json.JSONDecoder().raw_decode(call[call.index("{") :])[0]
+def test_map_keeps_every_circle_and_joins_the_sides_of_the_meridian(read_map):
+    draw("--map", "map.html")
+    frames = read_map("map.html").frames
+    assert [len(frame[0]["x"]) for frame in frames] == [0, 600, 600]
+    assert np.ptp(frames[1][0]["x"]) == pytest.approx(0.02, abs=1e-4)
+    assert frames[1][-1]["hovertext"] == ["Cluster 0: 300 fixes, 1 vehicle, speed unknown"]
 
 
-def test_map_keeps_every_circle_and_joins_the_sides_of_the_meridian():
-    circles = map_data()["micro_clusters"]["circles"]
-    assert [len(window) for window in circles] == [0, 600, 600]
-    east = [circle[1] for circle in circles[1]]
-    assert max(east) - min(east) == 2000
+def test_map_rings_have_the_clusters_radius(read_map):
+    draw("--map", "map.html")
+    ring = read_map("map.html").frames[1][1]
+    lon, lat = ring["x"][:-1], ring["y"][:-1]
+    metres = Geod(ellps="WGS84").inv(lon, lat, np.full(len(lon), -179.99), np.full(len(lon), -17))
+    assert metres[2] == pytest.approx(90, abs=2)
 
 
-def test_map_over_budget_says_so():
+def test_map_over_budget_says_so(read_map):
     with pytest.warns(UserWarning, match="heaviest 50 of up to 600"):
-        layer = map_data("--map-circles", "100")["micro_clusters"]
-    assert [len(window) for window in layer["circles"]] == [0, 50, 50]
-    assert layer["totals"] == [0, 600, 600]
+        draw("--map", "map.html", "--map-circles", "100")
+    page = read_map("map.html")
+    assert [len(frame[0]["x"]) for frame in page.frames] == [0, 50, 50]
+    assert page.frames[1][0]["y"].min() == pytest.approx(-17 + 550 / 1e4)
+    assert page.captions[1].endswith("clusters: 1, micro-clusters: heaviest 50 of 600")
 
 
-def test_map_escapes_text(monkeypatch):
-    monkeypatch.setattr(StoredRun, "captions", lambda _: ["</script><b>"] * 3)
-    assert map_data()["captions"][0] == "</script><b>"
-    assert "</script><b>" not in Path("map.html").read_text()
+def test_map_takes_tiles(read_map):
+    draw("--map", "map.html", *TILES, "--attribution", "Ours")
+    assert read_map("map.html").layout["map"]["style"]["sources"]["tiles"]["tiles"] == TILES[1:]
 
 
 def test_geojson_holds_the_chosen_time():
@@ -97,6 +104,10 @@ def test_pictures():
         (["--map", "a", "--geojson", "a"], "two outputs"),
         (["--plots", "run.duckdb"], "needs a folder"),
         (["--map", "a", "--draw-from", "2030-01-01"], "no windows"),
+        (["--map", "-"], "not -"),
+        (["--map", "a", *TILES], "go together"),
+        (["--map", "a", "--attribution", "Ours"], "go together"),
+        ([*TILES, "--attribution", "Ours"], "needs --map"),
     ],
 )
 def test_refusals(options, message):
