@@ -67,7 +67,8 @@ def paths(
     """Lines coloured by id, a layer to each colour. `fill` is the opacity of their insides."""
     colours, layers = id_colours(ids) % len(PALETTE), []
     for at, colour in enumerate(PALETTE):
-        pieces = [piece for row in np.flatnonzero(colours == at) for piece in (shapes[row], _GAP)]
+        rows = np.flatnonzero(colours == at).tolist()
+        pieces = [piece for row in rows for piece in (shapes[row], _GAP)]
         style = {
             "mode": "lines",
             "line": {"color": colour, "width": width},
