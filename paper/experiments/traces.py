@@ -45,7 +45,7 @@ MACRO_STEPS = {
 
 def taxi_study(quick: bool) -> Experiment:
     """The three summaries of Kontonis (2017), each under five macro steps."""
-    data, inputs = _data("T-Drive", quick)
+    data, inputs = trace_data("T-Drive", quick)
     cells = grid(data=data, summary=SUMMARIES, macro=MACRO_STEPS)
     return Experiment(score_morning, cells[::7] if quick else cells, inputs)
 
@@ -73,7 +73,7 @@ def score_morning(data: str, summary: str, macro: str) -> dict[str, float]:
 def _morning(data: str) -> str:
     if data == "generated":
         return sample_taxis().to_csv(index=False)
-    with _unpacked(data) as folder:
+    with unpacked(data) as folder:
         files = sorted(folder.rglob("*.txt"))
         lines = (line for file in files for line in file.read_text().split("\n"))
         return "\n".join(line for line in lines if line.partition(",")[2].startswith(HOURS))
@@ -81,12 +81,12 @@ def _morning(data: str) -> str:
 
 def taxi_week(quick: bool) -> Experiment:
     """All the fixes at the defaults, then forecasts for the three busiest clusters."""
-    data, inputs = _data("T-Drive", quick)
+    data, inputs = trace_data("T-Drive", quick)
     return Experiment(run_week, grid(data=data, clusters=1 if quick else 3), inputs, timed=True)
 
 
 def run_week(data: str, clusters: int) -> Iterator[dict[str, Any]]:
-    with _unpacked(data) as folder, TemporaryDirectory() as scratch:
+    with unpacked(data) as folder, TemporaryDirectory() as scratch:
         if data == "generated":
             sample_taxis(20, minutes=900).to_csv(folder / "taxis.csv", index=False)
         start, database = perf_counter(), Path(scratch, "week.duckdb")
@@ -103,7 +103,7 @@ def run_week(data: str, clusters: int) -> Iterator[dict[str, Any]]:
 
 def hotspots(quick: bool) -> Experiment:
     """Do one day's hotspots hold the next day's fishing?"""
-    data, inputs = _data("Tianchi", quick)
+    data, inputs = trace_data("Tianchi", quick)
     # The default block length was chosen on the first 18 pairs of days, so they are left out.
     cells = grid(data=data, method=("kmeans", "chameleon"), skipped_pairs=0 if quick else 18)
     return Experiment(score_hotspots, cells, inputs)
@@ -111,7 +111,7 @@ def hotspots(quick: bool) -> Experiment:
 
 def score_hotspots(data: str, method: str, skipped_pairs: int) -> Iterator[dict[str, Any]]:
     settings = Settings(method=method)
-    with _unpacked(data) as folder:
+    with unpacked(data) as folder:
         if data == "generated":
             for day in range(3):
                 fleet = sample_vessels(seed=day)
@@ -136,12 +136,12 @@ def score_hotspots(data: str, method: str, skipped_pairs: int) -> Iterator[dict[
             }
 
 
-def _data(name: str, quick: bool) -> tuple[str, list[Path]]:
+def trace_data(name: str, quick: bool) -> tuple[str, list[Path]]:
     return ("generated", []) if quick else (name, [located(*ARCHIVES[name])])
 
 
 @contextmanager
-def _unpacked(data: str) -> Iterator[Path]:
+def unpacked(data: str) -> Iterator[Path]:
     """The folder that holds the archive's files; an empty one for generated data."""
     with TemporaryDirectory() as scratch:
         if data != "generated":

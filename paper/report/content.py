@@ -20,6 +20,7 @@ SECTIONS = (
     "scaling",
     "macro_steps",
     "traces",
+    "movement",
     "series",
 )
 Format = str | Callable[[Any], str]

@@ -1,0 +1,40 @@
+"""The fixes of vessels under way, each with a speed and a course."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from streaming.trajectories.reading import Traces
+from streaming.trajectories.reading.columns import SPEED_UNITS
+from streaming.trajectories.reading.speeds import FASTEST, LONGEST_GAP
+from streaming.trajectories.tracks import Fixes, batches_by_vehicle
+
+KNOT = SPEED_UNITS["knots"]
+MOVING = 0.5 * KNOT
+_BASELINE = 30.0  # seconds each way, so that errors of position do not pass for motion
+
+
+def moving_fixes(traces: Traces, min_speed: float) -> Iterator[Fixes]:
+    for batch in map(with_motion, batches_by_vehicle(traces)):
+        if len(moving := np.flatnonzero((batch.speeds > min_speed) & np.isfinite(batch.courses))):
+            yield batch.taken(moving)
+
+
+def with_motion(fixes: Fixes) -> Fixes:
+    """Where a speed or a course is not reported, it comes from the fixes before and after."""
+    steps = np.diff(fixes.times, prepend=-np.inf)
+    begins = (steps > LONGEST_GAP) | (np.diff(fixes.vehicles, prepend=-1) != 0)
+    stretches, firsts = begins.cumsum() - 1, np.flatnonzero(begins)
+    clock = np.where(begins, 0, steps).cumsum()
+    before = np.maximum(clock.searchsorted(clock - _BASELINE, "right") - 1, firsts[stretches])
+    after = np.minimum(
+        clock.searchsorted(clock + _BASELINE), np.r_[firsts[1:], len(clock)][stretches] - 1
+    )
+    (east, north), seconds = (fixes.xy[after] - fixes.xy[before]).T, clock[after] - clock[before]
+    speeds = np.hypot(east, north) / np.where(seconds > 0, seconds, np.nan)
+    speeds[speeds > FASTEST] = np.nan
+    courses = np.where(speeds > 0, np.degrees(np.arctan2(east, north)) % 360, np.nan)
+    return fixes._replace(
+        speeds=np.where((fixes.speeds >= 0) & (fixes.speeds <= FASTEST), fixes.speeds, speeds),
+        courses=np.where(np.isnan(fixes.courses), courses, fixes.courses),
+    )
