@@ -78,7 +78,8 @@ def paths(
         if fill:
             red, green, blue = bytes.fromhex(colour[1:])
             style |= {"fill": "toself", "fillcolor": f"rgba({red},{green},{blue},{fill})"}
-        layers.append(Layer(np.concatenate(pieces or [_GAP[:0]]), style))
+        # Never empty: the legend skips empty layers, which would then show in later steps.
+        layers.append(Layer(np.concatenate(pieces or [_GAP]), style))
     return layers
 
 

@@ -19,7 +19,7 @@ _FRAME_MILLISECONDS = 400
 _PAGE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width"><link rel="icon" href="data:,"></head>
-<body style="margin:0; height:100vh">{plot}</body></html>
+<body style="margin:0">{plot}</body></html>
 """
 # Nothing in the toolbar leads off the page, or uploads it.
 _CONFIG = {
@@ -70,7 +70,13 @@ def write_page(
             for at, step in enumerate(steps)
         ]
     plot = plotly.io.to_html(
-        figure, _CONFIG, auto_play=False, full_html=False, validate=False, div_id="map"
+        figure,
+        _CONFIG,
+        auto_play=False,
+        full_html=False,
+        validate=False,
+        div_id="map",
+        default_height="100vh",
     )
     with written_whole(path) as file:
         file.write(_PAGE.format(title=html.escape(title), plot=plot).encode(errors="replace"))

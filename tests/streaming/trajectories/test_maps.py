@@ -35,7 +35,7 @@ def strokes(trace):
 
 
 def lines_of(page):
-    return [trace for trace in page.traces if trace["mode"] == "lines" and len(trace["x"])]
+    return [trace for trace in page.traces if trace["mode"] == "lines" and len(trace["x"]) > 1]
 
 
 def test_page_links_to_nothing_and_keeps_proportions(draw):
@@ -100,7 +100,7 @@ def test_backdrop_is_thinned_but_keeps_quiet_places(draw):
 
 def test_nothing_to_draw_is_an_empty_map(draw):
     page = draw({"geometry": None}, feature(shapely.MultiPolygon()))
-    assert not any(len(trace["x"]) for trace in page.traces)
+    assert not any(np.isfinite(trace["x"]).any() for trace in page.traces)
 
 
 @pytest.mark.parametrize(
