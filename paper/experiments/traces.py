@@ -110,7 +110,7 @@ def hotspots(quick: bool) -> Experiment:
 
 
 def score_hotspots(data: str, method: str, skipped_pairs: int) -> Iterator[dict[str, Any]]:
-    settings = Settings(method=method)
+    settings = Settings(method=method, cell=1_000.0)  # days must share a grid to be compared
     with unpacked(data) as folder:
         if data == "generated":
             for day in range(3):
@@ -129,7 +129,7 @@ def score_hotspots(data: str, method: str, skipped_pairs: int) -> Iterator[dict[
             yield {
                 "day": day,
                 "area": area,
-                "km2": len(cells) * (settings.cell / 1000) ** 2,
+                "km2": len(cells) * (now.cell / 1000) ** 2,
                 "held": int(after.heat[np.isin(after.cells, cells)].sum()),
                 "next_positions": int(after.heat.sum()),
                 "stopped": now.selection.stop is not None,

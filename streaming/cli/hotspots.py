@@ -1,4 +1,4 @@
-"""`chameleon-stream hotspots`: ranked fishing grounds, period after period."""
+"""`chameleon-stream hotspots`: ranked places, period after period."""
 
 import argparse
 import json
@@ -14,7 +14,10 @@ SUMMARY = "Find the areas that vessels come back to, and write them as GeoJSON."
 _NUMBERS = {
     "period": ("HOURS", "search afresh this often (default: 24)"),
     "block": ("HOURS", "a return in a later block is a revisit (default: 3)"),
-    "cell": ("METRES", "the side of a square that is one place (default: 1000)"),
+    "cell": (
+        "METRES",
+        "the side of a square that is one place (default: by the data)",
+    ),
     "confidence": ("SHARE", "of positions that must lie near a revisit (default: 0.8)"),
     "min_speed": ("KNOTS", "slower is moored (default: 0.5; 0 keeps all)"),
     "max_speed": ("KNOTS", "faster is steaming (default: 6; inf keeps all)"),
@@ -62,7 +65,7 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
     working = sum(int(period.heat.sum()) for period in periods)
     unstopped = sum(period.selection.stop is None for period in periods)
     say(f"positions at a working speed: {working:,}; hotspots: {len(collection['features']):,}")
-    say(f"periods: {len(periods):,}; used whole, as the stopping rule never held: {unstopped:,}")
+    say(f"periods: {len(periods):,}; in which the stopping rule never held: {unstopped:,}")
     if not collection["features"]:
         warnings.warn("no hotspots; try a shorter --block or a larger --cell", stacklevel=1)
     with output_file(arguments.output) as file:
@@ -73,8 +76,8 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
         from streaming.trajectories.hotspots.grid import corners_of
         from streaming.trajectories.maps import write_feature_map
 
-        cells = np.unique(np.concatenate([period.cells for period in periods]))
-        worked = traces.projection.to_degrees((corners_of(cells) + 0.5) * settings.cell)
+        centres = [(corners_of(period.cells) + 0.5) * period.cell for period in periods]
+        worked = traces.projection.to_degrees(np.unique(np.concatenate(centres), axis=0))
         write_feature_map(
             collection,
             arguments.map,

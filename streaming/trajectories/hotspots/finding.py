@@ -9,7 +9,13 @@ from numpy.typing import ArrayLike
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.trajectories.hotspots.grid import cells_of
 from streaming.trajectories.hotspots.grouping import GROUPINGS
-from streaming.trajectories.hotspots.selection import Selection, select_revisits
+from streaming.trajectories.hotspots.peaks import areas_around_peaks
+from streaming.trajectories.hotspots.selection import (
+    Selection,
+    are_revisits,
+    fitting_cell,
+    select_revisits,
+)
 from streaming.trajectories.hotspots.settings import Settings
 from streaming.trajectories.reading import Traces
 
@@ -33,6 +39,7 @@ class Period(NamedTuple):
     selection: Selection
     cells: Ints
     heat: Ints  # positions in each of `cells`
+    cell: float  # the side of a cell, in metres
 
 
 def find_hotspots(
@@ -51,19 +58,20 @@ def find_hotspots(
         raise ValueError("positions and times must be finite")
     start = float(seconds.min()) if start is None else start
     blocks = ((seconds - start) // settings.block).astype(np.int64)
-    cells = cells_of(points, settings.cell)
+    size = settings.cell or fitting_cell(points, blocks)
+    cells = cells_of(points, size)
     selection = select_revisits(cells, blocks, settings.confidence)
     places, place, heat = np.unique(cells, return_inverse=True, return_counts=True)
-    labels = _label_places(points[selection.rows], place[selection.rows], len(places), settings)
-    hotspots = []
-    label_of_row = labels[place]
-    for label in np.unique(labels[labels >= 0]):
-        inside = label_of_row == label
-        visits = np.unique(blocks[inside] * len(vessel) + vessel[inside])
-        n_vessels, area = len(np.unique(vessel[inside])), places[labels == label]
-        hotspots.append(Hotspot(area, int(inside.sum()), len(visits), n_vessels))
+    visit = np.unique(blocks * len(vessel) + vessel, return_inverse=True)[1]
+    published = settings.method == "kmeans"
+    # Stopping early would miss the places that are only used late in the period.
+    rows = selection.rows if published else np.flatnonzero(are_revisits(cells, blocks))
+    labels = _label_places(points[rows], place[rows], len(places), settings)
+    if not published:
+        labels = areas_around_peaks(places, _count_distinct(visit, place), labels)
+    hotspots = _describe(places, labels, place, visit, vessel)
     hotspots.sort(key=lambda hotspot: -hotspot.visits)
-    return Period(start, hotspots, selection, places, heat)
+    return Period(start, hotspots, selection, places, heat, size)
 
 
 def hotspots_by_period(traces: Traces, settings: Settings = _DEFAULTS) -> Iterator[Period]:
@@ -83,3 +91,20 @@ def _label_places(xy: Floats, place: Ints, count: int, settings: Settings) -> In
         means = np.column_stack([np.bincount(member, axis) / weights for axis in xy.T])
         labels[chosen] = GROUPINGS[settings.method](means, weights)
     return labels
+
+
+def _describe(places: Ints, labels: Ints, place: Ints, visit: Ints, vessel: Ints) -> list[Hotspot]:
+    """A hotspot for each label of `places`. The other arrays have a value for each position."""
+    numbers, area = np.unique(labels, return_inverse=True)
+    members = np.split(places[np.argsort(area, kind="stable")], np.bincount(area).cumsum()[:-1])
+    held = area[place]
+    counts = np.bincount(held), _count_distinct(visit, held), _count_distinct(vessel, held)
+    return [
+        Hotspot(members[index], *(int(count[index]) for count in counts))
+        for index in np.flatnonzero(numbers >= 0)
+    ]
+
+
+def _count_distinct(values: Ints, groups: Ints) -> Ints:
+    stride = values.max() + 1
+    return np.bincount(np.unique(groups * stride + values) // stride)

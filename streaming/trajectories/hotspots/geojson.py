@@ -49,7 +49,7 @@ def feature_collection(
     for period in periods:
         span = {"start": timestamp(period.start), "end": timestamp(period.start + settings.period)}
         for rank, hotspot in enumerate(period.hotspots, 1):
-            area = outline(hotspot.cells, settings.cell)
+            area = outline(hotspot.cells, period.cell)
             counts = {name: getattr(hotspot, name) for name in ("visits", "vessels", "positions")}
             properties = {**span, "rank": rank, **counts, "area_km2": area.area / 1e6}
             geometry = shapely.geometry.mapping(in_degrees(area, projection))
@@ -58,6 +58,7 @@ def feature_collection(
         curves.append(
             {
                 **span,
+                "cell_m": period.cell,
                 "positions": int(period.heat.sum()),
                 "selected": len(selection.rows),
                 "blocks": selection.blocks.tolist(),

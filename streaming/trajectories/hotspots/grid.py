@@ -6,6 +6,7 @@ from chameleon.runtime.arrays import Floats, Ints
 
 _STRIDE = 1 << 31
 _BOX = np.array([east * _STRIDE + north for east in (-1, 0, 1) for north in (-1, 0, 1)])
+SIDES = [1, 3, 5, 7]  # the neighbours in a box that share an edge with its middle
 
 
 def cells_of(xy: Floats, size: float) -> Ints:
@@ -20,6 +21,8 @@ def corners_of(cells: Ints) -> Ints:
     return np.column_stack([east, cells - east * _STRIDE])
 
 
-def boxes_around(cells: Ints) -> Ints:
-    """A row for each cell: itself and its eight neighbours."""
-    return cells[:, None] + _BOX
+def neighbours_among(cells: Ints) -> Ints:
+    """A row for each sorted cell: where it and its eight neighbours are in `cells`, or -1."""
+    boxes = cells[:, None] + _BOX
+    found = np.searchsorted(cells, boxes).clip(max=len(cells) - 1)
+    return np.where(cells[found] == boxes, found, -1)

@@ -13,6 +13,7 @@ from streaming.trajectories.hotspots.settings import Settings
 
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _NUMBERED = 10
+_LESSER = {"facecolor": "none", "edgecolor": "C9", "linewidth": 0.4}
 _TAG = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
 
 
@@ -20,7 +21,7 @@ def draw(period: Period, settings: Settings) -> Figure:
     """The map is in kilometres from the projection's centre."""
     figure = Figure(figsize=(12, 7), layout="constrained")
     panels = figure.subplot_mosaic("MC;MD", width_ratios=[2, 1])
-    chart, km = panels["M"], settings.cell / 1000
+    chart, km = panels["M"], period.cell / 1000
     squares = (corners_of(period.cells)[:, None] + _SQUARE) * km
     scale = LogNorm(0.3, period.heat.max())  # from below 1, so that a lone position shows
     heat = PolyCollection(list(squares), array=period.heat, cmap="Greys", norm=scale)
@@ -28,9 +29,10 @@ def draw(period: Period, settings: Settings) -> Figure:
     figure.colorbar(heat, ax=chart, label="positions in a cell", shrink=0.6)
     for index, hotspot in enumerate(period.hotspots):
         area, colour = outline(hotspot.cells, km), f"C{index % 7}"  # C7 is grey, like the heat
-        chart.add_patch(patch_from_polygon(area, facecolor=to_rgba(colour, 0.15), edgecolor=colour))
+        look = {"facecolor": to_rgba(colour, 0.3), "edgecolor": colour, "linewidth": 1.5}
+        chart.add_patch(patch_from_polygon(area, **(look if index < _NUMBERED else _LESSER)))
         if index < _NUMBERED:
-            chart.annotate(str(index + 1), area.representative_point().coords[0], bbox=_TAG)
+            chart.annotate(str(index + 1), area.bounds[2:], bbox=_TAG)
     if leading := [hotspot.cells for hotspot in period.hotspots[:_NUMBERED]]:
         # Frame the numbered hotspots: a few far strays would shrink them to specks.
         corners = corners_of(np.concatenate(leading))

@@ -17,7 +17,7 @@ class Settings:
     method: str = "chameleon"
     period: float = 86_400.0
     block: float = 10_800.0
-    cell: float = 1_000.0
+    cell: float | None = None  # None follows the data
     confidence: float = 0.8
     min_speed: float = 0.5 * KNOT
     max_speed: float = 6 * KNOT
@@ -27,7 +27,8 @@ class Settings:
             raise ValueError(f"method must be 'chameleon' or 'kmeans'; got {self.method!r}")
         if not 1 <= self.block < self.period < math.inf:
             raise ValueError("a block must last a second or more, and less than a period")
-        if not 1 <= self.cell <= 1e6:  # the corners of larger ones may fall off the globe
+        # The corners of larger cells may fall off the globe.
+        if self.cell is not None and not 1 <= self.cell <= 1e6:
             raise ValueError(f"a cell must be from 1 m to 1,000 km; got {self.cell:g} m")
         if not 0 <= self.confidence <= 1:
             raise ValueError(f"confidence must be from 0 to 1; got {self.confidence}")
