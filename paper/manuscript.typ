@@ -243,11 +243,12 @@ and DBSCAN at its published reach sees fragments.
 #results("taxi_study", words: 2)[Beijing's taxis. A number after a macro step is the count it was given.] <taxis>
 
 *Vessels.* Following Xu et al. @xu, we keep the places that fishing vessels return to, and group them
-into hotspots. Over #n("hotspot_days") held-out days of Alibaba Tianchi's data, they hold the next
+into hotspots, which with Chameleon are connected areas around peaks of visits.
+Over #n("hotspot_days") held-out days of Alibaba Tianchi's data, they hold the next
 day's fishing #n("hotspot_chameleon_revi") times as densely as plain k-means's area with Chameleon,
-and #n("hotspot_kmeans_revi") times with the published k-means. The gain comes from the revisits, not
+and #n("hotspot_kmeans_revi") times with the published k-means. Little of the gain comes
 from the clustering: a heat map of the same area reaches #n("hotspot_chameleon_heat"). The published
-stopping rule held on #n("hotspot_stops") of those days.
+stopping rule held on #n("hotspot_stops") of those days: the fleet returns too seldom to reach its confidence.
 
 *Time series.* Under dynamic time warping (DTW), Chameleon's mean ARI on #n("ucr_sets") UCR sets @dau
 is #n("ucr_Chameleon"), against published figures @holder of #n("ucr_k-Shape") for k-Shape and
