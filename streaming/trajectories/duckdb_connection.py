@@ -7,6 +7,10 @@ from typing import Any
 
 import duckdb
 
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "storage_compatibility_version": "v1.5.0",  # so that the oldest DuckDB allowed opens our files
+}
 _DAMAGED = "it is damaged, or is no database; delete it or choose another name"
 _ADVICE = {
     "Could not set lock": "another program is using it; wait for that to end",
@@ -26,7 +30,7 @@ def connect(
     # To DuckDB, a relative name such as md:x or :memory: is not a file.
     name = ":memory:" if path is None else f"duckdb:{Path(path).resolve()}"
     try:
-        with duckdb.connect(name, read_only, {"autoinstall_known_extensions": False}) as db:
+        with duckdb.connect(name, read_only, _CONFIG) as db:
             for key, value in {"enable_progress_bar": False, **settings}.items():
                 db.execute(f"SET {key} = ?", [value])
             yield db

@@ -46,7 +46,8 @@ def clean(db: DuckDBPyConnection, bounds: Bounds, n_long_rows: int) -> dict[str,
     db.execute(
         f"""CREATE TABLE fixes AS
         SELECT vehicle, time, lon, lat, speed, course, (CASE {cases} ELSE 0 END)::TINYINT AS fault
-        FROM (FROM raw LEFT JOIN vehicles USING (name) SELECT vehicle, time, lon, lat, speed, course,
+        FROM (FROM raw LEFT JOIN vehicles USING (name)
+            SELECT vehicle, time, lon, lat, speed, course,
                 coalesce(time, lon, lat) IS NULL AND coalesce(unread, '') = '' AS is_empty
             ORDER BY time, vehicle, lon, lat, speed, course)""",
         dict(zip(("west", "south", "east", "north"), map(float, bounds), strict=True)),

@@ -10,12 +10,19 @@ import pyarrow.compute as pc
 
 from chameleon.tables import Table, TableError, TextOptions, time_names
 from chameleon.tables.cells import PLAIN_NUMBER, plain_name
+from chameleon.tables.times import find_time_format
+from streaming.trajectories.reading.vehicles import vehicle_column
 
 SPEED_UNITS = {"knots": 1852 / 3600, "km/h": 1 / 3.6, "m/s": 1.0, "mph": 0.44704}
 
 _TIANCHI_ID = "渔船id"
 _VESSEL_IDS = ("mmsi", _TIANCHI_ID, "vesselid", "vessel", "shipid", "ship", "boatid", "boat")
 _LAND_IDS = ("vehicleid", "vehicle", "taxiid", "taxi", "deviceid", "trackid", "tripid", "userid")
+_OTHER_IDS = (
+    *("individuallocalidentifier", "taglocalidentifier", "individualid", "animalid"),
+    *("trajectoryid", "trajid", "personid", "driverid", "busid", "icao24"),
+)
+_MOVEBANK_LON = "locationlong"
 _UNIT_OF_NAME = {
     **dict.fromkeys(("sog", "speedknots", "speedkn", "knots"), "knots"),
     **{"speedkmh": "km/h", "speedkph": "km/h", "speedms": "m/s", "speedmph": "mph"},
@@ -23,11 +30,11 @@ _UNIT_OF_NAME = {
 _COURSES = ("cog", "courseoverground", "course", "航向", "方向", "bearing", "direction")
 _HEADINGS = ("heading", "trueheading")  # where the bow points, which wind and current turn aside
 _USUAL_NAMES = {
-    "vehicle": (*_VESSEL_IDS, *_LAND_IDS, "id"),
+    "vehicle": (*_VESSEL_IDS, *_LAND_IDS, "id", *_OTHER_IDS),
     "time": time_names.OF_FIXES,
-    "lon": ("lon", "longitude", "lng", "long", "经度"),
-    "lat": ("lat", "latitude", "纬度"),
-    "speed": (*_UNIT_OF_NAME, "speed", "速度"),
+    "lon": ("lon", "longitude", "lng", "long", "经度", _MOVEBANK_LON),
+    "lat": ("lat", "latitude", "纬度", "locationlat"),
+    "speed": (*_UNIT_OF_NAME, "speed", "速度", "groundspeed"),
     "course": (*_COURSES, *_HEADINGS),
     "date": (),  # only beside a time of day
 }
@@ -68,6 +75,8 @@ def find_columns(sample: Table, given: Mapping[str, str | int]) -> dict[str, int
         columns = [names.index(name) for name in usual if name in names]
         if free := [column for column in columns if column not in found.values()]:
             found.setdefault(role, free[0])
+    if "time" not in found and len(dated := _dated_columns(sample, found)) == 1:
+        found["time"] = dated[0]
     if missing := [role for role in ("time", "lon", "lat") if role not in found]:
         raise TableError(f"cannot tell which column is {' or '.join(missing)}; {_HOW_TO_NAME}")
     if "date" in names and _is_time_of_day(sample, found["time"]):
@@ -77,11 +86,23 @@ def find_columns(sample: Table, given: Mapping[str, str | int]) -> dict[str, int
             f"the latitudes in {sample.name(found['lat'])!r} lie beyond 90°; "
             f"if they are longitudes, {_HOW_TO_NAME}"
         )
+    if "vehicle" in found and "vehicle" not in given and names[found["vehicle"]] == "id":
+        free = [column for column in range(len(names)) if column not in found.values()]
+        places = np.column_stack([numbers_in(sample, found[role]) for role in ("lon", "lat")])
+        if (column := vehicle_column(sample, found["vehicle"], free, places)) is None:
+            del found["vehicle"]
+        else:
+            found["vehicle"] = column
     return found
 
 
 def find_speed_unit(sample: Table, columns: Mapping[str, int]) -> str | None:
-    """The unit that the speed column's name gives, or knots for vessels; None if unknown."""
+    """The unit that the speed column's name gives, or that its source uses; None if unknown."""
+    if (
+        _plain_name(sample, columns["lon"]) == _MOVEBANK_LON
+        and _plain_name(sample, columns["speed"]) == "groundspeed"
+    ):
+        return "m/s"
     is_vessel = "vehicle" in columns and _plain_name(sample, columns["vehicle"]) in _VESSEL_IDS
     return _UNIT_OF_NAME.get(_plain_name(sample, columns["speed"]), "knots" if is_vessel else None)
 
@@ -101,6 +122,16 @@ def numbers_in(table: Table, column: int) -> pa.ChunkedArray:
     text = pc.ascii_trim_whitespace(text)
     is_number = pc.match_substring_regex(text, f"{PLAIN_NUMBER}|(?i)^[-+]?(nan|inf(inity)?)$")
     return pc.if_else(is_number, text, None).cast(pa.float64())
+
+
+def _dated_columns(sample: Table, taken: Mapping[str, int]) -> list[int]:
+    """The free columns that begin with a date and a time of day."""
+    dated = []
+    for column in set(range(len(sample.columns))) - set(taken.values()):
+        with suppress(TableError):
+            if ":" in sample.text(column)[0].as_py() and find_time_format(sample, column):
+                dated.append(column)
+    return dated
 
 
 def _is_time_of_day(sample: Table, column: int) -> bool:

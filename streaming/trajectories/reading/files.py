@@ -12,12 +12,17 @@ from pathlib import Path
 from chameleon.tables import Table, TableError, TextOptions, read_chunks
 from chameleon.tables.layout import Layout, find_layout
 from chameleon.tables.records import Record
-from chameleon.tables.table import NoRowsError
+from chameleon.tables.table import NoRowsError, Schema
+from streaming.trajectories.reading.gpx import gpx_chunks
 
 _BLOCK_BYTES, _BATCH_ROWS = 1 << 20, 20_000
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".log", ".parquet"}
-_SUFFIXES = {*_TABLE_SUFFIXES, ".gz", ".bz2", ".xz", ".zst", ".zip"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".dat", ".log", ".parquet", ".plt", ".gpx"}
+_COMPRESSED_SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".zip"}
+_SUFFIXES = _TABLE_SUFFIXES | _COMPRESSED_SUFFIXES
 _NUMBER = re.compile(r"(?<![A-Za-z_])-?\d[\d.]*")
+_PLT_SCHEMA = Schema(("lat", "lon", "break", "feet", "days", "date", "time"))
+_PLT_FIRST_LINE = 7
+_GEOLIFE_FOLDER = "Trajectory"  # in each person's folder, beside a labels.txt of travel modes
 
 
 def find_files(path: str | Path) -> list[Path]:
@@ -33,6 +38,7 @@ def find_files(path: str | Path) -> list[Path]:
             for file in place.rglob("*")
             if file.suffix.lower() in _SUFFIXES
             and not file.name.lower().startswith((".", "readme", "license"))
+            and not (file.name == "labels.txt" and file.with_name(_GEOLIFE_FOLDER).is_dir())
         ]
     else:
         found = [Path(name) for name in glob.glob(os.fspath(path), recursive=True)]  # noqa: PTH207
@@ -47,20 +53,21 @@ class BatchReader:
     Files that begin alike share one look at the layout, and so one `Schema` object.
     """
 
-    def __init__(self, options: TextOptions) -> None:
-        self._options = options
+    def __init__(self, options: TextOptions, files: list[Path]) -> None:
+        self._options, self._files = options, files
+        self._folder = os.path.commonpath([file.absolute().parent for file in files])
         self._layouts: dict[str, Layout] = {}  # by the lines above the data, or else the first
         self._n_key_lines = 1
         self._long_lines: set[int] = set()  # of one file; a line may be parsed twice
         self.n_long_rows = 0
 
-    def batches(self, files: list[Path]) -> Iterator[list[tuple[Path, Table]]]:
+    def batches(self) -> Iterator[list[tuple[Path, Table]]]:
         """Runs of chunks with one schema, so that small files share an insert. Largest first."""
         batch: list[tuple[Path, Table]] = []
         schema, n_rows = None, 0
-        for file in sorted(files, key=lambda file: -file.stat().st_size):
+        for file in sorted(self._files, key=lambda file: -file.stat().st_size):
             with blamed_on(file), suppress(NoRowsError):
-                for chunk in read_chunks(file, self._options, _BLOCK_BYTES, layout_of=self._layout):
+                for chunk in self._chunks(file):
                     if batch and (n_rows >= _BATCH_ROWS or chunk.schema is not schema):
                         yield batch
                         batch, n_rows = [], 0
@@ -70,6 +77,25 @@ class BatchReader:
             self._long_lines.clear()
         if batch:
             yield batch
+
+    def vehicle_of(self, file: Path) -> str:
+        """The name for fixes that have none: their file's, or for .plt the person's folder's."""
+        name = Path(os.path.relpath(file, self._folder))
+        if _has_suffix(file, ".plt"):
+            if (folder := file.absolute().parent).name == _GEOLIFE_FOLDER:
+                return folder.parent.name
+            if name.parent.name:
+                return str(name.parent)
+        return str(name)
+
+    def _chunks(self, file: Path) -> Iterator[Table]:
+        if _has_suffix(file, ".gpx"):
+            return gpx_chunks(file, self.vehicle_of(file))
+        layout_of = self._plt_layout if _has_suffix(file, ".plt") else self._layout
+        return read_chunks(file, self._options, _BLOCK_BYTES, layout_of=layout_of)
+
+    def _plt_layout(self, head: str, options: TextOptions) -> Layout:
+        return Layout(_PLT_SCHEMA, ",", _PLT_FIRST_LINE, self._mend)
 
     def _layout(self, head: str, options: TextOptions) -> Layout:
         if known := self._layouts.get(_opening(head, self._n_key_lines)):
@@ -92,6 +118,12 @@ def blamed_on(file: Path) -> Iterator[None]:
         yield
     except TableError as error:
         raise TableError(f"{file}: {error}") from error
+
+
+def _has_suffix(file: Path, suffix: str) -> bool:
+    """Last, or before that of a compression."""
+    name = file.stem if file.suffix.lower() in _COMPRESSED_SUFFIXES else file.name
+    return name.lower().endswith(suffix)
 
 
 def _opening(text: str, n_lines: int) -> str:

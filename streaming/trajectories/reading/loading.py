@@ -1,6 +1,5 @@
 """Loads trace files into DuckDB's table `raw`. A cell that cannot be read becomes NULL."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -39,9 +38,8 @@ class Loader:
     """Fills `raw`, and keeps `notes` on the decisions that the user should hear of."""
 
     def __init__(self, db: DuckDBPyConnection, spelling: Spelling, files: list[Path]) -> None:
-        self._db, self._spelling, self._files = db, spelling, files
-        self._folder = os.path.commonpath([file.absolute().parent for file in files])
-        self.reader = BatchReader(spelling.text)
+        self._db, self._spelling = db, spelling
+        self.reader = BatchReader(spelling.text, files)
         self.notes: list[str] = []
 
     def load(self) -> None:
@@ -61,7 +59,7 @@ class Loader:
                     readings[id(rows.schema)] = self._settle(rows)
                 self._insert(rows, batch, readings[id(rows.schema)])
 
-        overlapped_for_each(store, self.reader.batches(self._files))
+        overlapped_for_each(store, self.reader.batches())
         self._db.commit()
         pa.default_memory_pool().release_unused()  # the sort that follows needs the room
         if any(times.lacks_year(reading.time_format) for reading in readings.values()):
@@ -76,7 +74,7 @@ class Loader:
         if time_format in times.UNITS:
             note(f"times are read as {times.UNITS[time_format]} since 1970")
         if "vehicle" not in columns:
-            note("no vehicle column was found, so each file counts as one vehicle")
+            note("no vehicle column was found, so each file (or .plt folder) counts as one vehicle")
         unit = None
         if "speed" in columns:
             if unit := self._spelling.speed_unit or find_speed_unit(sample, columns):
@@ -90,7 +88,7 @@ class Loader:
         if "vehicle" in columns:
             names = rows.text(columns["vehicle"])
         else:
-            paths = ((os.path.relpath(file, self._folder), len(chunk)) for file, chunk in batch)
+            paths = ((self.reader.vehicle_of(file), len(chunk)) for file, chunk in batch)
             names = pa.chunked_array([pa.repeat(path, count) for path, count in paths])
         rows = _with_date_in_time(rows, columns)
         seconds = times.seconds_in(rows, columns["time"], time_format)

@@ -13,9 +13,10 @@ from joblib import cpu_count
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import TextOptions
+from streaming.trajectories.atlas import choose_charts, distortion_notes
 from streaming.trajectories.duckdb_connection import connect
 from streaming.trajectories.overlap import overlapped_map
-from streaming.trajectories.projection import Projection
+from streaming.trajectories.projection import SQUARE_SQL, Projection
 from streaming.trajectories.reading.cleaning import WORLD, Bounds, check_bounds, clean
 from streaming.trajectories.reading.columns import Spelling
 from streaming.trajectories.reading.files import find_files
@@ -85,7 +86,14 @@ class Traces:
         ).df()
         if some.empty:
             some = db.execute("SELECT lon, lat FROM fixes WHERE fault = 0 LIMIT 1").df()
-        self.projection = Projection.around(*some.to_numpy().T)
+        centre = Projection.around(*some.to_numpy().T).centre
+        occupied = db.execute(
+            f"SELECT {SQUARE_SQL}, count(*) FROM fixes WHERE fault = 0 GROUP BY 1 ORDER BY 1"
+        )
+        squares, n_fixes = occupied.df().to_numpy().T
+        charts = choose_charts(centre, squares, n_fixes)
+        self.projection = Projection(*centre, charts)
+        self.notes += distortion_notes(charts, squares, n_fixes)
 
     def describe_counts(self) -> str:
         """The counts, in one line."""

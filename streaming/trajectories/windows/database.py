@@ -12,6 +12,7 @@ import pyarrow as pa
 from chameleon.runtime.files import check_writable
 from streaming.base import StreamClusterer
 from streaming.trajectories.duckdb_connection import connect
+from streaming.trajectories.windows.settings_text import respelled
 
 SCHEMA_VERSION = "1"
 
@@ -20,6 +21,7 @@ class Database:
     """An open database, new or with earlier windows of the same run."""
 
     def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+        self.meta = stored_meta(db)
         self._db, self._checkpoint = db, scratch / "model.npz"
 
     def count_windows(self) -> int:
@@ -59,9 +61,12 @@ def check_database(path: str | Path, resume: bool, overwrite: bool) -> None:
 
 
 @contextmanager
-def open_database(path: str | Path, meta: dict[str, str], overwrite: bool) -> Iterator[Database]:
+def open_database(
+    path: str | Path, meta: dict[str, str], choices: dict[str, str], overwrite: bool
+) -> Iterator[Database]:
     """Create the file, or open it if its `meta` shows that it belongs to the same run.
 
+    `choices` are stored beside `meta` in a new file. An earlier file keeps its own.
     A run that overwrites works beside the earlier database, and takes its place when it is done.
     """
     target, meta = Path(path).resolve(), {"schema_version": SCHEMA_VERSION, **meta}
@@ -70,19 +75,19 @@ def open_database(path: str | Path, meta: dict[str, str], overwrite: bool) -> It
     if beside:
         _check_replaceable(target)
     if overwrite or not working.exists():
-        _create(working, meta, overwrite)
+        _create(working, meta | choices, overwrite)
     with (
         TemporaryDirectory(prefix="traces-") as scratch,
         connect(working, memory_limit="400MB", threads=2) as db,
     ):
-        stored = stored_meta(db)
+        database = Database(db, Path(scratch))
         for key, value in meta.items():
-            if stored.get(key) != value:
+            found = database.meta.get(key, "missing")
+            if found != value and (key != "model" or respelled(found) != value):
                 raise ValueError(
-                    f"cannot resume {working}: its {key} is {stored.get(key)}, "
-                    f"and this run's is {value}"
+                    f"cannot resume {working}: its {key} is {found}, and this run's is {value}"
                 )
-        yield Database(db, Path(scratch))
+        yield database
         db.execute("CHECKPOINT")  # closing would hide a full disk, and leave rows in the log
     if beside:
         _replace(target, working)

@@ -1,24 +1,24 @@
 """Feeds a trace's windows to a stream clusterer, and stores what it finds."""
 
 import json
-import re
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from itertools import islice
 from pathlib import Path
 
 from sklearn.base import clone
 
-from chameleon.storage.settings import UnstorableError
 from streaming.base import NothingDenseWarning, StreamClusterer
-from streaming.checkpoint.settings import stored_settings
 from streaming.summaries.inputs import check_number
 from streaming.trajectories.overlap import overlapped_for_each
+from streaming.trajectories.projection import Chart, Projection
 from streaming.trajectories.reading import Traces, Window
 from streaming.trajectories.windows.database import check_database, open_database
 from streaming.trajectories.windows.defaults import default_model
 from streaming.trajectories.windows.rows import SQUARE_METRES, PendingRows, as_datetimes
+from streaming.trajectories.windows.settings_text import settings_text
 
 _COMMIT_POINTS, _COMMIT_SECONDS = 500_000, 10.0  # the most work that a kill can cost
 
@@ -48,14 +48,15 @@ def run_traces(
     clone(learner).partial_fit(first.xy[:1], timestamps=as_datetimes(first.times[:1]))
     meta = {
         "window_seconds": repr(float(window)),
-        "model": _settings(learner),
+        "model": settings_text(learner),
         "fingerprint": traces.fingerprint(),
         "counts": json.dumps(traces.counts),
-        "centre": json.dumps(traces.projection.centre),
         "reference_labels": f"squares of {SQUARE_METRES:g} m",
     }
-    with open_database(path, meta, overwrite) as database, warnings.catch_warnings():
+    plane = {key: json.dumps(getattr(traces.projection, key)) for key in ("centre", "charts")}
+    with open_database(path, meta, plane, overwrite) as database, warnings.catch_warnings():
         warnings.simplefilter("ignore", NothingDenseWarning)  # usual in a stream's first windows
+        traces = _in_stored_plane(traces, database.meta)
         windows = enumerate(traces.windows(window))
         if stored := database.count_windows():
             learner = database.saved_model(learner)
@@ -68,6 +69,15 @@ def run_traces(
             ((rows, database.state_of(learner)) for rows in learned),
         )
         return database.count_windows()
+
+
+def _in_stored_plane(traces: Traces, meta: dict[str, str]) -> Traces:
+    """The saved model is in metres, so a run keeps the projection with which it began."""
+    lon, lat = json.loads(meta["centre"])
+    charts = [Chart(*chart) for chart in json.loads(meta.get("charts", "[]"))]
+    traces = copy(traces)
+    traces.projection = Projection(lon, lat, charts)
+    return traces
 
 
 def _learned(
@@ -88,12 +98,3 @@ def _learned(
         progress(len(fixes.times))
     if pending.n_points:
         yield pending
-
-
-def _settings(model: StreamClusterer) -> str:
-    """Text that is the same for the same settings, in any process."""
-    try:
-        settings = stored_settings().to_json(model.get_params(deep=False))
-        return f"{type(model).__name__} {json.dumps(settings)}"
-    except UnstorableError:
-        return re.sub(r" at 0x\w+", "", repr(model))
