@@ -1,6 +1,6 @@
 """Lanes as Chameleon's clusters of position, course and speed, found through micro-clusters."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,12 +23,13 @@ from streaming.trajectories.tracks import Fixes
 _DEGREES, _SPEED_FACTOR = 30.0, 4.0
 _NEAR_SHARE = 0.02  # a step is the typical distance to the nearest so many of all fixes
 _SHORTEST_STEP, _SLICE = 50.0, 2.0  # metres; steps
-_RADIUS, _REACH = 0.3, 1.0  # of a micro-cluster; and from one, for a fix to be in its lane
+_RADIUS, _REACH = 0.3, 0.6  # of a micro-cluster; and from one, for a fix to be in its lane
 _SAMPLE, _SAMPLE_FOR_STEP = 200_000, 3000
 _ONE_WAY = 0.6  # the length of the mean heading, below which a cluster runs both ways
 _FORKED = 3.0  # steps: the width of a slice from which a cluster has branches, if it is uneven
-_JOINED, _SAME_WAY = 3.5, 0.7  # steps from an end to a start; the cosine between their courses
-_NEIGHBORS, _LINK = 10, 2.0  # micro-clusters farther apart than this are not of one lane
+_NEAR, _AROUND = 0.75, 4.0  # units within which traffic is summed; steps within which compared
+_THIN_BESIDE, _THIN_OVERALL = 0.06, 0.02  # of the densest traffic around, and of the typical
+_NEIGHBORS, _LINK = 10, 1.25  # micro-clusters farther apart than this are not of one lane
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def chameleon_lanes(batches: Callable[[], Iterable[Fixes]]) -> FoundLanes:
     centres, weights, *_ = summary.micro_clusters_
     if not len(weights):
         return FoundLanes([], step, _no_lane)
+    centres, weights = centres[busy := _busy(centres, weights)], weights[busy]
     tree, reach = KDTree(centres), _REACH * summary.epsilon_ / _RADIUS
 
     def nearest(features: Floats) -> Ints:
@@ -57,7 +59,7 @@ def chameleon_lanes(batches: Callable[[], Iterable[Fixes]]) -> FoundLanes:
     # A lane may be narrower than a micro-cluster, so its line is measured on fixes too.
     labels, lines, features = np.full(len(weights) + 1, -1), [], _features(sample, step)
     homes = nearest(features)
-    for members in _end_to_end([*_stretches(centres, weights, step)], step):
+    for members in _lanes(centres, weights, step):
         labels[members], own = len(lines), np.isin(homes, members)
         progress = np.zeros(len(weights))
         progress[members] = _progress(centres[members], step)
@@ -71,48 +73,65 @@ def _no_lane(fixes: Fixes) -> Ints:
     return np.full(len(fixes.times), -1)
 
 
-def _stretches(
-    centres: Floats, weights: Floats, step: float
-) -> Iterator[tuple[Ints, GravityVectors]]:
-    """Chameleon's clusters, halved until each runs one way along one line."""
-    found = Chameleon(noise=True).fit(centres, sample_weight=weights).labels_
-    pending = [np.flatnonzero(found == cluster) for cluster in range(found.max() + 1)]
+def _lanes(centres: Floats, weights: Floats, step: float) -> list[Ints]:
+    """Chameleon's clusters, halved and joined until each is one line."""
+
+    def is_line(members: Ints) -> bool:
+        headings = unit_vectors(course_of(centres[members, 2:4]))
+        if np.hypot(*np.average(headings, 0, weights[members])) < _ONE_WAY:
+            return False
+        progress = _progress(centres[members], step)
+        widths = _line(centres[members], weights[members], progress, step).widths
+        return bool(widths.max() <= max(_FORKED * step, 2 * np.median(widths)))
+
+    def parted(members: Ints, count: int | None) -> list[Ints]:
+        found = Chameleon(count).fit(centres[members], sample_weight=weights[members]).labels_
+        return [members[found == cluster] for cluster in range(found.max() + 1)]
+
+    pending, lanes = parted(np.arange(len(weights)), None), []
     while pending:
         for members in _pieces(centres, pending.pop()):
-            line = _line(
-                centres[members], weights[members], _progress(centres[members], step), step
-            )
-            headings = unit_vectors(course_of(centres[members, 2:4]))
-            is_one_way = np.hypot(*np.average(headings, 0, weights[members])) >= _ONE_WAY
-            if is_one_way and line.widths.max() <= max(_FORKED * step, 2 * np.median(line.widths)):
-                yield members, line
+            if is_line(members):
+                lanes.append(members)
             else:
-                halves = Chameleon(2).fit(centres[members], sample_weight=weights[members]).labels_
-                pending += [members[halves == 0], members[halves == 1]]
+                pending += parted(members, 2)
+
+    # A bend or a change of speed may have parted a lane.
+    homes = np.arange(len(lanes))
+    for pair in _touching(centres, weights, lanes):
+        kept, other = homes[pair]
+        if kept != other and is_line(both := np.r_[lanes[kept], lanes[other]]):
+            lanes[kept], homes[homes == other] = both, kept
+    return [lanes[home] for home in np.unique(homes)]
 
 
-def _end_to_end(stretches: list[tuple[Ints, GravityVectors]], step: float) -> list[Ints]:
-    """Join each stretch to the one that carries it on, as after a bend."""
-    if not stretches:
-        return []
-    lines = [line for _, line in stretches]
-    starts, ends = (np.array([line.xy[at] for line in lines]) for at in (0, -1))
-    entries, exits = (unit_vectors([line.courses[at] for line in lines]) for at in (0, -1))
-    links, is_entered = np.full(len(lines), -1, np.int32), np.zeros(len(lines), bool)
-    pairs = KDTree(ends).sparse_distance_matrix(
-        KDTree(starts), _JOINED * step, output_type="ndarray"
+def _busy(centres: Floats, weights: Floats) -> Ints:
+    """Without the thin traffic beside a lane, and that far from any."""
+    tree = KDTree(centres)
+    pairs = tree.sparse_distance_matrix(tree, _NEAR, output_type="ndarray")
+    traffic = np.bincount(pairs["i"], weights[pairs["j"]] * (1 - (pairs["v"] / _NEAR) ** 2))
+    _, squares = np.unique(np.floor(centres[:, :2]), axis=0, return_inverse=True)
+    peaks, spots = np.zeros(squares.max() + 1), np.zeros((squares.max() + 1, 2))
+    np.maximum.at(peaks, squares, traffic)
+    spots[squares] = np.floor(centres[:, :2])
+    around = np.array(
+        [peaks[near].max() for near in KDTree(spots).query_ball_point(spots, _AROUND)]
     )
-    for before, after, _ in np.sort(pairs, order="v").tolist():
-        heading, offset = (exits[before] + entries[after]) / 2, starts[after] - ends[before]
-        is_ahead = offset @ heading > -step and abs(offset @ (heading[::-1] * [1, -1])) < step
-        is_long = min(len(lines[before].xy), len(lines[after].xy)) > 1
-        is_free = links[before] < 0 and not is_entered[after] and before != after
-        if is_free and is_long and is_ahead and exits[before] @ entries[after] > _SAME_WAY:
-            links[before], is_entered[after] = after, True
-    groups = linked_groups(links)
-    return [
-        np.concatenate([stretches[each][0] for each in np.flatnonzero(groups == group)])
-        for group in range(groups.max() + 1)
+    typical = np.quantile(traffic, 0.5, weights=weights, method="inverted_cdf")
+    return np.flatnonzero(
+        traffic >= np.maximum(_THIN_BESIDE * around[squares], _THIN_OVERALL * typical)
+    )
+
+
+def _touching(centres: Floats, weights: Floats, lanes: list[Ints]) -> Ints:
+    """The pairs of lanes with micro-clusters that are near each other, the most closely tied first."""
+    members = np.concatenate([np.empty(0, np.int64), *lanes])
+    owners = np.arange(len(lanes)).repeat([len(lane) for lane in lanes])
+    links = KDTree(centres[members]).query_pairs(_LINK, output_type="ndarray")
+    links = links[owners[links[:, 0]] != owners[links[:, 1]]]
+    pairs, places = np.unique(owners[links], axis=0, return_inverse=True)
+    return pairs[
+        np.argsort(-np.bincount(places, weights[members[links]].min(axis=1)), kind="stable")
     ]
 
 

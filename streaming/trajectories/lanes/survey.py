@@ -25,6 +25,7 @@ from streaming.trajectories.reading.speeds import LONGEST_GAP
 from streaming.trajectories.tracks import Fixes, batches_by_vehicle
 
 FEWEST_PASSAGES = 5
+_FEWEST_SLICES = 3
 _DOUBT = 5  # fixes; a vessel with few cannot be judged for sure
 _JUDGED_AT_ONCE = 50_000
 
@@ -123,7 +124,7 @@ def find_lanes(
     batches = partial(moving_fixes, traces, min_speed)
     found = _published_lanes(batches, published) if published else chameleon_lanes(batches)
     traffic, n_moving = _traffic(batches, found)
-    is_long = np.array([len(line.xy) > 1 for line in found.lines], bool)
+    is_long = np.array([len(line.xy) >= _FEWEST_SLICES for line in found.lines], bool)
     traffic = traffic[is_long & (traffic["passages"] >= min_passages)]
     traffic = traffic.sort_values("fixes", ascending=False, kind="stable")
     numbers = np.full(len(found.lines) + 1, -1)
