@@ -23,12 +23,12 @@ from streaming.trajectories.tracks import Fixes
 _DEGREES, _SPEED_FACTOR = 30.0, 4.0
 _NEAR_SHARE = 0.02  # a step is the typical distance to the nearest so many of all fixes
 _SHORTEST_STEP, _SLICE = 50.0, 2.0  # metres; steps
-_RADIUS, _REACH = 0.3, 0.6  # of a micro-cluster; and from one, for a fix to be in its lane
+_RADIUS, _REACH = 0.3, 0.75  # of a micro-cluster; and from one, for a fix to be in its lane
 _SAMPLE, _SAMPLE_FOR_STEP = 200_000, 3000
 _ONE_WAY = 0.6  # the length of the mean heading, below which a cluster runs both ways
 _FORKED = 3.0  # steps: the width of a slice from which a cluster has branches, if it is uneven
 _NEAR, _AROUND = 0.75, 4.0  # units within which traffic is summed; steps within which compared
-_THIN_BESIDE, _THIN_OVERALL = 0.06, 0.02  # of the densest traffic around, and of the typical
+_THIN_BESIDE, _THIN_OVERALL = 0.05, 0.02  # of the densest traffic around, and of the typical
 _NEIGHBORS, _LINK = 10, 1.25  # micro-clusters farther apart than this are not of one lane
 
 
@@ -124,7 +124,7 @@ def _busy(centres: Floats, weights: Floats) -> Ints:
 
 
 def _touching(centres: Floats, weights: Floats, lanes: list[Ints]) -> Ints:
-    """The pairs of lanes with micro-clusters that are near each other, the most closely tied first."""
+    """The pairs of lanes whose micro-clusters come near, the most closely tied first."""
     members = np.concatenate([np.empty(0, np.int64), *lanes])
     owners = np.arange(len(lanes)).repeat([len(lane) for lane in lanes])
     links = KDTree(centres[members]).query_pairs(_LINK, output_type="ndarray")
