@@ -49,7 +49,7 @@ def _geometry(shape: Any) -> dict[str, Any]:
 
 def _cells(column: pd.Series) -> Any:
     if column.dtype.kind == "M":
-        unit = "ms" if column.dt.microsecond.any() else "s"
+        unit: Any = "ms" if column.dt.microsecond.any() else "s"
         return pa.array(np.datetime_as_string(column.to_numpy(), unit, "UTC"), pa.string())
     return (
         column.to_numpy() if column.dtype.kind in "iuf" else pa.array(column.tolist(), pa.string())

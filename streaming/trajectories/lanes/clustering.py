@@ -57,7 +57,11 @@ def chameleon_lanes(batches: Callable[[], Iterable[Fixes]]) -> FoundLanes:
         return tree.query(features, distance_upper_bound=reach)[1]
 
     # A lane may be narrower than a micro-cluster, so its line is measured on fixes too.
-    labels, lines, features = np.full(len(weights) + 1, -1), [], _features(sample, step)
+    labels, lines, features = (
+        np.full(len(weights) + 1, -1),
+        list[GravityVectors](),
+        _features(sample, step),
+    )
     homes = nearest(features)
     for members in _lanes(centres, weights, step):
         labels[members], own = len(lines), np.isin(homes, members)

@@ -194,7 +194,7 @@ _SHAPE = ["length_km", "width_m", "speed_knots", "course", "line"]
 
 def _shape(line: GravityVectors, traces: Traces) -> tuple[object, ...]:
     length = np.hypot(*np.diff(line.xy, axis=0).T).sum() / 1000
-    course = course_of(unit_vectors(line.courses).sum(axis=0))
+    course = float(course_of(unit_vectors(line.courses).sum(axis=0)))
     path = shapely.linestrings(*np.round(traces.projection.to_degrees(line.xy), 6))
     speed = np.median(line.speeds) / KNOT
     return (

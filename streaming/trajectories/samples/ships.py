@@ -18,8 +18,8 @@ def sample_ships(n_ships: int = 80, seed: int = 0) -> pd.DataFrame:
         path = (40_000 + side) * np.exp(1j * along / 40_000) - 40_000
         xy = np.column_stack([path.real, path.imag]) + rng.normal(0, 15, (len(path), 2))
         lon, lat = Projection(-20.0, 45.0).to_degrees(xy)
-        times = np.datetime64("2024-05-01") + rng.integers(86_400) * np.timedelta64(1, "s")
-        times += 150 * np.arange(len(path))
+        seconds = rng.integers(86_400) + 150 * np.arange(len(path))
+        times = np.datetime64("2024-05-01T00:00:00") + seconds
         ships.append(
             pd.DataFrame({"MMSI": ship, "time": times, "lon": lon, "lat": lat}).round(
                 {"lon": 4, "lat": 4}

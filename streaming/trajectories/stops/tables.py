@@ -4,14 +4,15 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from chameleon.runtime.arrays import Floats
 from chameleon.runtime.parameters import check_count
-from streaming.trajectories.projection import Projection
 from streaming.trajectories.reading import Traces
 from streaming.trajectories.stops.detection import LONGEST_GAP, SHORTEST_STOP, stop_spans
 from streaming.trajectories.stops.grouping import FEWEST_VISITS, places_of
 from streaming.trajectories.tracks import whole_tracks
 
 _BUSIEST_HOURS, _MARGIN = 3, 15.0  # metres around a place's stops
+_DEGREE = 111_195.0  # metres
 
 
 def find_stops(
@@ -92,14 +93,19 @@ def places(stops: pd.DataFrame) -> pd.DataFrame:
         for row, counts in zip(busiest, arrivals, strict=True)
     ]
 
-    lon, lat = stops["lon"].to_numpy(), stops["lat"].to_numpy()
-    projection = Projection.around(lon, lat) if len(lon) else Projection(0, 0)
-    xy = projection.to_metres(lon, lat)
+    # Each place is small enough to be flat, wherever on Earth the others lie.
+    degrees, origins = (
+        stops[["lon", "lat"]].to_numpy(),
+        stops.groupby("place")[["lon", "lat"]].first().to_numpy(),
+    )
+    metres = _DEGREE * np.column_stack([np.cos(np.radians(origins[:, 1])), np.ones(len(origins))])
+    xy = _wrapped(degrees - origins[groups]) * metres[groups]
     hulls = shapely.convex_hull(shapely.multipoints(xy, indices=groups)) if len(xy) else []
     outlines = shapely.buffer(hulls, _MARGIN, quad_segs=2)
-    lon, lat = projection.to_degrees(pd.DataFrame(xy).groupby(groups).median())
+    lon, lat = _wrapped(origins + pd.DataFrame(xy).groupby(groups).median().to_numpy() / metres).T
     where = {"lon": lon.round(6), "lat": lat.round(6), "area_m2": shapely.area(outlines).round()}
-    outlines = shapely.transform(outlines, lambda xy: np.column_stack(projection.to_degrees(xy)))
+    corners, owners = shapely.get_coordinates(outlines, return_index=True)
+    outlines = shapely.set_coordinates(outlines, origins[owners] + corners / metres[owners])
     table = pd.DataFrame(where, table.index).join(table.round(2))
     return table.assign(busiest_hours=hours, outline=outlines).reset_index()
 
@@ -133,3 +139,7 @@ def trips(stops: pd.DataFrame) -> pd.DataFrame:
         )
     )
     return table.round(2).sort_values("trips", ascending=False, kind="stable").reset_index()
+
+
+def _wrapped(degrees: Floats) -> Floats:
+    return (degrees + 180) % 360 - 180
