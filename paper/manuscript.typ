@@ -257,8 +257,7 @@ is #n("ucr_Chameleon"), against published figures @holder of #n("ucr_k-Shape") f
 (@countries). SARIMA and a neural autoregression both beat the seasonal naive forecast (@forecasts).
 
 #picture("series")[
-  Left: countries under average linkage, numbered and coloured by Chameleon's cluster. Right: errors
-  on held-out years of Greek unemployment.
+  Countries under average linkage, numbered and coloured by Chameleon's cluster.
 ]
 
 #results("countries")[Silhouettes of four clusters of countries.] <countries>

@@ -1,4 +1,4 @@
-"""Time series: the UCR sets, countries by unemployment (Eurostat), forecasts and the DTW search."""
+"""Time series: the UCR sets, countries by unemployment (Eurostat) and the DTW search."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -23,7 +23,6 @@ from chameleon.tables import read_table
 from chameleon.tables.series import long_series
 from paper.experiments.sources import located
 from paper.experiments.timing import seconds
-from streaming.forecast import forecast
 
 _published = partial(located, "ucr_results", "kshape_compare_ari.csv")
 _rates = partial(located, "eurostat", "une_rt_m_1_Data.csv")
@@ -117,17 +116,6 @@ def _distances(X: Floats, distance: str) -> Floats:
     return cdist(X, X, "cityblock" if distance == "manhattan" else distance)
 
 
-def greece(quick: bool) -> Experiment:
-    return _on_rates(forecast_errors, quick, country="Greece", folds=1 if quick else 5)
-
-
-def forecast_errors(data: str, country: str, folds: int) -> pd.DataFrame:
-    """Held-out years, a row for each method and month. The rates themselves are not stored."""
-    rows = forecast(unemployment(data).loc[country], folds=folds).held_out
-    errors = rows[["mean", "lower", "upper"]].sub(rows["observed"], axis=0).add_suffix("_error")
-    return rows[["method", "fold", "time", "scale"]].join(errors)
-
-
 def dtw_search(quick: bool) -> Experiment:
     return Experiment(time_search, grid(series=100 if quick else 2000, steps=128), timed=True)
 
@@ -146,4 +134,4 @@ def time_search(series: int, steps: int) -> dict[str, Any]:
     return {"pruned_seconds": pruned, "full_seconds": full, "equal": is_equal}
 
 
-EXPERIMENTS = (ucr, countries, country_tree, greece, dtw_search)
+EXPERIMENTS = (ucr, countries, country_tree, dtw_search)

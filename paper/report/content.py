@@ -22,6 +22,7 @@ SECTIONS = (
     "traces",
     "movement",
     "series",
+    "forecasts",
 )
 Format = str | Callable[[Any], str]
 

@@ -1,4 +1,4 @@
-"""Clustering and forecasts of time series."""
+"""Clustering of time series."""
 
 from functools import partial
 
@@ -22,20 +22,10 @@ def report(content: Content) -> None:
         "silhouette", "distance", "method", sort=False
     )
     content.tabulate("countries", widths.rename_axis("Distance"), ".2f")
-    tree, errors = content.results("country_tree"), content.results("greece")
+    tree = content.results("country_tree")
     content.note(",", ucr_sets=len(sets), countries=len(tree))
-    content.figures["series"] = partial(_draw, tree, errors)
+    content.figures["series"] = partial(_draw, tree)
 
-    errors["MASE"] = errors["mean_error"].abs() / errors["scale"]
-    errors["coverage"] = (errors["lower_error"] <= 0) & (errors["upper_error"] >= 0)
-    sources = {"Greece": errors, "Taxis": content.results("taxi_week")}
-    columns = {
-        f"{source}: {score}": rows.groupby("method", sort=False)[score].mean()
-        for source, rows in sources.items()
-        for score in ("MASE", "coverage")
-    }
-    shares = {name: ".0%" for name in columns if name.endswith("coverage")}
-    content.tabulate("forecasts", pd.DataFrame(columns).rename_axis("Method"), ".2f", shares)
     search = content.results("dtw_search")
     names = {"series": "Series", "steps": "Steps"}
     names |= {"pruned_seconds": "Pruned search, s", "full_seconds": "Full matrix, s"}
@@ -44,8 +34,8 @@ def report(content: Content) -> None:
     content.tabulate("dtw_search", table, ".1f", {"Series": ",", "Steps": ","})
 
 
-def _draw(tree: pd.DataFrame, errors: pd.DataFrame, figure: Figure) -> None:
-    left, right = style.panels(figure, 2.7, 1, 2, width_ratios=(1.7, 1))
+def _draw(tree: pd.DataFrame, figure: Figure) -> None:
+    left = style.panels(figure, 2.7)
     merges = tree[["left", "right", "height", "size"]].dropna().to_numpy(float)
     names = (tree["country"] + " " + (tree["cluster"] + 1).map(str)).tolist()
     drawn = dendrogram(merges, ax=left, labels=names, link_color_func=lambda _: style.INK)
@@ -54,11 +44,3 @@ def _draw(tree: pd.DataFrame, errors: pd.DataFrame, figure: Figure) -> None:
         label.set_color(style.PALETTE[tree["cluster"][leaf]])
     left.collections[0].set_linewidth(0.7)
     left.set(title="Unemployment under DTW", ylabel="Average linkage")
-    ahead = errors.groupby(["method", "fold"]).cumcount() + 1
-    sizes = errors.assign(ahead=ahead, size=errors["mean_error"].abs())
-    table = sizes.pivot_table("size", "ahead", "method", sort=False)
-    style.lines(
-        right, table, title="Greece", xlabel="Months ahead", ylabel="Mean absolute error, points"
-    )
-    right.set_ylim(0)
-    right.legend()
