@@ -9,8 +9,10 @@ from sklearn.utils.validation import validate_data
 
 from chameleon.graph.exchange import is_networkx
 from chameleon.graph.search.precomputed_dense import as_square
+from chameleon.graph.search.series import padded
 from chameleon.model import Model
 from chameleon.runtime.arrays import Ints, Mask
+from chameleon.stages import SERIES_METRICS
 
 # The search looks for NaN and infinity itself, and names the row.
 _ACCEPTED_ROWS: dict[str, Any] = {
@@ -31,8 +33,9 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         How many neighbours each row lists. It is lowered if there are too few distinct rows.
     metric : str or callable
         "euclidean", "sqeuclidean", "manhattan", "minkowski", "chebyshev", "cosine", "haversine",
-        "dtw" (rows are series), "precomputed" (dense, condensed or sparse), another name that
-        SciPy's `cdist` knows, or a function of two rows.
+        "precomputed" (dense, condensed or sparse), another name that SciPy's `cdist` knows, or a
+        function of two rows. With "series" or "dtw", `X` holds time series: rows, a list of
+        unequal ones, or an array of (series, steps, channels).
         With "adjacency", `X` is a graph's square matrix of similarities, dense or sparse.
     metric_params : dict, optional
         Settings of the metric, such as ``{"p": 3}`` for "minkowski".
@@ -94,6 +97,10 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         """
         if self.metric == "precomputed" and not is_networkx(X):
             X = as_square(X)
+        if self.metric in SERIES_METRICS:
+            super().fit(series := padded(X), y, sample_weight, radii)
+            validate_data(self, X if hasattr(X, "columns") else series, skip_check_array=True)
+            return self
         is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
         if is_ready or is_networkx(X):
             super().fit(X, y, sample_weight, radii)
@@ -117,6 +124,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
 
     def _prepared(self, X: Any) -> tuple[Any, Mask | slice]:
         self._check_fitted()
+        if self.metric in SERIES_METRICS:  # of any length
+            return padded(X), slice(0)
         if self._vertices.index is not None and not self.preparation_:
             X = validate_data(self, X, reset=False, **_ACCEPTED_ROWS)
         return super()._prepared(X)
@@ -124,7 +133,7 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = self.metric == "dtw"
+        tags.input_tags.allow_nan = self.metric in SERIES_METRICS
         is_square = self.metric in ("precomputed", "adjacency")
         tags.input_tags.pairwise = tags.input_tags.positive_only = is_square
         return tags

@@ -23,6 +23,7 @@ STAGES = {
     "cutting": "cut",
     "noise": "find_noise",
 }
+SERIES_METRICS = ("series", "dtw")  # rows are series, of any length
 EVEN_ODDS = math.log(2)  # in a calibrated tree, the merger rejects the merges above this height
 
 

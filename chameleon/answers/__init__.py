@@ -12,6 +12,7 @@ from chameleon.answers import counts
 from chameleon.answers.membership import memberships
 from chameleon.answers.outliers import Landmarks, landmarks_of, sparseness
 from chameleon.runtime.threads import thread_limit
+from chameleon.stages import SERIES_METRICS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -90,12 +91,12 @@ class Answers:
             `size`; `share`; `stability`, the mean of `probabilities_`; `typical_rows`, from the
             index of `X`; and `set_apart_by`, the columns in which it differs most from the other
             rows, with both means. Then each column's mean or, for text, its commonest value.
+            For series, `typical_series` holds the first typical one in place of those.
         """
         from chameleon.answers.description import description
 
-        probabilities, geometry = self.probabilities_, self.graph_.known_geometry()
-        density = geometry.density_unit * geometry.log_density[self._vertices.of_row]
-        return description(X, self.labels_, probabilities, density + 4 * probabilities)
+        probabilities, is_series = self.probabilities_, self._data.metric in SERIES_METRICS
+        return description(X, self.labels_, probabilities, self._typicality(), is_series)
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model, whole or not at all. The file holds the rows, and no pickle."""
@@ -110,6 +111,12 @@ class Answers:
         from chameleon.storage import load_model
 
         return load_model(cls, path)
+
+    def _typicality(self) -> Floats:
+        """High for rows that are sure, and lie where their cluster is dense."""
+        geometry = self.graph_.known_geometry()
+        density = geometry.density_unit * geometry.log_density[self._vertices.of_row]
+        return density + 4 * self.probabilities_
 
     def _memberships(self) -> Floats:
         return self._once(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from chameleon.cli import command, series
 from chameleon.cli.head_start import head_start
 from chameleon.cli.methods import NAMED_STAGES, known_name
+from chameleon.stages import SERIES_METRICS
 
 if TYPE_CHECKING:
     from chameleon.cli.results import Clustered
@@ -19,7 +20,16 @@ if TYPE_CHECKING:
 
 SUMMARY = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
 
-_METRICS = ("euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine", "dtw", "haversine")
+_METRICS = (
+    "euclidean",
+    "sqeuclidean",
+    "manhattan",
+    "chebyshev",
+    "cosine",
+    "series",
+    "dtw",
+    "haversine",
+)
 # Spelled out, since the search's own list would import SciPy before there is work to do.
 _OTHER_METRICS = (
     "braycurtis", "canberra", "cityblock", "correlation", "dice", "hamming", "infinity", "jaccard",
@@ -96,9 +106,11 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     is_scaled = arguments.scale not in ("auto", "none")
     if arguments.metric == "haversine" and is_scaled:
         raise ValueError("--scale would distort the coordinates that --metric haversine needs")
-    is_series = arguments.metric == "dtw" or arguments.series or arguments.time or arguments.value
+    is_series = (
+        arguments.metric in SERIES_METRICS or arguments.series or arguments.time or arguments.value
+    )
     if is_series and is_scaled:
-        raise ValueError("--scale would distort series; under --metric dtw, see --normalize")
+        raise ValueError("--scale would distort series; under --metric series, see --normalize")
     metric_params = series.metric_params(arguments)
 
     from chameleon.cli import results
@@ -106,19 +118,16 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
 
     table = read_table(arguments.file, command.text_options(arguments))
     model = _model(arguments, metric_params)
-    if rows := series.long_rows(table, arguments, say):
-        if arguments.save:
-            raise ValueError("--save needs a row for each series, and this table is long")
+    if is_series:
+        rows = series.long_rows(table, arguments, say) or series.wide_rows(table, arguments, say)
         values, names, texts = rows
-        _fit(partial(model.fit, values.to_numpy()), model, arguments, say)
+        steps = values.to_numpy() if hasattr(values, "columns") else values
+        _fit(partial(model.fit, steps), model, arguments, say)
     else:
         clustered = _fit_table(model, table, arguments, say)
         beside = range(len(table.columns)) if arguments.keep else clustered.beside
-        names, texts, values = [*map(table.name, beside)], [*map(table.text, beside)], None
-        if is_series:
-            values = series.wide_series(table, clustered.cells, clustered.beside)
-        elif pictures or arguments.describe:
-            values = results.frame_of(model, clustered)
+        names, texts = [*map(table.name, beside)], [*map(table.text, beside)]
+        values = results.frame_of(model, clustered) if pictures or arguments.describe else None
 
     added = {"cluster": model.labels_}
     if arguments.scores:
@@ -170,7 +179,7 @@ def _fit_table(
     columns.tell_of_gaps(*preparation.count_gaps(cells), say)
     _fit(partial(preparation.fit, model, cells), model, arguments, say)
     clustered = results.Clustered(table, cells, list(features.left_out))
-    if preparation.gaps != "keep" and model.n_clusters_ > 1:
+    if model.n_clusters_ > 1:
         columns.warn_of_dividers(preparation, cells, model.labels_)
         for line in [] if arguments.quiet else results.short_profiles(model, clustered):
             say(line)

@@ -32,7 +32,7 @@ def prepared(
     for name, values in categories.items():
         say(f"{name} is text, and counts as {len(values)} categories: {', '.join(values)[:200]}")
     none = np.empty(0)
-    cells = cells_of(table, used, Preparation(names, categories, "keep", none, none, none))
+    cells = cells_of(table, used, Preparation(names, categories, "fill", none, none, none))
 
     scale, is_number = arguments.scale, ~np.isin(names, list(categories))
     if scale == "auto":
@@ -47,9 +47,7 @@ def prepared(
         check_degrees(table, used, cells)
         preparation = Preparation.of(np.radians(cells), names, {}, "none", "void")
         return replace(preparation, units=np.degrees(preparation.units)), cells
-    return Preparation.of(
-        cells, names, categories, scale, "keep" if metric == "dtw" else "fill"
-    ), cells
+    return Preparation.of(cells, names, categories, scale, "fill"), cells
 
 
 def cells_of(table: Table, used: list[int], preparation: Preparation) -> Floats:

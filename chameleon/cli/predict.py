@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from chameleon.cli import command
+from chameleon.cli import command, series
+from chameleon.stages import SERIES_METRICS
 
 if TYPE_CHECKING:
     from chameleon.model import Model
     from chameleon.preparation import Preparation
+    from chameleon.runtime.arrays import Floats
     from chameleon.tables import Table
 
 SUMMARY = "Label the rows of a table by a saved model, and write CSV with a `cluster` column."
@@ -27,32 +30,52 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     for source in arguments.model, arguments.file:
         command.check_outputs(source, [arguments.output])
 
-    import numpy as np
-
-    from chameleon.cli.columns import cells_of, check_degrees, tell_of_gaps
     from chameleon.model import Model
     from chameleon.tables import names_beside, read_chunks, write_csv
 
     with command.compile_notice(say), command.output_file(arguments.output) as file:
-        model, used, counts = Model.load(arguments.model), None, np.zeros(3, int)
-        model.n_jobs, is_named = arguments.jobs, hasattr(model, "feature_names_in_")
-        is_named |= model.preparation_ is not None
-        preparation = model.preparation_ = model.preparation_ or _unprepared(model)
-        for table in read_chunks(arguments.file, command.text_options(arguments)):
-            used = used or _columns(table, preparation.names, is_named, arguments, say)
-            cells = cells_of(table, used, preparation)
-            if preparation.gaps == "void":
-                check_degrees(table, used, cells)
-            added = {"cluster": model.predict(cells)}
+        model, count = Model.load(arguments.model), 0
+        model.n_jobs, read = arguments.jobs, _series if model.metric in SERIES_METRICS else _cells
+        tables = read_chunks(arguments.file, command.text_options(arguments))
+        for table, used, rows in read(tables, model, arguments, say):
+            added = {"cluster": model.predict(rows)}
             if arguments.scores:
-                added["probability"] = model.probabilities(cells).round(4)
-                added["outlier_score"] = model.outlier_scores(cells).round(4)
+                added["probability"] = model.probabilities(rows).round(4)
+                added["outlier_score"] = model.outlier_scores(rows).round(4)
             beside = [c for c in range(len(table.columns)) if arguments.keep or c not in used]
             names = names_beside([*map(table.name, beside)], list(added))
-            write_csv(file, names, [*map(table.text, beside), *added.values()], not counts[0])
-            counts += len(cells), *preparation.count_gaps(cells)
-    tell_of_gaps(counts[1], counts[2], say)
-    say(f"labelled {counts[0]:,} row{'s' * int(counts[0] != 1)}")
+            write_csv(file, names, [*map(table.text, beside), *added.values()], not count)
+            count += len(table)
+    say(f"labelled {count:,} row{'s' * (count != 1)}")
+
+
+def _series(
+    tables: Iterator[Table], model: Model, arguments: argparse.Namespace, say: command.Say
+) -> Iterator[tuple[Table, list[int], Floats]]:
+    used = None
+    for table in tables:
+        used = used or series.step_columns(table, arguments, say)
+        yield table, used, series.steps_of(table, used)
+
+
+def _cells(
+    tables: Iterator[Table], model: Model, arguments: argparse.Namespace, say: command.Say
+) -> Iterator[tuple[Table, list[int], Floats]]:
+    import numpy as np
+
+    from chameleon.cli.columns import cells_of, check_degrees, tell_of_gaps
+
+    is_named = hasattr(model, "feature_names_in_") or model.preparation_ is not None
+    preparation = model.preparation_ = model.preparation_ or _unprepared(model)
+    used, gaps = None, np.zeros(2, int)
+    for table in tables:
+        used = used or _columns(table, preparation.names, is_named, arguments, say)
+        cells = cells_of(table, used, preparation)
+        if preparation.gaps == "void":
+            check_degrees(table, used, cells)
+        gaps += preparation.count_gaps(cells)
+        yield table, used, cells
+    tell_of_gaps(gaps[0], gaps[1], say)
 
 
 def _unprepared(model: Model) -> Preparation:
@@ -69,7 +92,7 @@ def _unprepared(model: Model) -> Preparation:
     cells = (sample.toarray() if sparse.issparse(sample) else sample).astype(float)
     unnamed = [f"column_{column + 1}" for column in range(cells.shape[1])]
     names = list(getattr(model, "feature_names_in_", unnamed))
-    return Preparation.of(cells, names, {}, "none", "keep" if model.metric == "dtw" else "fill")
+    return Preparation.of(cells, names, {}, "none", "fill")
 
 
 def _columns(

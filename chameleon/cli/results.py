@@ -87,9 +87,10 @@ def figure(name: str, model: Model, values: Any, is_series: bool) -> Any:
     from chameleon import plot, plot_series
 
     if is_series and name == "plot":
-        return plot_series.series(values, model.labels_)
+        return plot_series.series(values, model)
     if is_series and name == "dendrogram":
-        return plot_series.named_dendrogram(model, values.index).figure
+        names = getattr(values, "index", range(1, len(values) + 1))
+        return plot_series.named_dendrogram(model, names).figure
     if name == "profiles":
         return plot.profiles(values, model.labels_).figure
     if name == "dendrogram":
@@ -107,6 +108,8 @@ def _text_columns(table: Table, beside: list[int], categories: list[str]) -> lis
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, np.ndarray):  # a series, with its channels between colons
+        return ":".join(_cell(channel.tolist()) for channel in np.atleast_2d(value.T))
     if isinstance(value, list):
         return " ".join(map(str, value))
     return value if isinstance(value, str) else ""

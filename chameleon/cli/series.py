@@ -7,6 +7,7 @@ import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from chameleon.cli import command
+from chameleon.stages import SERIES_METRICS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 class Rows(NamedTuple):
     """What is clustered, and the text that goes beside each label in the output."""
 
-    values: Any  # a DataFrame of named series
+    values: Any  # a DataFrame of named series, or an array of those with several channels
     names: list[str]
     texts: list[Any]
 
@@ -26,7 +27,7 @@ class Rows(NamedTuple):
 def add_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument_group("time series").add_argument
     option("--band", type=_band, metavar="B", help="DTW's band: steps, or a share (default: 10%%)")
-    option("--normalize", action="store_true", help="z-normalise each series, under DTW")
+    option("--normalize", action="store_true", help="z-normalise each series")
     command.add_long_table_options(option)
 
 
@@ -39,15 +40,17 @@ def _band(text: str) -> float:
 def metric_params(arguments: argparse.Namespace) -> dict[str, Any] | None:
     params = {"band": arguments.band, "normalize": arguments.normalize or None}
     params = {name: value for name, value in params.items() if value is not None}
-    if params and arguments.metric != "dtw":
-        raise ValueError(f"--{next(iter(params))} needs --metric dtw")
+    if "band" in params and arguments.metric != "dtw":
+        raise ValueError("--band needs --metric dtw")
+    if params and arguments.metric not in SERIES_METRICS:
+        raise ValueError("--normalize needs --metric series or dtw")
     return params or None
 
 
 def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> Rows | None:
     """The series of a long table: one that the options describe or, under DTW, that looks so."""
     asked = arguments.series or arguments.time or arguments.value
-    if not asked and (arguments.metric != "dtw" or arguments.columns):
+    if not asked and (arguments.metric not in SERIES_METRICS or arguments.columns):
         return None
     import pyarrow as pa
 
@@ -67,7 +70,7 @@ def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> 
     say(f"{len(frame):,} series by {name}, of {measure} over {clock}")
     if (empty := frame.isna().all(axis=1)).any():
         raise ValueError(f"the series {empty.idxmax()!r} has no values; delete its rows")
-    if arguments.metric != "dtw":
+    if arguments.metric not in SERIES_METRICS:
         frame = _shared_span(frame, say)
     return Rows(frame, [table.name(series)], [pa.array(frame.index.tolist())])
 
@@ -86,9 +89,34 @@ def _shared_span(frame: pd.DataFrame, say: command.Say) -> pd.DataFrame:
     return frame
 
 
-def wide_series(table: Table, cells: Floats, beside: list[int]) -> pd.DataFrame:
+def wide_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> Rows:
     """A series for each row, named by the first column that is not part of it."""
     import pandas as pd
 
+    used = step_columns(table, arguments, say)
+    beside, values = sorted(set(range(len(table.columns))) - set(used)), steps_of(table, used)
     names = table.text(beside[0]).to_pylist() if beside else range(1, len(table) + 1)
-    return pd.DataFrame(cells, names)
+    is_naming = len(set(names)) == len(names)  # and not a class
+    frame = (
+        pd.DataFrame(values, names if is_naming else range(1, len(table) + 1))
+        if values.ndim == 2
+        else values
+    )
+    beside = list(range(len(table.columns))) if arguments.keep else beside
+    return Rows(frame, [*map(table.name, beside)], [*map(table.text, beside)])
+
+
+def step_columns(table: Table, arguments: argparse.Namespace, say: command.Say) -> list[int]:
+    if (channels := table.schema.channels) == 1:
+        return command.announce_features(table, arguments, say).used
+    if arguments.columns or arguments.exclude:
+        raise ValueError(
+            "--columns and --exclude cannot choose among the steps of several channels"
+        )
+    say(f"each series has {channels} channels")
+    return sorted(set(range(len(table.columns))) - table.schema.declared_text)
+
+
+def steps_of(table: Table, used: list[int]) -> Floats:
+    values, channels = table.numbers(used, gaps=True), table.schema.channels
+    return values if channels == 1 else values.reshape(len(table), -1, channels)

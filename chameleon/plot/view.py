@@ -14,6 +14,7 @@ from sklearn.utils import check_array
 
 from chameleon.plot.layout import graph_layout
 from chameleon.plot.style import canvas
+from chameleon.stages import SERIES_METRICS
 
 _FEW_COLUMNS, _JUDGED_ROWS = 10, 1000
 _CLEAR = 0.9  # the share of rows whose nearest in the picture is of their own cluster
@@ -39,6 +40,8 @@ def fitted_view(model: Any, X: Any, columns: Sequence[Any] | None = None) -> Vie
     rows = getattr(model, "_rows", None)
     if rows is None or rows.metric == "precomputed":
         return view_of(X, model.labels_, columns)
+    if rows.metric in SERIES_METRICS:
+        return View(graph_layout(rows.values, model.labels_, *rows[2:4]), _LAYOUT_AXES)
     if rows.metric == "haversine" and columns is None and model.preparation_:
         columns = model.preparation_.names[::-1] if hasattr(X, "columns") else (1, 0)  # as on a map
     return view_of(X, model.labels_, columns, (rows.values, rows.metric, rows.metric_params))

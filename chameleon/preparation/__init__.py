@@ -29,7 +29,7 @@ class Preparation:
 
     names: list[str]
     categories: dict[str, list[str]]
-    gaps: str  # "fill" them from like rows, "keep" them, or "void" their rows
+    gaps: str  # "fill" them from like rows, or "void" their rows
     offsets: Floats
     units: Floats
     donors: Floats  # points that gaps are filled from
@@ -50,9 +50,7 @@ class Preparation:
         if categories and numbers.size:  # as weighty as a typical column of numbers
             units[is_text] = 1 / (np.median(np.nanstd(numbers, axis=0) / units[~is_text]) or 1)
         draft = cls(names, categories, gaps, offsets, units, np.empty((0, 0)))
-        return (
-            replace(draft, donors=donors_among(cells, draft._encoded)) if gaps != "keep" else draft
-        )
+        return replace(draft, donors=donors_among(cells, draft._encoded))
 
     @property
     def is_text(self) -> Mask:
@@ -60,7 +58,7 @@ class Preparation:
 
     def count_gaps(self, cells: Floats) -> tuple[int, int]:
         """How many rows have gaps to fill, and how many of them have no values to go by."""
-        if self.gaps == "keep" or not (gaps := np.isnan(cells)).any():
+        if not (gaps := np.isnan(cells)).any():
             return 0, 0
         return int(gaps.any(axis=1).sum()), int(self._are_empty(gaps).sum())
 
@@ -69,7 +67,7 @@ class Preparation:
         (points, is_empty), weights = self.points(cells), None
         if is_empty.all():
             raise ValueError("no row has values to go by")
-        if self.gaps != "keep" and (gaps := np.isnan(cells)).any():
+        if (gaps := np.isnan(cells)).any():
             is_full = ~is_empty & (gaps.mean(axis=1) <= 1 - _ENOUGH_VALUES + 1e-9)
             weights = is_full if 2 * is_full.sum() >= (~is_empty).sum() else ~is_empty
         model.fit(points, sample_weight=None if weights is None or weights.all() else weights)
@@ -79,7 +77,7 @@ class Preparation:
     def points(self, cells: Floats) -> tuple[Floats, Mask]:
         """Also which rows have no values to go by."""
         points = self._encoded(cells)
-        if self.gaps == "keep" or not (gaps := np.isnan(points)).any():
+        if not (gaps := np.isnan(points)).any():
             return points, np.zeros(len(points), bool)
         return filled(points, self.donors), self._are_empty(gaps)
 

@@ -32,6 +32,7 @@ class Schema:
     decimal: str = "."
     declared_text: frozenset[int] = frozenset()  # categories, even if spelled with digits
     place: str = "line"  # what `Table.lines` counts
+    channels: int = 1  # of series, whose columns then go step by step
     notes: tuple[str, ...] = ()  # decisions that the user should hear of
     is_decimal_stated: bool = False  # by the user or the format, so the other mark groups digits
 

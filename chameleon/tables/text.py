@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from chameleon.tables import arff, arrow
+from chameleon.tables import arff, arrow, ts
 from chameleon.tables.cells import is_number_like
 from chameleon.tables.layout import Layout, LayoutFinder, TextOptions
 from chameleon.tables.records import (
@@ -57,6 +57,9 @@ def text_chunks(
             f"line {line} holds a NUL byte, so this is not a text table; remove it, or if the "
             "file is UTF-16 pass --encoding utf-16-le"
         )
+    if "@" in head and ts.DECLARATION.search(head):
+        yield ts.ts_table("".join([head, *blocks]))
+        return
     layout = arff.arff_layout(head) if _is_arff(head) else layout_of(head, options)
 
     line = layout.first_data_line

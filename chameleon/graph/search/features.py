@@ -34,7 +34,7 @@ _FLOAT32_BITS, _FARTHEST = 4, 2.0**52  # the same, where float32 must hold the s
 _VALUES_PER_BLOCK, _SIZE_SAMPLE = 40_000, 255
 
 
-def index_features(X: Any, metric: Metric) -> Index:
+def index_features(X: Any, metric: Metric) -> SearcherIndex:
     X = as_matrix(X)
     n_rows, n_columns = X.shape
     is_wide = n_columns > MAX_TREE_COLUMNS

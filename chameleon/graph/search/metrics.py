@@ -104,12 +104,13 @@ _SPELLINGS = {
     "matching": "hamming",
     "sokalmichener": "rogerstanimoto",
 }
-METRICS = (*NAMED, *sorted(SCIPY), *_SPELLINGS, "dtw", "precomputed")
+METRICS = (*NAMED, *sorted(SCIPY), *_SPELLINGS, "series", "dtw", "precomputed")
 _PARAMETERS = {name: {"w"} for name in SCIPY} | {
     "jensenshannon": set(),
     "mahalanobis": {"VI"},
     "seuclidean": {"V"},
     "minkowski": {"p"},
+    "series": {"normalize"},
     "dtw": {"band", "normalize"},
 }
 

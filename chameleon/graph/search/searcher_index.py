@@ -1,7 +1,7 @@
 """An `Index` over any `Searcher`: threads, units, and the unpacking of keys."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,8 +34,14 @@ class SearcherIndex:
         self.n_vertices = searcher.n_vertices
         self.power = metric.power
         self._searcher, self._prepare, self._metric, self._scale = searcher, prepare, metric, scale
+        self._describe: Callable[[Any], Any] = unchanged
         self._length = self._typical_length()
         self.unit = metric.factor * (self._length / scale) ** metric.power
+
+    def after(self, describe: Callable[[Any], Any]) -> Self:
+        """This index, for rows that `describe` turns into the kind that it holds."""
+        self._describe = describe
+        return self
 
     def neighbors(self, k: int) -> Neighbors:
         found = _unfilled(self.n_vertices, k)
@@ -51,7 +57,7 @@ class SearcherIndex:
         return found
 
     def query(self, rows: Any, k: int) -> Neighbors:
-        queries = self._prepare(rows)
+        queries = self._prepare(self._describe(rows))
         found = _unfilled(queries.shape[0], k)
 
         def task(start: int, stop: int) -> None:
