@@ -250,9 +250,8 @@ and #n("hotspot_kmeans_revi") times with the published k-means. Little of the ga
 from the clustering: a heat map of the same area reaches #n("hotspot_chameleon_heat"). The published
 stopping rule held on #n("hotspot_stops") of those days: the fleet returns too seldom to reach its confidence.
 
-*Time series.* Under dynamic time warping (DTW), Chameleon's mean ARI on #n("ucr_sets") UCR sets @dau
-is #n("ucr_Chameleon"), against published figures @holder of #n("ucr_k-Shape") for k-Shape and
-#n("ucr_KASBA") for KASBA. Its settings for DTW were chosen on these sets. On the unemployment of
+*Time series.* On #n("ucr_sets") held-out UCR sets @dau, Chameleon's mean ARI is #n("ucr_ours"), against the best published
+figure @holder of #n("ucr_peer_ari") for #n("ucr_peer"). On the unemployment of
 #n("countries") countries (Eurostat), after Geliou et al. @geliou, it does not lead on silhouette
 (@countries). SARIMA and a neural autoregression both beat the seasonal naive forecast (@forecasts).
 

@@ -24,32 +24,45 @@ from chameleon.tables.series import long_series
 from paper.experiments.sources import located
 from paper.experiments.timing import seconds
 
-_published = partial(located, "ucr_results", "kshape_compare_ari.csv")
+HALVES = ("chosen on", "held out")  # the sets go to each in turn, in order of name
+_TABLES = ("kasba_section_5_1_ari.csv", "kshape_compare_ari.csv")
+_NAMES = {"Euclid": "k-means", "MSM": "k-means, MSM", "k-shape": "k-Shape, second run"}
 _rates = partial(located, "eurostat", "une_rt_m_1_Data.csv")
 DISTANCES = ("euclidean", "manhattan", "dtw")
 
 
 def ucr(quick: bool) -> Experiment:
-    """k-Shape's and KASBA's figures are Holder and Bagnall's, for the pooled splits."""
+    """The peers' figures are Holder and Bagnall's, for the pooled splits."""
     if quick:
-        return Experiment(score_set, grid(name="generated"))
-    scored = pd.read_csv(_published(), index_col=0).index
-    names = [folder.name for folder in sorted(located("ucr").iterdir()) if folder.name in scored]
-    return Experiment(score_set, grid(name=names), [located("ucr"), _published()])
+        return Experiment(score_set, grid(name="generated", half="chosen on"))
+    folders = located("ucr"), located("ucr_more")
+    names = sorted(
+        {path.stem for each in folders for path in each.iterdir()} & {*_published().index}
+    )
+    cells = [{"name": name, "half": HALVES[at % 2]} for at, name in enumerate(names)]
+    return Experiment(score_set, cells, [*folders, located("ucr_results")])
 
 
-def score_set(name: str) -> dict[str, float]:
-    labels: np.ndarray
+@cache
+def _published() -> pd.DataFrame:
+    """Two of their experiments ran k-Shape, and both are kept."""
+    many, few = (pd.read_csv(located("ucr_results", name), index_col=0) for name in _TABLES)
+    return many.rename(columns=_NAMES).join(few["k-Shape"], how="inner")
+
+
+def score_set(name: str, half: str) -> Iterator[dict[str, Any]]:
     if name == "generated":
-        series, labels, others = unemployment(name).to_numpy(), np.arange(16) % 4, {}
+        table = np.column_stack([np.arange(16) % 4, unemployment(name)])
+    elif (path := located("ucr_more") / f"{name}.npz").exists():
+        table = np.load(path)["table"].astype(float)
     else:
-        table = np.vstack(
-            [np.loadtxt(path) for path in sorted(located("ucr").glob(f"{name}/*.tsv"))]
-        )
-        series, labels = table[:, 1:], table[:, 0]
-        others = dict(pd.read_csv(_published(), index_col=0).loc[name, ["k-Shape", "KASBA"]])
-    model = Chameleon(len(set(labels)), metric="dtw", metric_params={"normalize": True})
-    return {"Chameleon": adjusted_rand_score(labels, model.fit_predict(series)), **others}
+        table = np.vstack([np.loadtxt(each) for each in sorted(located("ucr", name).glob("*.tsv"))])
+    labels, series = table[:, 0], zscore(table[:, 1:], axis=1)
+    for metric in ("series", "dtw"):
+        found = Chameleon(len(set(labels)), metric=metric).fit_predict(series)
+        yield {"method": f"Chameleon, {metric}", "ari": adjusted_rand_score(labels, found)}
+    for method, score in () if name == "generated" else _published().loc[name].items():
+        yield {"method": method, "ari": score}
 
 
 @cache

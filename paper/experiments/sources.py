@@ -19,9 +19,10 @@ PLACES = {
     "vessels": "tianchi*.tar.xz, a folder of the files 20000.csv to 22499.csv from round 2 of "
     "Tianchi's Smart Ocean Construction, as in github.com/DCOLIVERSUN/Smart-ocean-construction",
     "real": "an .npz file of X, y and metric for each set that docs/datasets.md lists as real",
-    "ucr": "a folder of .tsv files for each set of the UCR archive (2018) that is named in "
+    "ucr": "a folder of .tsv files for some sets of the UCR archive (2018) that are named in "
     "paper/results/ucr.csv",
-    "ucr_results": "kshape_compare_ari.csv, Holder and Bagnall's ARI table for k-Shape, from "
+    "ucr_more": "for the other sets named there, NAME.npz with a `table` of pooled rows, label first",
+    "ucr_results": "kshape_compare_ari.csv and kasba_section_5_1_ari.csv, Holder and Bagnall's, from "
     "github.com/time-series-machine-learning/tsml-eval",
     "eurostat": "une_rt_m_1_Data.csv, Eurostat's monthly unemployment rates in long format",
 }

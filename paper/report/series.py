@@ -9,21 +9,29 @@ from scipy.cluster.hierarchy import dendrogram
 from paper.report import statistics, style
 from paper.report.content import Content
 
-OURS = "Chameleon"
+OURS = "Chameleon, series"
 
 
 def report(content: Content) -> None:
-    sets = content.results("ucr").set_index("name")
-    table = statistics.interval_text(statistics.mean_intervals(sets)).to_frame("Mean ARI")
-    table["p"] = statistics.paired_p_values(sets.drop(columns=OURS).rsub(sets[OURS], axis=0))
-    content.tabulate("ucr", table.rename_axis("Method"), statistics.p_text)
-    content.note(".3f", **{f"ucr_{name}": mean for name, mean in sets.mean().items()})
+    results = content.results("ucr")
+    sets = results.pivot_table("ari", ["half", "name"], "method")
+    held_out = sets.loc["held out"]
+    table = sets.groupby("half").mean().T.rename(columns=str.capitalize).assign(All=sets.mean())
+    table["p, held out"] = statistics.paired_p_values(
+        held_out.drop(columns=OURS).rsub(held_out[OURS], axis=0)
+    )
+    table = table.sort_values("Held out", ascending=False).rename_axis("Mean ARI", columns=None)
+    content.tabulate("ucr", table, ".3f", {"p, held out": statistics.p_text})
+    peers = held_out.mean().drop([OURS, "Chameleon, dtw"])
+    content.note(
+        ".3f", ucr_ours=held_out[OURS].mean(), ucr_peer=peers.idxmax(), ucr_peer_ari=peers.max()
+    )
     widths = content.results("countries").pivot_table(
         "silhouette", "distance", "method", sort=False
     )
     content.tabulate("countries", widths.rename_axis("Distance"), ".2f")
     tree = content.results("country_tree")
-    content.note(",", ucr_sets=len(sets), countries=len(tree))
+    content.note(",", ucr_sets=len(held_out), countries=len(tree))
     content.figures["series"] = partial(_draw, tree)
 
     search = content.results("dtw_search")

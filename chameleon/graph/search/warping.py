@@ -56,7 +56,7 @@ def _warp_all(
 
 @lean_kernel
 def _warp(query: Floats, others: Floats, length: int, band: int, most: float, ways: Floats) -> bool:
-    """`ways[j + 1]` becomes the cheapest way to match the query so far with the first j + 1 steps."""
+    """`ways[j + 1]` becomes the cost of matching the query so far with the first j + 1 steps."""
     for j in range(length + 1):
         lanes.store(ways, j, lanes.spread(np.inf if j else 0.0))
     behind, ahead = band + max(len(query) - length, 0), band + max(length - len(query), 0)
