@@ -254,6 +254,8 @@ stopping rule held on #n("hotspot_stops") of those days: the fleet returns too s
 figure @holder of #n("ucr_peer_ari") for #n("ucr_peer"). On the unemployment of
 #n("countries") countries (Eurostat), after Geliou et al. @geliou, it does not lead on silhouette
 (@countries). SARIMA and a neural autoregression both beat the seasonal naive forecast (@forecasts).
+The network's own intervals are too narrow. Calibrated on earlier errors, every method's intervals
+cover more than they promise, at up to three times the width.
 
 #picture("series")[
   Countries under average linkage, numbered and coloured by Chameleon's cluster.
@@ -262,8 +264,8 @@ figure @holder of #n("ucr_peer_ari") for #n("ucr_peer"). On the unemployment of
 #results("countries")[Silhouettes of four clusters of countries.] <countries>
 
 #results("forecasts")[
-  Scaled errors, and the coverage of 95% intervals: Greece a year ahead, and the busiest taxi clusters
-  two hours ahead.
+  Scaled errors, and the coverage and scaled width of 95% intervals: countries' unemployment a year
+  ahead, and the busiest taxi clusters two hours ahead.
 ] <forecasts>
 
 #place.flush()

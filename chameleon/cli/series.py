@@ -54,25 +54,30 @@ def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> 
         return None
     import pyarrow as pa
 
-    from chameleon.tables.series import long_series, named_column, series_column
+    from chameleon.tables.series import long_series, named_column, series_columns, time_column
 
     time, value = (
         named_column(table, getattr(arguments, role), role) for role in ("time", "value")
     )
+    if value is not None and (arguments.series or "").lower() != "year":
+        dated, joined = time_column(table, arguments.time)
+        # Where years and months make one series only, each year is a series.
+        if joined is not None and not dated.text(joined).to_pandas().is_unique:
+            table, time = dated, joined
     if time is None or value is None:
         if asked:
             raise ValueError("a long table needs --time COLUMN and --value COLUMN")
         return None
-    if (series := series_column(table, arguments.series, time, value)) is None:
+    if not (series := series_columns(table, arguments.series, time, value)):
         raise ValueError("every time occurs once, so this is a single series; see --series")
     frame = long_series(table, series, time, value, arguments.time_format)
-    name, measure, clock = map(table.name, (series, value, time))
+    name, measure, clock = ",".join(map(table.name, series)), table.name(value), table.name(time)
     say(f"{len(frame):,} series by {name}, of {measure} over {clock}")
     if (empty := frame.isna().all(axis=1)).any():
         raise ValueError(f"the series {empty.idxmax()!r} has no values; delete its rows")
     if arguments.metric not in SERIES_METRICS:
         frame = _shared_span(frame, say)
-    return Rows(frame, [table.name(series)], [pa.array(frame.index.tolist())])
+    return Rows(frame, [name], [pa.array(frame.index.tolist())])
 
 
 def _shared_span(frame: pd.DataFrame, say: command.Say) -> pd.DataFrame:

@@ -1,14 +1,18 @@
-"""Reads long tables, with a row for each series and time, as Eurostat gives them."""
+"""Reads series from long tables, with a row for each series and time, and from wide ones."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import time_names
 from chameleon.tables.cells import folded, plain_name
+from chameleon.tables.split_times import joined_time
 from chameleon.tables.table import Table, TableError
 from chameleon.tables.times import read_times, settle_time_format
 
@@ -19,6 +23,11 @@ _MONTHS_AND_QUARTERS = {
     r"(?P<year>\d{4})[- ]?Q(?P<part>[1-4])": "Q",
     r"Q(?P<part>[1-4])[-/ ]?(?P<year>\d{4})": "Q",
 }
+_REMARKS = re.compile(r"flag|footnote|status|comment")
+# R puts an X before a name that begins with a digit, and the World Bank adds [YR1980].
+_TIME_AS_NAME = re.compile(
+    r"X?((?:1[6-9]|2[01])\d\d(?:[-/. MQ][-/.MQ\d]+)?|\w+[- ]\d{4})(?: \[YR\d+])?"
+)
 
 
 def named_column(table: Table, given: str | None, role: str) -> int | None:
@@ -31,35 +40,87 @@ def named_column(table: Table, given: str | None, role: str) -> int | None:
     return next((names.index(name) for name in _USUAL_NAMES[role] if name in names), None)
 
 
-def series_column(table: Table, given: str | None, time: int, value: int) -> int | None:
-    """The column that tells the series apart; None if there is only one series."""
+def time_column(table: Table, given: str | None) -> tuple[Table, int | None]:
+    """As `named_column`, but a year and its month or quarter are joined, in a new table."""
+    time = named_column(table, given, "time")
+    is_part = time is None or plain_name(table.name(time)) in ("year", "month", "period")
+    return (joined_time(table) if is_part and given is None else None) or (table, time)
+
+
+def series_columns(table: Table, given: str | None, time: int, value: int) -> list[int]:
+    """The columns that tell the series apart; none if there is only one series."""
     if given is not None:
-        return named_column(table, given, "series")
-    times = table.text(time).to_pandas()
-    if times.is_unique:
-        return None
-    others = (column for column in range(len(table.columns)) if column not in (time, value))
-    keys = [
-        c for c in others if pd.MultiIndex.from_arrays([times, table.text(c).to_pandas()]).is_unique
-    ]
+        names = [given] if folded(given) in map(folded, table.schema.names) else given.split(",")
+        return [column for name in names for column in table.find(name.strip())]
+    others = [column for column in range(len(table.columns)) if column not in (time, value)]
+    codes = pd.DataFrame({c: pd.factorize(table.text(c).to_pandas())[0] for c in [time, *others]})
+
+    def repeats(keys: list[int]) -> pd.Series:
+        return codes.duplicated([time, *keys])
+
+    if not repeats([]).any():
+        return []
     # A row number or another measurement tells rows apart too, but with far more values.
-    counts = {column: len(table.text(column).unique()) for column in keys}
-    if not keys or (fewest := min(counts.values())) == len(table):
+    counts = codes.max() + 1
+    keys = [
+        c
+        for c in others
+        if counts[c] < len(table) and not _REMARKS.search(plain_name(table.name(c)))
+    ]
+    if alone := [column for column in keys if not repeats([column]).any()]:
+        return [min(alone, key=counts.get)]
+    keys = [
+        c for c in keys if not table.is_numeric(c) or 2 * counts[c] * counts[time] <= len(table)
+    ]
+    if (repeated := repeats(keys)).any():
         raise TableError(
-            f"{table.where(int(times.duplicated().argmax()), time)}: this time occurs again, and "
-            "no one column tells the series apart; keep one row for each series and time"
+            f"{table.where(int(repeated.argmax()), time)}: this time occurs again, and "
+            "no columns tell the series apart; keep one row for each series and time"
         )
-    return next(column for column in keys if counts[column] == fewest)
+    for column in keys[::-1]:
+        if not repeats(fewer := [key for key in keys if key != column]).any():
+            keys = fewer
+    return keys
+
+
+def wide_frame(table: Table, time_format: str | None = None) -> pd.DataFrame | None:
+    """As `long_series`, of a table whose columns are named by times; otherwise None."""
+    matches = enumerate(map(_TIME_AS_NAME.fullmatch, table.schema.names))
+    spelled = {column: found[1] for column, found in matches if found}
+    if len(spelled) < 3 or 2 * len(spelled) < len(table.columns):
+        return None
+    header = Table(
+        replace(
+            table.schema,
+            names=("time",),
+            declared_text=frozenset(),
+            place="header's column",
+            decimal=".",
+        ),
+        [pa.chunked_array([list(spelled.values())])],
+        np.array(list(spelled)) + 1,
+    )
+    keys = [c for c in range(len(table.columns)) if c not in spelled and table.schema.names[c]]
+    keys = keys or [c for c in range(len(table.columns)) if c not in spelled]
+    unique = [key for key in keys if len(table.text(key).unique()) == len(table)]
+    names = (
+        _keys(table, unique[:1] or keys) if keys else [str(row + 1) for row in range(len(table))]
+    )
+    values = table.numbers(list(spelled), gaps=True)
+    return pd.DataFrame(values, pd.Index(names), time_index(header, 0, time_format))
 
 
 def long_series(
-    table: Table, series: int | None, time: int, value: int, time_format: str | None = None
+    table: Table, series: int | Sequence[int], time: int, value: int, time_format: str | None = None
 ) -> pd.DataFrame:
-    """A row for each series, in order of appearance, and a column for each time; NaN in gaps."""
-    if series is None:
+    """A row for each series, in order of appearance, and a column for each time; NaN in gaps.
+
+    Several `series` columns give names such as `Greece,F`.
+    """
+    if not (keys := [series] if isinstance(series, int) else series):
         rows, row_names = np.zeros(len(table), np.int64), pd.Index([table.name(value)])
     else:
-        rows, row_names = _numbered_names(table, series)
+        rows, row_names = _numbered_names(table, keys)
     # Every series repeats the times, so each spelling is read once.
     spellings = pd.factorize(table.text(time).to_pandas())[0]
     firsts = table.taken(np.flatnonzero(~pd.Index(spellings).duplicated()))
@@ -78,9 +139,14 @@ def long_series(
     return pd.DataFrame(values, row_names, times)
 
 
-def _numbered_names(table: Table, column: int) -> tuple[Ints, pd.Index]:
+def _keys(table: Table, columns: Sequence[int]) -> pd.Series:
+    first, *rest = (table.text(column).to_pandas() for column in columns)
+    return first.str.cat(rest, sep=",") if rest else first
+
+
+def _numbered_names(table: Table, columns: Sequence[int]) -> tuple[Ints, pd.Index]:
     """Each row's series, and their names. An accent may be encoded in either of its two ways."""
-    rows, spellings = pd.factorize(table.text(column).to_pandas())
+    rows, spellings = pd.factorize(_keys(table, columns))
     composed = pd.Index([normalize("NFC", name) for name in spellings.tolist()])
     return pd.factorize(composed)[0][rows], spellings[~composed.duplicated()]
 

@@ -13,6 +13,7 @@ import pyarrow.csv
 
 from chameleon.tables import arff, arrow, ts
 from chameleon.tables.cells import is_number_like
+from chameleon.tables.eurostat import eurostat_layout
 from chameleon.tables.layout import Layout, LayoutFinder, TextOptions
 from chameleon.tables.records import (
     QUOTE,
@@ -60,7 +61,8 @@ def text_chunks(
     if "@" in head and ts.DECLARATION.search(head):
         yield ts.ts_table("".join([head, *blocks]))
         return
-    layout = arff.arff_layout(head) if _is_arff(head) else layout_of(head, options)
+    layout = arff.arff_layout(head) if _is_arff(head) else eurostat_layout(head, options)
+    layout = layout or layout_of(head, options)
 
     line = layout.first_data_line
     pending, unclosed = "", None

@@ -24,7 +24,8 @@ PLACES = {
     "ucr_more": "for the other sets named there, NAME.npz with a `table` of pooled rows, label first",
     "ucr_results": "kshape_compare_ari.csv and kasba_section_5_1_ari.csv, Holder and Bagnall's, from "
     "github.com/time-series-machine-learning/tsml-eval",
-    "eurostat": "une_rt_m_1_Data.csv, Eurostat's monthly unemployment rates in long format",
+    "eurostat": "une_rt_m_1_Data.csv and une_rt_q_1_Data.csv, Eurostat's monthly and quarterly "
+    "unemployment rates in long format",
 }
 
 

@@ -4,16 +4,20 @@ import pandas as pd
 
 from paper.report.content import Content
 
+_COLUMNS = {
+    "MASE": "MASE",
+    "own_coverage": "Own coverage",
+    "coverage": "Calibrated coverage",
+    "own_width": "Own width",
+    "width": "Calibrated width",
+}
+
 
 def report(content: Content) -> None:
-    errors = content.results("greece")
-    errors["MASE"] = errors["mean_error"].abs() / errors["scale"]
-    errors["coverage"] = (errors["lower_error"] <= 0) & (errors["upper_error"] >= 0)
-    sources = {"Greece": errors, "Taxis": content.results("taxi_week")}
-    columns = {
-        f"{source}: {score}": rows.groupby("method", sort=False)[score].mean()
-        for source, rows in sources.items()
-        for score in ("MASE", "coverage")
-    }
-    shares = {name: ".0%" for name in columns if name.endswith("coverage")}
-    content.tabulate("forecasts", pd.DataFrame(columns).rename_axis("Method"), ".2f", shares)
+    countries = content.results("intervals")
+    counts = countries.groupby("data")["country"].transform("nunique")
+    countries["data"] = counts.map(str) + " " + countries["data"]
+    taxis = content.results("taxi_week").assign(data="Taxis")[["data", "method", "MASE"]]
+    means = pd.concat([countries, taxis]).groupby(["data", "method"], sort=False)[list(_COLUMNS)]
+    table = means.mean().rename(columns=_COLUMNS).rename_axis(["Series", "Method"])
+    content.tabulate("forecasts", table, ".2f", {n: ".0%" for n in table if "coverage" in n})

@@ -20,7 +20,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     natural, positive = command.whole_number(0), command.whole_number(1)
     option = parser.add_argument_group("the series").add_argument
     command.add_long_table_options(option)
-    option("--select", metavar="NAME", help="which series of a long table")
+    option("--select", metavar="NAME", help="which series of a long or wide table")
     option("--cluster", type=natural, metavar="ID", help="of a database (default: the busiest)")
     option = parser.add_argument_group("forecasting").add_argument
     option("--horizon", type=positive, metavar="STEPS", help="default: a season, from 3 to 24")
@@ -71,16 +71,28 @@ def _is_database(path: str) -> bool:
 
 
 def _table_series(arguments: argparse.Namespace, say: command.Say) -> pd.Series:
-    from chameleon.tables import choose_features, read_table
-    from chameleon.tables.cells import folded
-    from chameleon.tables.series import long_series, named_column, series_column
+    from chameleon.tables import read_table
+    from chameleon.tables.series import wide_frame
 
     if arguments.cluster is not None:
         raise ValueError(f"--cluster needs a database of traces, and {arguments.file} is not one")
     table = read_table(arguments.file, command.text_options(arguments))
     for note in table.schema.notes:
         say(note)
-    time = named_column(table, arguments.time, "time")
+    is_long = arguments.time or arguments.value or arguments.series
+    frame = None if is_long else wide_frame(table, arguments.time_format)
+    if frame is None:
+        frame = _long_frame(table, arguments, say)
+    series = _selected(frame, arguments.select)
+    # A lone column has no times by which a dropped gap would show.
+    return series if len(table.columns) == 1 else series.dropna()
+
+
+def _long_frame(table: Table, arguments: argparse.Namespace, say: command.Say) -> pd.DataFrame:
+    from chameleon.tables import choose_features
+    from chameleon.tables.series import long_series, named_column, series_columns, time_column
+
+    table, time = time_column(table, arguments.time)
     value = named_column(table, arguments.value, "value")
     if value is None:
         used = choose_features(table, arguments.columns, arguments.exclude).used
@@ -90,23 +102,36 @@ def _table_series(arguments: argparse.Namespace, say: command.Say) -> pd.Series:
         value = numeric[0]
     if time is None:
         if len(table.columns) == 1:
-            return _untimed_series(table)
+            return _untimed_series(table).to_frame().T
         others = [c for c in range(len(table.columns)) if c != value and not table.is_numeric(c)]
         if len(others) != 1:
             raise ValueError("no column is named like a time; pass --time COLUMN")
         time = others[0]
     say(f"using {table.name(value)} over {table.name(time)}")
-    series = series_column(table, arguments.series, time, value)
-    frame = long_series(table, series, time, value, arguments.time_format)
-    chosen = list(frame.index)
-    if arguments.select in chosen:
-        chosen = [arguments.select]
-    elif arguments.select:
-        chosen = [name for name in chosen if folded(name) == folded(arguments.select)]
+    series = series_columns(table, arguments.series, time, value)
+    return long_series(table, series, time, value, arguments.time_format)
+
+
+def _selected(frame: pd.DataFrame, wanted: str | None) -> pd.Series:
+    """The row with this name, in any letter case, or else the only one with all of these keys."""
+    from chameleon.tables.cells import folded
+
+    def keys(name: str) -> set[str]:
+        return {key.strip() for key in folded(name).split(",")}
+
+    names = list(frame.index)
+    chosen = names
+    if wanted:
+        chosen = (
+            [name for name in names if name == wanted]
+            or [name for name in names if folded(name) == folded(wanted)]
+            or [name for name in names if keys(wanted) <= keys(name)]
+        )
     if len(chosen) != 1:
-        names = ", ".join(frame.index[:5]) + ", ..." * (len(frame) > 5)
-        raise ValueError(f"pass --select NAME for one of the {len(frame)} series: {names}")
-    return frame.loc[chosen[0]].dropna()
+        names = chosen or names
+        shown = ", ".join(map(repr, names[:5])) + ", ..." * (len(names) > 5)
+        raise ValueError(f"pass --select NAME for one of the {len(names)} series: {shown}")
+    return frame.loc[chosen[0]]
 
 
 def _untimed_series(table: Table) -> pd.Series:

@@ -5,8 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chameleon.runtime.arrays import Ints
+
 _BY_MONTHS = {1: "M", 3: "Q", 12: "Y"}
 _DAY = pd.Timedelta(days=1)
+_YEARS = (1600, 2200)
+_MOST_HOLIDAYS, _LONGEST_BREAK = 0.1, 6  # a share of the weekdays; weekdays in a step
 
 
 def regular(series: Any) -> pd.Series:
@@ -21,13 +25,26 @@ def regular(series: Any) -> pd.Series:
         months = np.diff(times.year * 12 + times.month).min()
         if months in _BY_MONTHS:
             series = series.set_axis(times.tz_localize(None).to_period(_BY_MONTHS[months]))
+    for months in (1, 3):
+        if abs(_steps_in_year(times) * months / 12 - 1) < 0.05:
+            # The slack allows for 2001.08, which is February rounded down.
+            ordinals = np.floor((times.to_numpy() - 1970) * 12 / months + 0.07).astype(int)
+            series = series.set_axis(
+                pd.PeriodIndex.from_ordinals(ordinals, freq=_BY_MONTHS[months])
+            )
     times = series.index
+    is_dated = isinstance(times, pd.DatetimeIndex)
     places = times.asi8 if is_dated or isinstance(times, pd.PeriodIndex) else times.to_numpy()
     if places.dtype.kind not in "iuf":
         raise ValueError(f"the series' times must be periods, dates or numbers; got {times[0]!r}")
     steps = np.diff(places)
     usual = 1 if isinstance(times, pd.PeriodIndex) else np.sort(steps)[(len(steps) - 1) // 2]
-    if (odd := (steps == 0) | ~np.isclose(steps, usual, rtol=1e-6, atol=0)).any():
+    odd = (steps == 0) | ~np.isclose(
+        steps, usual, rtol=0.06 if _steps_in_year(times) else 1e-6, atol=0
+    )
+    if (weekdays := _weekday_steps(times)) is not None:
+        odd = (weekdays == 0) | (weekdays > _LONGEST_BREAK)
+    if odd.any():
         at = odd.argmax()
         raise ValueError(
             f"the series is irregular: the step from {times[at]} to {times[at + 1]} is not the "
@@ -38,12 +55,32 @@ def regular(series: Any) -> pd.Series:
     return series
 
 
+def _steps_in_year(times: pd.Index) -> float:
+    """Of decimal years, as R's `time` gives them; 0 for any other times."""
+    if times.dtype.kind != "f" or not _YEARS[0] <= times[0] <= times[-1] < _YEARS[1]:
+        return 0
+    steps = np.diff(times)
+    usual = steps[steps < 1.5 * np.median(steps)]
+    return 1 / usual.mean() if len(usual) and 1 / 367 < usual.mean() < 1 else 0
+
+
+def _weekday_steps(times: pd.Index) -> Ints | None:
+    """Of business days, the weekdays from each to the next; None for any other times."""
+    if not isinstance(times, pd.DatetimeIndex) or (times.day_of_week > 4).any():
+        return None
+    days = times.tz_localize(None).to_numpy().astype("datetime64[D]")
+    steps = np.busday_count(days[:-1], days[1:])
+    return steps if np.mean(steps != 1) <= _MOST_HOLIDAYS else None
+
+
 def usual_season(times: pd.Index) -> int:
     """Steps in a year, a week or a day, whichever the spacing suggests; otherwise 1."""
     if isinstance(times, pd.PeriodIndex):
         return {"M": 12, "Q": 4, "W": 52, "D": 7, "h": 24}.get(times.freqstr.split("-")[0], 1)
     if not isinstance(times, pd.DatetimeIndex):
-        return 1
+        return round(_steps_in_year(times)) or 1
+    if (weekdays := _weekday_steps(times)) is not None:
+        return 5 if (weekdays == 1).all() else 1  # a holiday puts the week out of step
     step = times[1] - times[0]
     if step < _DAY and not _DAY % step:
         return _DAY // step
@@ -52,4 +89,8 @@ def usual_season(times: pd.Index) -> int:
 
 def following(times: pd.Index, count: int) -> pd.Index:
     step = 1 if isinstance(times, pd.PeriodIndex) else times[-1] - times[-2]
+    if _weekday_steps(times) is not None:
+        step = pd.offsets.BusinessDay()
+    elif in_year := _steps_in_year(times):
+        step = 1 / in_year
     return pd.Index([times[-1] + step * ahead for ahead in range(1, count + 1)])

@@ -1,6 +1,8 @@
 """Runs every method on rolling held-out periods, and then on the future."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from chameleon.runtime.parameters import check_count
 from streaming.forecast.calendar import following, regular, usual_season
-from streaming.forecast.methods import METHODS, Task, predict
+from streaming.forecast.calibration import misses, widening
+from streaming.forecast.methods import METHODS, Task, fit_method
 
 MOST_STEPS, LONGEST_SEASON, MOST_FOLDS = 1_000_000, 2016, 100
 _HISTORY = 1000  # the latest steps that a method sees, or three seasons if that is more
@@ -20,7 +23,7 @@ _FEWEST_STEPS = 12
 class Forecast(NamedTuple):
     components: pd.DataFrame  # by time: observed, trend, season, residual
     forecasts: pd.DataFrame  # method, time, mean, lower, upper
-    held_out: pd.DataFrame  # the same for the periods scored, with fold, observed and scale
+    held_out: pd.DataFrame  # the same for the periods scored, with widening, observed, scale, fold
     scores: pd.DataFrame  # by method: MASE, RMSE, coverage
     season: int
 
@@ -61,41 +64,65 @@ def forecast(
             f"{folds} held-out periods of {task.horizon} needs {needed}; lower one of those"
         )
 
-    origins = [len(series) - task.horizon * back for back in range(folds, 0, -1)]
-    with threadpool_limits(1):  # the matrices are tiny
-        tried = [_held_out(series, at, task).assign(fold=fold) for fold, at in enumerate(origins)]
-        held_out = pd.concat(tried, ignore_index=True)
-        future = _forecasts(series, task)
-    return Forecast(_components(series, season), future, held_out, _scores(held_out), season)
+    *tried, future = _rolling(series, task, folds)
+    held_out = _held_out(series, tried, task)
+    future = future.drop(columns="widening")
+    return Forecast(_components(series, season), future, held_out, scores(held_out), season)
 
 
-def _forecasts(past: pd.Series, task: Task) -> pd.DataFrame:
-    times = following(past.index, task.horizon)
-    recent = past.to_numpy()[-max(_HISTORY, 3 * task.season) :]
-    frames = [
-        pd.DataFrame({"method": method, "time": times}).join(
-            pd.DataFrame(predict(method, recent, task), columns=["mean", "lower", "upper"])
+def backtest(series: pd.Series, task: Task, folds: int) -> pd.DataFrame:
+    """`Forecast.held_out` alone, of a series that is regular and long enough."""
+    return _held_out(series, list(islice(_rolling(series, task, folds), folds)), task)
+
+
+def _rolling(series: pd.Series, task: Task, folds: int) -> Iterator[pd.DataFrame]:
+    """The forecasts of each fold and then of the future, each calibrated on what precedes it."""
+    values, history = series.to_numpy(), max(_HISTORY, 3 * task.season)
+    origins = [len(series) - task.horizon * back for back in range(folds, -1, -1)]
+    # One earlier fit, which is not scored, gives the first fold some errors to go by.
+    first = max(origins[0] - min(origins[0], history) // 2, 2 * task.season + _FEWEST_STEPS // 2)
+    missed = dict.fromkeys(METHODS, np.empty((0, 3)))
+    for origin, end in zip([first, *origins], [*origins, None], strict=True):
+        start, frames = max(origin - history, 0), []
+        times = following(series.index[:origin], task.horizon)
+        for method in METHODS:
+            with threadpool_limits(1):  # the matrices are tiny
+                fit = fit_method(method, values[start:origin], task)
+                factor = widening(missed[method], fit.reach, origin, task.level)
+                if end:
+                    new = misses(fit, values[start:], origin - start, end - start)
+                    missed[method] = np.vstack([missed[method], new + np.array([start, start, 0])])
+            reach = factor * fit.reach
+            columns = {"mean": fit.mean, "lower": fit.mean - reach, "upper": fit.mean + reach}
+            frames.append(
+                pd.DataFrame({"method": method, "time": times, **columns, "widening": factor})
+            )
+        if origin != first:
+            yield pd.concat(frames, ignore_index=True)
+
+
+def _held_out(series: pd.Series, tried: list[pd.DataFrame], task: Task) -> pd.DataFrame:
+    frames = []
+    for fold, rows in enumerate(tried):
+        origin = len(series) - task.horizon * (len(tried) - fold)
+        observed = series.iloc[np.tile(origin + np.arange(task.horizon), len(METHODS))]
+        scale = series.iloc[:origin].diff(task.season).abs().mean() or np.nan
+        frames.append(
+            rows.assign(time=observed.index, observed=observed.to_numpy(), scale=scale, fold=fold)
         )
-        for method in METHODS
-    ]
     return pd.concat(frames, ignore_index=True)
 
 
-def _held_out(series: pd.Series, origin: int, task: Task) -> pd.DataFrame:
-    past, observed = series.iloc[:origin], series.to_numpy()[origin : origin + task.horizon]
-    scale = past.diff(task.season).abs().mean() or np.nan
-    return _forecasts(past, task).assign(observed=np.tile(observed, len(METHODS)), scale=scale)
-
-
-def _scores(held_out: pd.DataFrame) -> pd.DataFrame:
+def scores(held_out: pd.DataFrame) -> pd.DataFrame:
     errors = held_out["mean"] - held_out["observed"]
     each = {
         "MASE": errors.abs() / held_out["scale"],
         "RMSE": errors**2,
-        "coverage": held_out["observed"].between(held_out["lower"], held_out["upper"]),
+        "coverage": held_out["observed"].between(held_out["lower"], held_out["upper"])
+        | (errors.abs() <= 1e-12 * held_out["observed"].abs()),  # exact, but for rounding
     }
-    scores = pd.DataFrame(each).groupby(held_out["method"], sort=False).mean()
-    return scores.assign(RMSE=scores["RMSE"] ** 0.5)
+    means = pd.DataFrame(each).groupby(held_out["method"], sort=False).mean()
+    return means.assign(RMSE=means["RMSE"] ** 0.5)
 
 
 def _components(series: pd.Series, season: int) -> pd.DataFrame:

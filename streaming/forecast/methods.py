@@ -1,8 +1,8 @@
-"""Forecasting methods. Each sees only `past`, and returns rows of (mean, lower, upper)."""
+"""Forecasting methods. Each sees only `past`, and returns a `Fit`."""
 
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from statsmodels.tsa.seasonal import STL
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 from statsmodels.tsa.stattools import kpss
 
-from chameleon.runtime.arrays import Floats
+from chameleon.runtime.arrays import Floats, Ints
 
 LONGEST_STATE_SEASON = 24  # a longer season is fitted by sines, as its state would be huge
 _HARMONICS, _STRONG_SEASON, _HIGHEST_ORDERS = 4, 0.64, (3, 3, 1, 1)
@@ -26,33 +26,44 @@ class Task(NamedTuple):
     seed: int
 
 
-def seasonal_naive(past: Floats, task: Task) -> Floats:
+class Fit(NamedTuple):
+    mean: Floats  # of each step ahead
+    reach: Floats  # half the width of the method's own interval
+    # Given the past continued, and origins in it: a row of means from what precedes each origin.
+    replay: Callable[[Floats, Ints], Floats]
+
+
+def seasonal_naive(past: Floats, task: Task) -> Fit:
     """Repeats the last season."""
     ahead, season = np.arange(task.horizon), task.season
     spread = np.sqrt(np.mean((past[season:] - past[:-season]) ** 2) * (ahead // season + 1))
-    return past[-season:][ahead % season, None] + np.outer(
-        spread * norm.isf((1 - task.level) / 2), [0, -1, 1]
+    return Fit(
+        past[-season:][ahead % season],
+        spread * norm.isf((1 - task.level) / 2),
+        lambda values, origins: values[origins[:, None] - season + ahead % season],
     )
 
 
-def sarima(past: Floats, task: Task) -> Floats:
+def sarima(past: Floats, task: Task) -> Fit:
     """Differencing is chosen by tests, and the other orders by a downhill search on AICc."""
     season = task.season if 1 < task.season <= LONGEST_STATE_SEASON else 0
-    waves = None
-    if task.season > LONGEST_STATE_SEASON:
-        steps, harmonics = np.arange(len(past) + task.horizon), np.arange(1, _HARMONICS + 1)
-        angles = 2 * np.pi / task.season * np.outer(steps, harmonics)
-        waves = np.hstack([np.sin(angles), np.cos(angles)])
+
+    def waves(steps: Ints) -> Floats | None:
+        if task.season <= LONGEST_STATE_SEASON:
+            return None
+        angles = 2 * np.pi / task.season * np.outer(steps, np.arange(1, _HARMONICS + 1))
+        return np.hstack([np.sin(angles), np.cos(angles)])
+
     seasonal_d = int(season > 0 and _seasonal_strength(past, season) > _STRONG_SEASON)
     rest = past[season:] - past[:-season] if seasonal_d else past
     d = 0
     while d + seasonal_d < 2 and rest.std() > 1e-9 and kpss(rest, nlags="auto")[1] < 0.05:
         rest, d = np.diff(rest), d + 1
 
-    def model(orders: tuple[int, ...], **options: Any) -> Any:
+    def model(values: Floats, orders: tuple[int, ...], **options: Any) -> Any:
         p, q, seasonal_p, seasonal_q = orders
         return SARIMAX(
-            past, None if waves is None else waves[: len(past)], (p, d, q),
+            values, waves(np.arange(len(values))), (p, d, q),
             (seasonal_p, seasonal_d, seasonal_q, season),
             trend="c" if d + seasonal_d == 0 else "n", **options,
         )  # fmt: skip
@@ -62,7 +73,7 @@ def sarima(past: Floats, task: Task) -> Floats:
     @cache
     def cost(orders: tuple[int, ...]) -> float:
         try:
-            fit = model(orders, simple_differencing=True).fit(disp=False, cov_type="none")
+            fit = model(past, orders, simple_differencing=True).fit(disp=False, cov_type="none")
         except (np.linalg.LinAlgError, ValueError, IndexError):
             return np.inf
         parameters[orders] = fit.params
@@ -77,10 +88,24 @@ def sarima(past: Floats, task: Task) -> Floats:
         orders = best
     if orders not in parameters:
         raise ValueError("no SARIMA model could be fitted to this series")
-    future = None if waves is None else waves[len(past) :]
-    fitted = model(orders).filter(parameters[orders], cov_type="none")
-    result = fitted.get_forecast(task.horizon, exog=future)
-    return np.column_stack([result.predicted_mean, result.conf_int(alpha=1 - task.level)])
+
+    def filtered(values: Floats) -> Any:
+        return model(values, orders).filter(parameters[orders], cov_type="none")
+
+    def replay(values: Floats, origins: Ints) -> Floats:
+        # One pass of the filter gives the state at every origin. The padding, which no such state
+        # has seen, extends the sines.
+        system = filtered(np.pad(values, (0, task.horizon))).filter_results
+        offsets = np.broadcast_to(system.obs_intercept[0], system.nobs)
+        states, means = system.predicted_state[:, origins], []
+        for ahead in range(task.horizon):
+            means.append(system.design[0, :, 0] @ states + offsets[origins + ahead])
+            states = system.transition[:, :, 0] @ states + system.state_intercept[:, :1]
+        return np.column_stack(means)
+
+    future = waves(len(past) + np.arange(task.horizon))
+    result = filtered(past).get_forecast(task.horizon, exog=future)
+    return Fit(result.predicted_mean, result.se_mean * norm.isf((1 - task.level) / 2), replay)
 
 
 def _seasonal_strength(values: Floats, season: int) -> float:
@@ -88,7 +113,7 @@ def _seasonal_strength(values: Floats, season: int) -> float:
     return 1 - parts.resid.var() / max((parts.resid + parts.seasonal).var(), 1e-300)
 
 
-def network(past: Floats, task: Task) -> Floats:
+def network(past: Floats, task: Task) -> Fit:
     """The mean of five small networks over recent and seasonal lags; intervals by simulation."""
     lags = np.unique(np.r_[1 : min(_LAGS, len(past) // 4) + 1, task.season])
     targets = np.arange(lags[-1], len(past))
@@ -107,28 +132,41 @@ def network(past: Floats, task: Task) -> Floats:
     def change(rows: Floats) -> Floats:
         return unit * np.mean([each.predict(rows) for each in models], axis=0)
 
+    def continued(values: Floats, origins: Ints, shocks: Floats) -> Floats:
+        paths = np.pad(
+            values[origins[:, None] + np.arange(-lags[-1], 0)], [(0, 0), (0, len(shocks))]
+        )
+        for now, shock in enumerate(shocks, lags[-1]):
+            paths[:, now] = paths[:, now - 1] + change(paths[:, now - lags]) + shock
+        return paths[:, lags[-1] :]
+
     shocks = np.random.default_rng(task.seed).choice(
         changes - change(inputs), (task.horizon, _PATHS)
     )
-    paths = np.tile(np.r_[past[-lags[-1] :], np.zeros(task.horizon)], (_PATHS, 1))
-    for now, shock in enumerate(shocks, lags[-1]):
-        paths[:, now] = paths[:, now - 1] + change(paths[:, now - lags]) + shock
-    future, tail = paths[:, lags[-1] :], (1 - task.level) / 2
-    return np.vstack([future.mean(axis=0), np.quantile(future, [tail, 1 - tail], axis=0)]).T
+    future, tail = continued(past, np.full(_PATHS, len(past)), shocks), (1 - task.level) / 2
+    lower, upper = np.quantile(future, [tail, 1 - tail], axis=0)
+    replay = partial(continued, shocks=shocks.mean(axis=1))
+    return Fit(future.mean(axis=0), (upper - lower) / 2, replay)
 
 
-METHODS: dict[str, Callable[[Floats, Task], Floats]] = {
+METHODS: dict[str, Callable[[Floats, Task], Fit]] = {
     "seasonal naive": seasonal_naive,
     "SARIMA": sarima,
     "network": network,
 }
 
 
-def predict(method: str, past: Floats, task: Task) -> Floats:
+def fit_method(method: str, past: Floats, task: Task) -> Fit:
     """Run a method on the standardised past, so that the series' unit is of no account."""
     middle, spread = past.mean(), past.std()
     if not np.ptp(past):
-        return np.full((task.horizon, 3), past[0])
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # poor candidates fail to converge, and lose on their score
-        return middle + spread * METHODS[method]((past - middle) / spread, task)
+        return seasonal_naive(past, task)
+    # Poor candidates fail to converge, and lose on their score.
+    with warnings.catch_warnings(action="ignore"):
+        fit = METHODS[method]((past - middle) / spread, task)
+
+    def replay(values: Floats, origins: Ints) -> Floats:
+        with warnings.catch_warnings(action="ignore"):
+            return middle + spread * fit.replay((values - middle) / spread, origins)
+
+    return Fit(middle + spread * fit.mean, spread * fit.reach, replay)

@@ -8,7 +8,8 @@ import pytest
 from streaming.cli import main
 from streaming.forecast import cluster_activity, forecast
 from streaming.forecast.calendar import regular, usual_season
-from streaming.forecast.methods import Task, predict
+from streaming.forecast.calibration import misses, widening
+from streaming.forecast.methods import METHODS, Task, fit_method
 
 STEPS = np.arange(60)
 CLEAN = 50 + 0.5 * STEPS + np.array([6, -2, -7, 3])[STEPS % 4]
@@ -62,9 +63,9 @@ def test_long_seasons_and_constant_series(method):
     wave = 10 * np.sin(np.arange(150) * 2 * np.pi / 48)
     past = wave[:144] + np.random.default_rng(0).normal(0, 0.1, 144)
     np.testing.assert_allclose(
-        predict(method, past, Task(6, 48, 0.95, 0))[:, 0], wave[144:], atol=1.5
+        fit_method(method, past, Task(6, 48, 0.95, 0)).mean, wave[144:], atol=1.5
     )
-    assert (predict(method, np.full(30, 0.1), Task(2, 4, 0.95, 0)) == 0.1).all()
+    assert (fit_method(method, np.full(30, 0.1), Task(2, 4, 0.95, 0)).mean == 0.1).all()
 
 
 @pytest.mark.parametrize(
@@ -145,3 +146,102 @@ def test_a_cluster_that_spans_too_many_windows_is_refused_before_they_are_filled
         )
     with pytest.raises(ValueError, match="spans 1,728,001 windows"):
         cluster_activity(tmp_path / "run.duckdb")
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("season", [1, 4, 28])
+def test_a_replay_repeats_the_forecast_and_sees_nothing_later(method, season):
+    values = np.random.default_rng(0).normal(0, 0.1, 80) + np.sin(
+        np.arange(80) * 2 * np.pi / season
+    )
+    fit, origins = fit_method(method, values[:70], Task(3, season, 0.95, 0)), np.array([70, 74])
+    replayed = fit.replay(values, origins)
+    np.testing.assert_allclose(replayed[0], fit.mean, atol=0.05 if method == "network" else 1e-8)
+    np.testing.assert_allclose(fit.replay(values + 9 * (np.arange(80) >= 74), origins), replayed)
+
+
+@pytest.mark.parametrize("level", [0.8, 0.95])
+def test_calibration_mends_intervals_that_are_far_too_narrow(level):
+    covered = []
+    for values in np.random.default_rng(0).standard_t(3, (300, 203)).cumsum(axis=1):
+        task = Task(3, 1, 0.1, 0)
+        early, late = (fit_method("seasonal naive", values[:end], task) for end in (100, 200))
+        factor = widening(misses(early, values, 100, 200), late.reach, 200, level)
+        covered.append(abs(values[200:] - late.mean) <= factor * late.reach)
+    assert np.mean(covered) == pytest.approx(level, abs=0.04)
+
+
+def test_the_shortest_series_gets_intervals():
+    rows = forecast(SERIES.to_numpy()[:17], folds=1).forecasts
+    assert (rows["lower"] < rows["mean"]).all() and np.isfinite(rows["upper"]).all()
+
+
+def _lines(header, rows):
+    return "\n".join([header, *rows, ""])
+
+
+MONTHS, DAYS = (
+    pd.period_range("2001-01", periods=60, freq="M"),
+    pd.bdate_range("2023-01-02", periods=60),
+)
+PUBLISHED = {
+    "R": (
+        _lines('"","time","value"', (f'"{i + 1}",{2001 + i / 12},{i}' for i in STEPS)),
+        12,
+        "2006-01",
+    ),
+    "rounded": (_lines("time,x", (f"{2001 + i / 12:.2f},{i}.5" for i in STEPS)), 12, "2006-01"),
+    "R's quarters": (_lines("time,value", (f"{2001 + i / 4},{i}" for i in STEPS)), 4, "2016Q1"),
+    "half years": (_lines("time,value", (f"{2001 + i / 2},{i}" for i in STEPS)), 2, "2031.0"),
+    "weekdays": (_lines("Date,Close", (f"{d:%F},{d.day}" for d in DAYS)), 5, "2023-03-27"),
+    "holiday": (
+        _lines("Date,Close", (f"{d:%F},{d.day}" for d in DAYS.delete(10))),
+        1,
+        "2023-03-27",
+    ),
+    "month names": (_lines("year,month,n", (m.strftime("%Y,%B,7") for m in MONTHS)), 12, "2006-01"),
+    "BLS": (_lines("Year,Period,Value", (m.strftime("%Y,M%m,7") for m in MONTHS)), 12, "2006-01"),
+    "quarter": (_lines("year,quarter,n", (q.strftime("%Y,%q,7") for q in QUARTERS)), 4, "2016Q1"),
+    "day": (
+        _lines("year,month,day,n", (f"{d.year},{d.month},{d.day},7" for d in DAYS)),
+        5,
+        "2023-03-27",
+    ),
+    "wide": (
+        _lines("Land," + ",".join(f"X{1960 + i}" for i in STEPS), ["A" + ",7" * 60]),
+        1,
+        "2020",
+    ),
+    "Eurostat": (
+        _lines(
+            "unit,geo\\time\t" + "\t".join(MONTHS[::-1].strftime("%YM%m ")),
+            ["PC,EL" + "\t7 p" * 60],
+        ),
+        12,
+        "2006-01",
+    ),
+}
+
+
+@pytest.mark.parametrize(("content", "season", "first"), PUBLISHED.values(), ids=PUBLISHED)
+def test_series_as_they_are_published(tmp_path, capsys, monkeypatch, content, season, first):
+    monkeypatch.setattr("streaming.forecast.comparison.METHODS", ["seasonal naive"])
+    (path := tmp_path / "in.csv").write_text(content)
+    assert main(["forecast", str(path), "--folds", "1"]) == 0
+    written, said = capsys.readouterr()
+    assert f"a season of {season}\n" in said and written.split("\n")[1].split(",")[1] == first
+
+
+def test_one_row_of_a_wide_table_is_chosen_by_a_key(tmp_path, capsys):
+    rows = [f"PC,{geo}" + f"\t{value} " * 30 for geo, value in (("EL", 7), ("ES", 9))]
+    header = "unit,geo\\time\t" + "\t".join(map(str, range(1990, 2020)))
+    (path := tmp_path / "in.tsv").write_text(_lines(header, rows))
+    assert main(["forecast", str(path), "--select", "pc"]) == 1
+    assert "'PC,EL', 'PC,ES'" in capsys.readouterr().err
+    assert main(["forecast", str(path), "--select", "es"]) == 0
+    assert set(pd.read_csv(io.StringIO(capsys.readouterr().out))["mean"]) == {9}
+
+
+def test_a_long_break_in_business_days_is_refused():
+    with pytest.raises(ValueError, match="irregular: the step from 2023-01-13"):
+        regular(pd.Series(1.0, DAYS.delete(range(10, 20))))
