@@ -90,10 +90,23 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     def fit(self, X: Any, y: object = None, sample_weight: Any = None, radii: Any = None) -> Self:
         """Cluster the rows of `X`, or the nodes of a networkx graph in their own order.
 
-        A weight counts as density, as that many copies of its row would, and only ratios matter.
-        A row of weight zero takes no part, and gets the label of the nearest row that does.
-        The nodes of a graph need positive weights. If rows are the centres of groups, such as
-        micro-clusters, `radii` gives their spreads in the metric's unit.
+        Parameters
+        ----------
+        X : array, sparse matrix, DataFrame, list of series or networkx graph
+            The rows, or what `metric` says that it holds.
+        y : None
+            Not read; it is there for scikit-learn's pipelines.
+        sample_weight : array-like of shape (n_rows,), optional
+            A weight counts as density, as that many copies of its row would, and only ratios
+            matter. A row of weight zero takes no part, and gets the label of the nearest row that
+            does. The nodes of a graph need positive weights.
+        radii : array-like of shape (n_rows,), optional
+            If rows are the centres of groups, such as micro-clusters: their spreads, in the
+            metric's unit.
+
+        Returns
+        -------
+        self
         """
         if self.metric == "precomputed" and not is_networkx(X):
             X = as_square(X)
@@ -110,15 +123,33 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         return self
 
     def cut(self, n_clusters: int | None) -> Ints:
-        """Return the fitted rows' labels for another count of clusters; the model is unchanged."""
+        """Return the fitted rows' labels for another count of clusters; the model is unchanged.
+
+        Parameters
+        ----------
+        n_clusters : int or None
+            Exactly this many; None chooses the count from the data.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Labels, as in `labels_`.
+        """
         self._check_fitted()
         return super().cut(n_clusters)
 
     def predict(self, X: Any) -> Ints:
         """Return the label of each row's nearest fitted row.
 
-        With `noise=True`, a row far from all of them is noise. With `metric="precomputed"`,
-        `X` holds the distances from the new rows to the fitted ones.
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame
+            New rows or, with `metric="precomputed"`, their distances to the fitted ones.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Labels. With `noise=True`, a row far from all fitted rows gets -1.
         """
         return super().predict(X)
 
@@ -142,5 +173,22 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
 def cluster(
     X: Any, n_clusters: int | None = None, *, sample_weight: Any = None, **options: Any
 ) -> Ints:
-    """Return the cluster of each row of `X`. The options are those of `Chameleon`."""
+    """Return the cluster of each row of `X`.
+
+    Parameters
+    ----------
+    X : array, sparse matrix, DataFrame, list of series or networkx graph
+        As for `Chameleon.fit`.
+    n_clusters : int, optional
+        Exactly this many clusters. By default the count is chosen from the data.
+    sample_weight : array-like of shape (n_rows,), optional
+        As for `Chameleon.fit`.
+    **options : dict
+        Other parameters of `Chameleon`.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,)
+        Labels, numbered from the heaviest cluster; noise is -1.
+    """
     return Chameleon(n_clusters, **options).fit(X, sample_weight=sample_weight).labels_

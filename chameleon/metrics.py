@@ -8,7 +8,17 @@ from sklearn.metrics import adjusted_rand_score
 
 
 def cluster_count(labels: ArrayLike) -> int:
-    """The number of clusters, noise aside."""
+    """The number of clusters, noise aside.
+
+    Parameters
+    ----------
+    labels : array-like
+        Negative ones are noise.
+
+    Returns
+    -------
+    int
+    """
     return int((np.unique(np.asarray(labels)) >= 0).sum())
 
 
@@ -17,6 +27,18 @@ def ari(reference: ArrayLike, predicted: ArrayLike) -> float:
 
     Each point predicted as noise counts as a cluster of its own, so a method cannot gain by
     discarding the hard points, or by using the noise label as one more cluster.
+
+    Parameters
+    ----------
+    reference : array-like of shape (n_rows,)
+        The true labels; negative ones are noise.
+    predicted : array-like of shape (n_rows,)
+        The labels to score; negative ones are noise.
+
+    Returns
+    -------
+    float
+        1 for full agreement, and about 0 for chance.
 
     Examples
     --------
@@ -40,7 +62,19 @@ def ari(reference: ArrayLike, predicted: ArrayLike) -> float:
 
 
 def best_ari(references: Iterable[ArrayLike], predicted: ArrayLike) -> float:
-    """The highest `ari` over several labellings of the same points, all equally valid."""
+    """The highest `ari` over several labellings of the same points, all equally valid.
+
+    Parameters
+    ----------
+    references : iterable of array-like
+        One or more true labellings.
+    predicted : array-like of shape (n_rows,)
+        The labels to score; negative ones are noise.
+
+    Returns
+    -------
+    float
+    """
     scores = [ari(reference, predicted) for reference in references]
     if not scores:
         raise ValueError("references is empty")

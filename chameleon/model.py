@@ -80,9 +80,19 @@ class Model(Answers):
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> Self:
-        """A published variant: "karypis1999", "shatovska2015" or "chameleon2".
+        """Return an estimator that is set up as a published variant.
 
-        `overrides` are parameters of the estimator, and win over the preset's.
+        Parameters
+        ----------
+        name : {"karypis1999", "shatovska2015", "chameleon2"}
+            The variant.
+        **overrides : dict
+            Parameters of the estimator, which win over the preset's.
+
+        Returns
+        -------
+        Chameleon
+            Not yet fitted.
         """
         return cls(**preset_parameters(name, overrides))
 

@@ -29,6 +29,10 @@ def series(X: Any, labels: Any) -> Figure:
         times. Up to 200 of each cluster are drawn, and of several channels the first four.
     labels : array-like, or a fitted model
         A model knows the typical series. Otherwise it is the one nearest to the cluster's median.
+
+    Returns
+    -------
+    Figure
     """
     values = np.atleast_3d(padded(X))[..., :MOST_CHANNELS]
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(values[..., 0])
@@ -92,7 +96,21 @@ def _nearest_median(values: Floats, rows: Ints) -> int:
 
 
 def named_dendrogram(model: Any, names: Sequence[Any], ax: Axes | None = None) -> Axes:
-    """The tree with each part's series named at its leaf; past 150 series, `plot.dendrogram`."""
+    """The tree with each part's series named at its leaf; past 150 series, `plot.dendrogram`.
+
+    Parameters
+    ----------
+    model : Chameleon
+        A fitted model.
+    names : sequence
+        A name for each fitted series.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+    """
     if len(names) > MOST_LEAVES or not len(model.linkage_):
         return plot.dendrogram(model, ax)
     leaves: list[list[str]] = [[] for _ in range(len(model.linkage_) + 1)]

@@ -30,7 +30,22 @@ from chameleon.runtime.arrays import Floats, Ints
 def fit_connecting_model(
     datasets: Iterable[Any], metric: Any = "euclidean", metric_params: Any = None
 ) -> ConnectingModel:
-    """Fit the first guess of ``n_neighbors="connected"`` to unlabelled data sets."""
+    """Fit the first guess of ``n_neighbors="connected"`` to unlabelled data sets.
+
+    Parameters
+    ----------
+    datasets : iterable of array
+        The rows of each set.
+    metric : str or callable
+        As for `Chameleon`.
+    metric_params : dict, optional
+        Settings of the metric.
+
+    Returns
+    -------
+    ConnectingModel
+        To pass as `n_neighbors`.
+    """
     indexes = list(_indexes(list(datasets), metric, metric_params))
 
     def coefficients(mutual: bool) -> list[float]:
@@ -49,10 +64,25 @@ def fit_quality_model(
     geometry: bool = False,
     neighbor_cost: float = NEIGHBOR_COST,
 ) -> QualityModel:
-    """Fit the choice of ``n_neighbors="auto"`` to pairs of rows and labels, where -1 is noise.
+    """Fit the choice of ``n_neighbors="auto"`` to labelled problems.
 
-    Each problem is clustered at each of `counts`, with the other settings of `estimator`.
-    With `geometry`, the model reads more than the size.
+    Parameters
+    ----------
+    problems : iterable of (X, labels)
+        Rows and their true labels, where -1 is noise.
+    estimator : Chameleon, optional
+        Gives the other settings with which each problem is clustered.
+    counts : sequence of int
+        The values of k to try on each problem; at least three different ones.
+    geometry : bool
+        Whether the model reads the data's geometry as well as its size.
+    neighbor_cost : float
+        The ARI that one more neighbour must gain on large data, to repay its time.
+
+    Returns
+    -------
+    QualityModel
+        To pass as `n_neighbors`.
     """
     if len(set(counts)) < 3:
         raise ValueError(f"counts must hold at least 3 different values; got {counts!r}")

@@ -38,10 +38,18 @@ class Input(NamedTuple):
 
 
 class Level(NamedTuple):
-    """One step of coarsening."""
+    """One step of coarsening.
 
-    groups: Ints  # the coarse vertex of each finer vertex
-    graph: Graph  # the coarse graph
+    Attributes
+    ----------
+    groups : ndarray
+        The coarse vertex of each finer vertex.
+    graph : Graph
+        The coarse graph.
+    """
+
+    groups: Ints
+    graph: Graph
 
 
 class Evidence(NamedTuple):
@@ -52,18 +60,46 @@ class Evidence(NamedTuple):
 
 
 class Tree(NamedTuple):
-    """The merges that join all parts into one cluster."""
+    """The merges that join all parts into one cluster.
 
-    parts: Ints  # of each vertex
-    linkage: Floats  # SciPy's format; the leaves are the parts, and heights never fall
-    statistics: Statistics | None = None  # of the parts, if merging measured them
-    calibrated: bool = False  # whether heights are log(1 + the merger's odds against the merge)
+    Attributes
+    ----------
+    parts : ndarray of shape (n_vertices,)
+        Each vertex's part.
+    linkage : ndarray of shape (n_parts - 1, 4)
+        In SciPy's format. The leaves are the parts, and heights never fall.
+    statistics : Statistics, optional
+        Of the parts, if merging measured them.
+    calibrated : bool
+        Whether heights are log(1 + the merger's odds against the merge).
+    evidence : Evidence, optional
+        What `FittedScore` judged each merge by, for `PolishedCut` to read.
+    """
+
+    parts: Ints
+    linkage: Floats
+    statistics: Statistics | None = None
+    calibrated: bool = False
     evidence: Evidence | None = None
 
 
 class GraphBuilder(Protocol):
     def build(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
-        """Join and weigh the index's vertices, so that the graph is connected."""
+        """Join and weigh the index's vertices, so that the graph is connected.
+
+        Parameters
+        ----------
+        index : Index
+            The distinct rows, from `build_index`.
+        vertex_weights : ndarray of shape (n_vertices,)
+            The positive weight of each vertex.
+        n_neighbors : int
+            How many neighbours each vertex lists.
+
+        Returns
+        -------
+        Graph
+        """
 
 
 @runtime_checkable
@@ -85,12 +121,41 @@ class MaybeApproximate(Protocol):
 
 class Coarsener(Protocol):
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
-        """Return ever coarser graphs, none with under `fewest` vertices."""
+        """Return ever coarser graphs, none with under `fewest` vertices.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        fewest : int
+            The fewest vertices that a level may have.
+        rng : numpy.random.Generator
+            The source of all random draws.
+
+        Returns
+        -------
+        list of Level
+            From the finest to the coarsest; it may be empty.
+        """
 
 
 class Refiner(Protocol):
     def refine(self, graph: Graph, parts: Ints, heaviest: float) -> Ints:
-        """Return parts with no larger a cut. None is emptied, or grows past weight `heaviest`."""
+        """Return parts with no larger a cut. None is emptied, or grows past weight `heaviest`.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        parts : ndarray of shape (n_vertices,)
+            Each vertex's part, numbered from 0.
+        heaviest : float
+            The vertex weight that no part may grow past.
+
+        Returns
+        -------
+        ndarray of shape (n_vertices,)
+        """
 
 
 class Partitioner(Protocol):
@@ -102,19 +167,75 @@ class Partitioner(Protocol):
         refiner: Refiner,
         rng: np.random.Generator,
     ) -> Ints:
-        """Return each vertex's part, numbered from 0; there are at least `fewest` parts."""
+        """Return each vertex's part, numbered from 0; there are at least `fewest` parts.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        fewest : int
+            The fewest parts to return.
+        coarsener : Coarsener
+            The coarsening stage, to call as needed.
+        refiner : Refiner
+            The refinement stage, to call as needed.
+        rng : numpy.random.Generator
+            The source of all random draws.
+
+        Returns
+        -------
+        ndarray of shape (n_vertices,)
+        """
 
 
 class Merger(Protocol):
     def merge(self, graph: Graph, parts: Ints) -> Tree:
-        """Join the parts, two at a time, until one cluster is left."""
+        """Join the parts, two at a time, until one cluster is left.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        parts : ndarray of shape (n_vertices,)
+            Each vertex's part, numbered from 0.
+
+        Returns
+        -------
+        Tree
+        """
 
 
 class Cutter(Protocol):
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
-        """Return each vertex's cluster: exactly `n_clusters` of them, unless that is None."""
+        """Return each vertex's cluster: exactly `n_clusters` of them, unless that is None.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        tree : Tree
+            The merges of the graph's parts.
+        n_clusters : int or None
+            The count that was asked for; None leaves it to the stage.
+
+        Returns
+        -------
+        ndarray of shape (n_vertices,)
+        """
 
 
 class NoiseFinder(Protocol):
     def find_noise(self, graph: Graph, labels: Ints) -> Mask:
-        """Return whether each vertex belongs to no cluster."""
+        """Return whether each vertex belongs to no cluster.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        labels : ndarray of shape (n_vertices,)
+            Each vertex's cluster, from the cut.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_vertices,)
+        """

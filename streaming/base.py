@@ -87,9 +87,20 @@ class StreamClusterer(ClusterMixin, RiverInterface):
     def partial_fit(self, X: Any, y: object = None, *, timestamps: Any = None) -> Self:
         """Learn rows in order. If any is refused, none is learned.
 
-        `timestamps` are numbers or datetimes, one for each row or one for all; without them, time
-        is the count of rows. A row older than one already seen counts as arriving with that one.
-        `y` is not read: it is there for scikit-learn's pipelines.
+        A row older than one already seen counts as arriving with that one.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+            The rows.
+        y : None
+            Not read; it is there for scikit-learn's pipelines.
+        timestamps : array-like or scalar, optional
+            Numbers or datetimes, one for each row or one for all. Without them, time counts rows.
+
+        Returns
+        -------
+        self
         """
         points, times = self._admitted(X, y, timestamps)
         if self._intake and len(points):
@@ -103,8 +114,19 @@ class StreamClusterer(ClusterMixin, RiverInterface):
     ) -> arrivals.Labelled:
         """Learn rows as `partial_fit` does, and label each by the model of about its time.
 
-        Returns `clusters`, `micro_clusters` and, if asked for, `outlier_scores`, each of which is
-        taken before its row is learned.
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+            The rows.
+        timestamps : array-like or scalar, optional
+            Numbers or datetimes, one for each row or one for all. Without them, time counts rows.
+        outlier_scores : bool
+            Whether to score each row too, before it is learned.
+
+        Returns
+        -------
+        Labelled
+            The `clusters`, `micro_clusters` and `outlier_scores` (or None) of the rows.
         """
         points, times = self._admitted(X, None, timestamps)
         if not len(points):
@@ -116,7 +138,15 @@ class StreamClusterer(ClusterMixin, RiverInterface):
 
     @locked
     def learn_one(self, x: Mapping[Any, float], t: Any = None) -> None:
-        """Learn one row, given as a dict, at the optional timestamp `t`."""
+        """Learn one row.
+
+        Parameters
+        ----------
+        x : dict
+            The row's value for each feature.
+        t : number or datetime, optional
+            Its timestamp.
+        """
         names = self._names_for(x)
         row = self._row(x, names)
         times, kind = (None, COUNTED) if t is None else checked_times(t, 1)
@@ -124,7 +154,21 @@ class StreamClusterer(ClusterMixin, RiverInterface):
 
     @locked
     def fit(self, X: Any, y: object = None, *, timestamps: Any = None) -> Self:
-        """Forget everything, and learn `X`. `labels_` are as `learn_and_label` gives them."""
+        """Forget everything, and learn `X`. `labels_` are as `learn_and_label` gives them.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+            The rows.
+        y : None
+            Not read; it is there for scikit-learn's pipelines.
+        timestamps : array-like or scalar, optional
+            Numbers or datetimes, one for each row or one for all. Without them, time counts rows.
+
+        Returns
+        -------
+        self
+        """
         check_unread_target(y)
         fresh = type(self)(**self.get_params(deep=False))
         if not len(fresh.learn_and_label(X, timestamps=timestamps).clusters):
@@ -136,13 +180,34 @@ class StreamClusterer(ClusterMixin, RiverInterface):
     def predict(self, X: Any, metric: Any = None) -> Ints:
         """The cluster id of each row's nearest micro-cluster; -1 is noise.
 
-        `metric` is the summary's by default, or any name or function that `Chameleon` takes.
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+            The rows.
+        metric : str or callable, optional
+            Any that `Chameleon` takes; by default the summary's.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
         """
         points = self._checked(X)
         return self._dense_clustering().assign(points, metric)[1]
 
     def assign(self, X: Any, metric: Any = None) -> tuple[Ints, Ints]:
-        """The id of each row's nearest micro-cluster, and of its cluster, as for `predict`."""
+        """The id of each row's nearest micro-cluster, and of its cluster, as for `predict`.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+            The rows.
+        metric : str or callable, optional
+            Any that `Chameleon` takes; by default the summary's.
+
+        Returns
+        -------
+        micro_clusters, clusters : ndarray of shape (n_rows,)
+        """
         points = self._checked(X)
         return self._dense_clustering().assign(points, metric)
 
@@ -151,6 +216,16 @@ class StreamClusterer(ClusterMixin, RiverInterface):
 
         So that a loop over single rows stays fast, the clusters may lag by 100 points, or by a
         twentieth of the stream if that is less.
+
+        Parameters
+        ----------
+        x : dict
+            The row's value for each feature.
+
+        Returns
+        -------
+        int
+            -1 is noise.
         """
         row = self._row(x, self._names_for(x))
         return self._dense_clustering(self._lag()).label_of(row)
@@ -159,11 +234,31 @@ class StreamClusterer(ClusterMixin, RiverInterface):
         """How odd each row is: its mean distance to the nearest 3% of what is remembered.
 
         Ask before the rows are learned. All scores are 0 until there is a micro-cluster.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Higher is odder.
         """
         return self._scores(self._checked(X))
 
     def score_one(self, x: Mapping[Any, float]) -> float:
-        """The outlier score of one row, given as a dict. It may lag as `predict_one` does."""
+        """The outlier score of one row, given as a dict. It may lag as `predict_one` does.
+
+        Parameters
+        ----------
+        x : dict
+            The row's value for each feature.
+
+        Returns
+        -------
+        float
+        """
         return self._scores(np.array([self._row(x, self._names_for(x))]), self._lag()).item()
 
     @locked
@@ -182,7 +277,17 @@ class StreamClusterer(ClusterMixin, RiverInterface):
         return profiles.profiles(self._clustering(), intake, self._cache.ledger)
 
     def merge(self, *others: Self) -> Self:
-        """Return a new model that summarises this shard and the others. None of them changes."""
+        """Return a new model that summarises this shard and the others. None of them changes.
+
+        Parameters
+        ----------
+        *others : StreamClusterer
+            Models of the same class, settings, features and scaling.
+
+        Returns
+        -------
+        StreamClusterer
+        """
         shards = [shard for shard in (self, *others) if shard._intake] or [self]
         merged = copy.deepcopy(shards[0])
         merged.macro = copy.deepcopy(self.macro)
@@ -200,19 +305,50 @@ class StreamClusterer(ClusterMixin, RiverInterface):
         return merged
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters; `macro__n_clusters` and the like reach the default macro step too."""
+        """Set parameters; `macro__n_clusters` and the like reach the default macro step too.
+
+        Parameters
+        ----------
+        **params : dict
+            New values by name.
+
+        Returns
+        -------
+        self
+        """
         if params.get("macro", self.macro) is None and any(k.startswith("macro__") for k in params):
             params["macro"] = Chameleon(metric=params.get("metric", self.metric))
         return super().set_params(**params)
 
     @locked
     def save(self, path: str | Path, notes: Any = None) -> None:
-        """Write a checkpoint, whole or not at all. `notes` is any JSON value to keep with it."""
+        """Write a checkpoint, whole or not at all.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write.
+        notes : object, optional
+            Any JSON value to keep with it.
+        """
         save_model(self, path, notes)
 
     @classmethod
     def load(cls, path: str | Path, macro: Any = None) -> Self:
-        """Read a checkpoint. `macro` replaces the saved one, and is needed if that was custom."""
+        """Read a checkpoint.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file that `save` wrote. A damaged one raises `CheckpointError`.
+        macro : clusterer, optional
+            Replaces the saved macro step, and is needed if that was custom.
+
+        Returns
+        -------
+        StreamClusterer
+            The model, ready to go on learning.
+        """
         check_macro(macro)
         return load_model(cls, path, macro)
 

@@ -18,8 +18,22 @@ def cmm(X: ArrayLike, truth: ArrayLike, predicted: ArrayLike, k: int = 2) -> flo
 
     Classes that run into each other count as one, and each cluster is mapped to its commonest
     class. A point that is missed, put in a cluster of another class, or is noise put in any
-    cluster, costs more the better it is connected to its own class and the worse to that
-    cluster's. Connectivity is judged from `k` neighbours. Negative labels are noise.
+    cluster, costs more the better it is connected to its own class and the worse to that cluster's.
+
+    Parameters
+    ----------
+    X : array or DataFrame of shape (n_rows, n_features)
+        The rows.
+    truth : array-like of shape (n_rows,)
+        The true classes; negative ones are noise.
+    predicted : array-like of shape (n_rows,)
+        The labels to score; negative ones are noise.
+    k : int
+        The neighbours from which connectivity is judged.
+
+    Returns
+    -------
+    float
 
     Examples
     --------

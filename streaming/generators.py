@@ -69,6 +69,7 @@ def generate_stream(
     scenario : str
         One of `SCENARIOS`.
     n_samples : int
+        The number of rows.
     speed : float
         Of the drift. At 1, each kind of motion covers about 0.1 in 1,000 rows; a group of
         clusters has radius 1. At 0 nothing drifts.
@@ -80,6 +81,11 @@ def generate_stream(
         At least 2. The motion keeps to a plane, which is tilted at random.
     period : int
         Rows from one birth, or one merge, to the next of the same group, whatever the speed.
+
+    Returns
+    -------
+    X : ndarray of shape (n_samples, n_features)
+    y : ndarray of shape (n_samples,)
 
     Examples
     --------
@@ -103,7 +109,25 @@ def stream_batches(
     n_features: int = 2,
     period: int = 10_000,
 ) -> Iterator[Batch]:
-    """The rows of `generate_stream` as `(X, y)` batches, without end if `n_samples` is None."""
+    """The rows of `generate_stream`, in batches.
+
+    Parameters
+    ----------
+    scenario : str
+        One of `SCENARIOS`.
+    n_samples : int, optional
+        The rows in all; by default the stream has no end.
+    batch_size : int
+        The rows in a batch.
+    speed, noise : float
+        As for `generate_stream`.
+    seed, n_features, period : int
+        As for `generate_stream`.
+
+    Returns
+    -------
+    iterator of (X, y)
+    """
     check_count("n_samples", n_samples, None)
     check_count("batch_size", batch_size)
     return _batches(_Scene(scenario, speed, noise, seed, n_features, period), n_samples, batch_size)

@@ -74,7 +74,23 @@ class _Snapshot(NamedTuple):
 def micro_clusters(
     model: StreamClusterer, X: Any = None, ax: Axes | None = None, *, columns: Columns = (0, 1)
 ) -> Axes:
-    """Draw each micro-cluster as a circle of its radius, darker if heavier, over the rows `X`."""
+    """Draw each micro-cluster as a circle of its radius, darker if heavier, over the rows `X`.
+
+    Parameters
+    ----------
+    model : DenStream, CluStream or ClusTree
+        A model that has learned some rows.
+    X : array or DataFrame, optional
+        Rows to draw as well.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+    columns : (int, int)
+        The positions of the two columns to show, from 0.
+
+    Returns
+    -------
+    Axes
+    """
     shot = _snapshot(model, X, columns)
     ax = plane(shot.view, ax, counted(len(shot.centres), "micro-cluster"))
     dots_by_id(ax, shot.spots, np.full(len(shot.spots), -1))
@@ -85,7 +101,23 @@ def micro_clusters(
 def macro_clusters(
     model: StreamClusterer, X: Any = None, ax: Axes | None = None, *, columns: Columns = (0, 1)
 ) -> Axes:
-    """Draw the micro-clusters, and the rows `X`, in the colours of their clusters."""
+    """Draw the micro-clusters, and the rows `X`, in the colours of their clusters.
+
+    Parameters
+    ----------
+    model : DenStream, CluStream or ClusTree
+        A model that has learned some rows.
+    X : array or DataFrame, optional
+        Rows to draw as well.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+    columns : (int, int)
+        The positions of the two columns to show, from 0.
+
+    Returns
+    -------
+    Axes
+    """
     return _draw_clusters(model, _snapshot(model, X, columns), ax)
 
 
@@ -101,8 +133,26 @@ def assignment_areas(
 ) -> Axes:
     """Colour the plane by the cluster, or micro-cluster, that a point there would be assigned to.
 
-    The grid has `resolution` cells a side. Columns that are not shown are held at the summary's
-    mean. `metric` is as for `predict`.
+    Parameters
+    ----------
+    model : DenStream, CluStream or ClusTree
+        A model that has learned some rows.
+    X : array or DataFrame, optional
+        Rows to draw as well.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+    level : {"macro", "micro"}
+        Whether to colour by cluster or by micro-cluster.
+    metric : str or callable, optional
+        Any that `Chameleon` takes; by default the summary's.
+    columns : (int, int)
+        The positions of the two columns to show, from 0. Others are held at the summary's mean.
+    resolution : int
+        The cells along each side of the grid.
+
+    Returns
+    -------
+    Axes
     """
     if level not in ("macro", "micro"):
         raise ValueError(f"level must be 'macro' or 'micro'; got {level!r}")
@@ -137,7 +187,23 @@ def assignment_areas(
 def silhouettes(
     X: Any, labels: ArrayLike, ax: Axes | None = None, *, sample_size: int | None = SAMPLE_SIZE
 ) -> Axes:
-    """Draw the sorted silhouettes of each cluster's rows, or of a sample; noise is left out."""
+    """Draw the sorted silhouettes of each cluster's rows, or of a sample; noise is left out.
+
+    Parameters
+    ----------
+    X : array or DataFrame of shape (n_rows, n_features)
+        The rows.
+    labels : array-like of shape (n_rows,)
+        Each row's cluster; negative ones are noise.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+    sample_size : int or None
+        The most rows to use; None uses all.
+
+    Returns
+    -------
+    Axes
+    """
     check_count("sample_size", sample_size, None)
     points, labels = checked_rows(X), np.asarray(labels)
     if labels.shape != (len(points),):
@@ -164,7 +230,21 @@ def silhouettes(
 def scores(
     results: pd.DataFrame, names: str | Iterable[str] | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Draw columns of `evaluate`'s result over time: by default the scores that are at most 1."""
+    """Draw scores over time.
+
+    Parameters
+    ----------
+    results : DataFrame
+        From `evaluate`.
+    names : str or iterable of str, optional
+        The columns to draw; by default the scores that are at most 1.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+    """
     if names is None:
         names = [name for name in SCORES if name in results and name != "ssq"] or "ssq"
     chosen = [names] if isinstance(names, str) else list(names)
@@ -192,8 +272,33 @@ def animate(
 ) -> int:
     """Let `model` learn a stream, and write a GIF of its clusters after each window.
 
-    `X` is a table or batches, as for `evaluate`. Frames are held in memory, so learning stops
-    after `max_frames`. The view only ever widens. Returns the number of frames.
+    The view only ever widens.
+
+    Parameters
+    ----------
+    model : DenStream, CluStream or ClusTree
+        It learns in place.
+    X : table, or iterable of batches
+        As for `evaluate`.
+    path : str or Path
+        The GIF, which is written whole or not at all.
+    window : int
+        The rows learned for each frame.
+    timestamps : array-like, optional
+        One for each row.
+    columns : (int, int)
+        The positions of the two columns to show, from 0.
+    max_frames : int
+        Frames are held in memory, so learning stops after this many.
+    fps : float
+        Frames a second.
+    dpi : int
+        Pixels an inch; the picture is 7 by 6 inches.
+
+    Returns
+    -------
+    int
+        The number of frames.
     """
     check_count("max_frames", max_frames)
     check_count("dpi", dpi)

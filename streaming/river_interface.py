@@ -20,14 +20,30 @@ class RiverInterface(BaseEstimator):
     def clone(
         self, new_params: Mapping[str, Any] | None = None, include_attributes: bool = False
     ) -> Self:
-        """A copy, as river's pipelines ask for: untrained, unless `include_attributes`."""
+        """Return a copy, as river's pipelines ask for.
+
+        Parameters
+        ----------
+        new_params : dict, optional
+            Parameters to set on the copy.
+        include_attributes : bool
+            Whether the copy keeps what was learned.
+
+        Returns
+        -------
+        StreamClusterer
+        """
         twin = copy.deepcopy(self) if include_attributes else clone(self)
         return twin.set_params(**new_params or {})
 
     def mutate(self, new_attrs: Mapping[str, Any]) -> None:
-        """Change the macro step, or its parameters as in `{"macro": {"n_clusters": 3}}`.
+        """Change the macro step, or its parameters.
 
-        The other parameters can change only until the first row.
+        Parameters
+        ----------
+        new_attrs : dict
+            Such as ``{"macro": {"n_clusters": 3}}``. The other parameters can change only until the
+            first row.
         """
         for name, value in new_attrs.items():
             if name != "macro" and name in self.get_params() and self.__sklearn_is_fitted__():

@@ -53,12 +53,35 @@ class Answers:
         return np.where(self.labels_ == self._vertex_labels[of_row], scores[of_row], np.nan)
 
     def probabilities(self, X: Any) -> Floats:
-        """Return how sure the label of each new row is: as sure as its nearest fitted row's."""
+        """Return how sure the label of each new row is: as sure as its nearest fitted row's.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame
+            New rows, in the form that `fit` took.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            From 0 to 1; noise has 0. The values rank rows, and are not calibrated.
+        """
         of_vertices, (points, _) = self._memberships(), self._prepared(X)
         return of_vertices[self._vertices.nearest(points)[0]] * (self.predict(X) >= 0)
 
     def outlier_scores(self, X: Any) -> Floats:
-        """Return how odd each new row is, on the scale of `outlier_scores_`."""
+        """Return how odd each new row is, on the scale of `outlier_scores_`.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame
+            New rows, in the form that `fit` took.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            From 0 to 1, by the mean distance to the nearest 3% of the fitted rows. A typical row
+            has 0.5, and one at three times its distance 0.75.
+        """
         if not (landmarks := self._landmarks()):
             raise ValueError("scores for new rows need a model fitted to rows or to all distances")
         points, is_empty = self._prepared(X)
@@ -70,8 +93,11 @@ class Answers:
     def plausible_counts(self) -> list[counts.Count]:
         """Return the counts of clusters that are worth a look, the best supported first.
 
-        Each has `n_clusters`, for `cut`, and `support`: the share of ever more and less cautious
-        cuts that give about that many.
+        Returns
+        -------
+        list of Count
+            Each has `n_clusters`, for `cut`, and `support`: the share of ever more and less
+            cautious cuts that give about that many.
         """
         self._check_fitted()
         found = self.n_clusters_ if self._data.n_clusters is None else None
@@ -99,7 +125,13 @@ class Answers:
         return description(X, self.labels_, probabilities, self._typicality(), is_series)
 
     def save(self, path: str | Path) -> None:
-        """Write the fitted model, whole or not at all. The file holds the rows, and no pickle."""
+        """Write the fitted model, whole or not at all. The file holds the rows, and no pickle.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write.
+        """
         from chameleon.storage import save_model
 
         self._check_fitted()
@@ -107,7 +139,18 @@ class Answers:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Read a model that `save` or `chameleon cluster --save` wrote."""
+        """Read a model that `save` or `chameleon cluster --save` wrote.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to read. One that holds no readable model raises `ModelFileError`.
+
+        Returns
+        -------
+        Chameleon
+            The fitted model.
+        """
         from chameleon.storage import load_model
 
         return load_model(cls, path)

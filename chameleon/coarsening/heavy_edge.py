@@ -11,7 +11,13 @@ from chameleon.runtime.arrays import Floats
 
 @dataclass(frozen=True)
 class HeavyEdgeMatching(Matching):
-    """Pairs along the heaviest free edge, which leaves the least weight for a cut to cross."""
+    """Pairs along the heaviest free edge, which leaves the least weight for a cut to cross.
+
+    Parameters
+    ----------
+    n_groups : int
+        Coarsening stops near this many vertices, and never goes below it.
+    """
 
     def preferences(self, graph: Graph, rng: np.random.Generator) -> Floats:
         return graph.weights

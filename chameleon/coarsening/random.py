@@ -11,7 +11,13 @@ from chameleon.runtime.arrays import Floats
 
 @dataclass(frozen=True)
 class RandomMatching(Matching):
-    """Pairs along any free edge, whatever its weight."""
+    """Pairs along any free edge, whatever its weight.
+
+    Parameters
+    ----------
+    n_groups : int
+        Coarsening stops near this many vertices, and never goes below it.
+    """
 
     def preferences(self, graph: Graph, rng: np.random.Generator) -> Floats:
         return rng.random(len(graph.weights), np.float32)

@@ -15,8 +15,12 @@ from chameleon.stages import Tree
 class FirstJumpCut:
     """Cuts at the first large gap in the upper half of the tree, unless a count is given.
 
-    A gap is large if it exceeds `multiple` times the mean gap of the lower half. The multiple is
-    divided by `divisor` until some gap does.
+    Parameters
+    ----------
+    multiple : float
+        A gap is large if it exceeds this many times the mean gap of the lower half.
+    divisor : float
+        Above 1. The multiple is divided by it until some gap is large.
     """
 
     multiple: float = 340.0
@@ -30,6 +34,17 @@ class FirstJumpCut:
         return clusters_at(tree, n_clusters or self.count(tree))
 
     def count(self, tree: Tree) -> int:
+        """Return the number of clusters at the first large gap.
+
+        Parameters
+        ----------
+        tree : Tree
+            The merges of the graph's parts.
+
+        Returns
+        -------
+        int
+        """
         gaps = np.diff(judged_heights(tree), prepend=0)
         lower, upper = np.split(gaps, [len(gaps) // 2])
         if not len(lower) or not upper.any():

@@ -17,7 +17,10 @@ from chameleon.stages import Tree
 class ModularityCut:
     """Cuts the tree, then moves single vertices while modularity rises.
 
-    With a count, a group under `min_share` of the mean cluster does not count, as in `MajorCut`.
+    Parameters
+    ----------
+    min_share : float
+        With a count, a group under this share of the mean cluster does not count, as in `MajorCut`.
     """
 
     min_share: float = 0.1

@@ -80,6 +80,23 @@ class PolishedCut:
         return self.settled(graph, tree.parts, statistics, draft.labels)
 
     def draft(self, graph: Graph, tree: Tree, statistics: Statistics, count: int | None) -> Draft:
+        """Return each part's cluster by the tree alone, before any mixture or move.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        tree : Tree
+            The merges of the graph's parts.
+        statistics : Statistics
+            Of the parts and their borders.
+        count : int or None
+            The number of clusters, if it is given.
+
+        Returns
+        -------
+        Draft
+        """
         if (evidence := tree.evidence) is None:
             return Draft(part_clusters_at(tree, count or likeliest_count(tree)), np.zeros(2))
         branches = branches_of(tree.linkage, statistics.clusters[:, MASS])
@@ -104,14 +121,48 @@ class PolishedCut:
         statistics: Statistics,
         count: int | None,
     ) -> Floats:
-        """The log odds that each merge crossed a boundary."""
+        """The log odds that each merge crossed a boundary.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        tree : Tree
+            The merges of the graph's parts.
+        branches : Branches
+            The two sides of each merge.
+        statistics : Statistics
+            Of the parts and their borders.
+        count : int or None
+            The number of clusters, if it is given.
+
+        Returns
+        -------
+        ndarray
+        """
         assert tree.evidence
         geometry = graph.known_geometry()
         features = boundary_features(branches, statistics, tree.evidence, geometry, count)
         return (self.boundaries or shipped_network("boundaries")).log_odds(features)
 
     def settled(self, graph: Graph, parts: Ints, statistics: Statistics, labels: Ints) -> Ints:
-        """Each vertex's cluster once the border vertices have moved. `labels` are the parts'."""
+        """Each vertex's cluster once the border vertices have moved.
+
+        Parameters
+        ----------
+        graph : Graph
+            The graph to work on.
+        parts : ndarray of shape (n_vertices,)
+            Each vertex's part, numbered from 0.
+        statistics : Statistics
+            Of the parts and their borders.
+        labels : ndarray of shape (n_parts,)
+            Each part's cluster.
+
+        Returns
+        -------
+        ndarray of shape (n_vertices,)
+        """
         if leak(statistics, labels) < _WORTH_MOVING:
             return labels[parts]
         if graph.known_geometry().unevenness:

@@ -97,12 +97,25 @@ def generate(
 
 
 def sample_problem(seed: int, n_samples: int | None = None) -> tuple[str, np.ndarray, np.ndarray]:
-    """Draw a random family, size and kind of noise; return the family's name, `X` and `y`.
+    """Draw a random family, size and kind of noise.
 
-    The size is log-uniform from 100 to 10,000 rows, raised where the clusters or their gaps would
-    not be visible. Giving `n_samples` changes the size and nothing else. About a quarter of the
-    problems have up to 25% of background (half of them with thin streaks in it),
-    and a tenth have a few far outliers.
+    About a quarter of the problems have up to 25% of background (half of them with thin streaks in
+    it), and a tenth have a few far outliers.
+
+    Parameters
+    ----------
+    seed : int
+        Decides the whole problem.
+    n_samples : int, optional
+        Changes the size and nothing else. By default it is log-uniform from 100 to 10,000 rows,
+        raised where the clusters or their gaps would not be visible.
+
+    Returns
+    -------
+    family : str
+        A name in `FAMILIES`.
+    X, y : ndarray
+        As from `generate`.
     """
     choices = np.random.default_rng(seed)
     family = pick(choices, _LOTTERY)

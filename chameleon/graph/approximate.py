@@ -12,9 +12,17 @@ FEWEST_ROWS = 10_000  # below this, exact search is as fast
 class ApproximateGraph(UnionGraph):
     """Looks for neighbours only in the `probes` nearest cells, of about 160 rows each.
 
-    It looks in up to four times as many if a sample shows that those miss too many neighbours.
-    It needs dense rows under Euclidean or cosine distance. The cells are the index's, so that
-    `predict` uses them too; to run this stage alone, pass `probes` to `build_index`.
+    It needs dense rows under Euclidean or cosine distance, and is exact under 10,000 rows. The
+    cells are the index's, so that `predict` uses them too; to run this stage alone, pass `probes`
+    to `build_index`.
+
+    Parameters
+    ----------
+    weights : str
+        How edges are weighed, as for `UnionGraph`.
+    probes : int
+        The cells to look in. It takes up to four times as many if a sample shows that those miss
+        too many neighbours.
     """
 
     probes: int = 10
@@ -24,4 +32,16 @@ class ApproximateGraph(UnionGraph):
         check_count("probes", self.probes)
 
     def probes_for(self, n_rows: int) -> int | None:
+        """Return the `probes` for `build_index`.
+
+        Parameters
+        ----------
+        n_rows : int
+            The size of the data.
+
+        Returns
+        -------
+        int or None
+            None where the search is to be exact.
+        """
         return self.probes if n_rows >= FEWEST_ROWS else None

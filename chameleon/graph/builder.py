@@ -39,11 +39,37 @@ class Builder(ABC):
         return graph
 
     def find_neighbors(self, index: Index, k: int) -> Neighbors:
+        """Return the neighbour lists that the graph is built from.
+
+        Parameters
+        ----------
+        index : Index
+            The distinct rows, from `build_index`.
+        k : int
+            The length of each list.
+
+        Returns
+        -------
+        Neighbors
+        """
         return neighbor_lengths(index, k)
 
     @abstractmethod
     def join(self, index: Index, neighbors: Neighbors) -> tuple[Adjacency, Edges]:
-        """Return all edges, and those of them that are bridges."""
+        """Return all edges, and those of them that are bridges.
+
+        Parameters
+        ----------
+        index : Index
+            The distinct rows, from `build_index`.
+        neighbors : Neighbors
+            From `find_neighbors`.
+
+        Returns
+        -------
+        adjacency : Adjacency
+        bridges : Edges
+        """
 
 
 def neighbor_lengths(index: Index, k: int) -> Neighbors:

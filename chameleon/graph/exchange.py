@@ -23,6 +23,17 @@ def from_scipy(adjacency: Any, vertex_weights: Floats | None = None) -> Graph:
 
     Loops and zeros are dropped, the two directions of an edge are averaged, and weights are divided
     by the largest. Components are chained, by size, with bridges of negligible weight.
+
+    Parameters
+    ----------
+    adjacency : array or sparse matrix of shape (n_vertices, n_vertices)
+        Similarities, none negative.
+    vertex_weights : ndarray of shape (n_vertices,), optional
+        Positive; only their ratios matter. By default all are equal.
+
+    Returns
+    -------
+    Graph
     """
     entries = sparse.csr_array(adjacency, dtype=np.float64).tocoo()
     n = entries.shape[0]
@@ -56,7 +67,21 @@ def _bridges(ties: Any) -> Any:
 def from_networkx(
     network: Any, vertex_weights: Floats | None = None, weight: str | None = "weight"
 ) -> Graph:
-    """As `from_scipy`; vertex i is the i-th node. Parallel edges add up, and no weight means 1."""
+    """As `from_scipy`, for a networkx graph. Parallel edges add up.
+
+    Parameters
+    ----------
+    network : networkx graph
+        Its i-th node becomes vertex i.
+    vertex_weights : ndarray of shape (n_vertices,), optional
+        Positive; only their ratios matter. By default all are equal.
+    weight : str or None
+        The edge attribute that holds the similarity. An edge without it weighs 1.
+
+    Returns
+    -------
+    Graph
+    """
     import networkx
 
     if len(network) == 0:
@@ -66,7 +91,18 @@ def from_networkx(
 
 
 def to_networkx(graph: Graph) -> Any:
-    """Nodes are the vertex numbers. Nodes and edges, bridges included, have a `weight`."""
+    """Return a graph as networkx holds it.
+
+    Parameters
+    ----------
+    graph : Graph
+        The graph to copy.
+
+    Returns
+    -------
+    networkx.Graph
+        Nodes are the vertex numbers. Nodes and edges, bridges included, have a `weight`.
+    """
     import networkx
 
     network = networkx.from_scipy_sparse_array(graph.to_scipy())

@@ -15,6 +15,8 @@ class UnionGraph(Builder):
     Parameters
     ----------
     weights : {"local_scale", "inverse_distance", "shared_neighbors", "unweighted"}
+        An edge weighs by its length against its ends' mean distances to their k nearest; by 1 /
+        length; by the share of their k nearest that its ends have in common; or 1.
     """
 
     def join(self, index: Index, neighbors: Neighbors) -> tuple[Adjacency, Edges]:

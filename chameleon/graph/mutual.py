@@ -17,7 +17,13 @@ _ROWS_PER_TASK = 4096
 
 @dataclass(frozen=True)
 class MutualGraph(UnionGraph):
-    """Joins two vertices if each is among the other's k nearest, then bridges the components."""
+    """Joins two vertices if each is among the other's k nearest, then bridges the components.
+
+    Parameters
+    ----------
+    weights : str
+        How edges are weighed, as for `UnionGraph`.
+    """
 
     mutual: ClassVar[bool] = True
 

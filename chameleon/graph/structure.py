@@ -23,16 +23,36 @@ def kernel_csr(matrix: Any) -> tuple[Ints, Ints, Floats]:
 
 
 class Geometry(NamedTuple):
-    """What is known of the space around each vertex, beyond its edges."""
+    """What is known of the space around each vertex, beyond its edges.
 
-    radii: Floats  # mean distance to the nearest neighbours
-    log_density: Floats  # up to one constant
-    dimension: float  # intrinsic
-    n_neighbors: int  # how many the radii were taken over
-    unevenness: float  # the standard deviation of the log vertex weights
-    points: Floats  # (vertices, up to 8) positions; no columns where the input gives none
-    bridges: Edges  # the edges that were added to join components
-    islanders: Ints = np.empty(0, np.int64)  # the vertices of tiny groups beyond gaps
+    Attributes
+    ----------
+    radii : ndarray of shape (n_vertices,)
+        The mean distance to the nearest neighbours.
+    log_density : ndarray of shape (n_vertices,)
+        Up to one constant.
+    dimension : float
+        The intrinsic dimension.
+    n_neighbors : int
+        How many neighbours the radii were taken over.
+    unevenness : float
+        The standard deviation of the log vertex weights.
+    points : ndarray of shape (n_vertices, up to 8)
+        Positions; no columns where the input gives none.
+    bridges : Edges
+        The edges that were added to join components.
+    islanders : ndarray
+        The vertices of tiny groups beyond gaps.
+    """
+
+    radii: Floats
+    log_density: Floats
+    dimension: float
+    n_neighbors: int
+    unevenness: float
+    points: Floats
+    bridges: Edges
+    islanders: Ints = np.empty(0, np.int64)
 
     @property
     def density_unit(self) -> float:
@@ -40,7 +60,13 @@ class Geometry(NamedTuple):
         return float(2 / self.dimension) ** 0.5
 
     def check(self, ties: Any) -> None:
-        """Raise unless this describes the graph with these weights."""
+        """Raise unless this describes the graph with these weights.
+
+        Parameters
+        ----------
+        ties : scipy sparse array
+            The edge weights, as from `Graph.to_scipy`.
+        """
         n, (sources, targets, lengths) = ties.shape[0], self.bridges
         if not self.radii.shape == self.log_density.shape == self.points.shape[:-1] == (n,):
             raise ValueError(f"the graph must have a geometry of {n} vertices")
@@ -51,12 +77,26 @@ class Geometry(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """An undirected graph in CSR form. Each edge is stored at both ends; there are no loops."""
+    """An undirected graph in CSR form. Each edge is stored at both ends; there are no loops.
 
-    indptr: Ints  # int64
-    indices: Ints  # int32
-    weights: Floats  # float32 similarities, all positive
-    vertex_weights: Floats  # float64, all positive
+    Parameters
+    ----------
+    indptr : int64 array of shape (n_vertices + 1,)
+        Where each vertex's edges start.
+    indices : int32 array
+        The far end of each stored edge.
+    weights : float32 array
+        The similarity along each stored edge; all positive.
+    vertex_weights : float64 array of shape (n_vertices,)
+        All positive.
+    geometry : Geometry, optional
+        A bare graph has none.
+    """
+
+    indptr: Ints
+    indices: Ints
+    weights: Floats
+    vertex_weights: Floats
     geometry: Geometry | None = None
 
     @property
@@ -99,7 +139,12 @@ class Graph:
             )
 
     def known_geometry(self) -> Geometry:
-        """The geometry or, for a bare graph, one that reads density from the weighted degrees."""
+        """The geometry or, for a bare graph, one that reads density from the weighted degrees.
+
+        Returns
+        -------
+        Geometry
+        """
         if self.geometry is not None:
             return self.geometry
         n, none = self.n_vertices, np.empty(0, np.int32)
@@ -115,11 +160,26 @@ class Graph:
         )
 
     def to_scipy(self) -> Any:
-        """A copy of the weights as a SciPy sparse array."""
+        """A copy of the weights as a SciPy sparse array.
+
+        Returns
+        -------
+        scipy.sparse.csr_array of shape (n_vertices, n_vertices)
+        """
         shape = (self.n_vertices, self.n_vertices)
         return sparse.csr_array((self.weights, self.indices, self.indptr), shape, copy=True)
 
     def cut_weight(self, parts: Ints) -> float:
-        """The summed weight of the edges whose ends lie in different parts."""
+        """The summed weight of the edges whose ends lie in different parts.
+
+        Parameters
+        ----------
+        parts : ndarray of shape (n_vertices,)
+            Each vertex's part, numbered from 0.
+
+        Returns
+        -------
+        float
+        """
         crossing = np.repeat(parts, np.diff(self.indptr)) != parts[self.indices]
         return float(self.weights[crossing].sum(dtype=np.float64)) / 2

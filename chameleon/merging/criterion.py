@@ -20,14 +20,29 @@ MOST_POWER = 100  # to which a criterion may raise a ratio
 class Criterion(ABC):
     """Merges the most similar adjacent pair. Heights are the running sum of 1 / similarity.
 
-    Subclass it, and write `similarity`. `seed` is for the bisections, if it reads any.
+    Subclass it, and write `similarity`.
+
+    Parameters
+    ----------
+    seed : int
+        For the bisections, if the criterion reads any.
     """
 
     seed: int = 0
 
     @abstractmethod
     def similarity(self, pairs: Pairs) -> Floats:
-        """Return a number from 0 to infinity for each pair; the highest merges first."""
+        """Return a number from 0 to infinity for each pair; the highest merges first.
+
+        Parameters
+        ----------
+        pairs : Pairs
+            The adjacent clusters to score.
+
+        Returns
+        -------
+        ndarray of shape (pairs,)
+        """
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:
         clusters = Clusters(graph, parts, self.seed)

@@ -55,7 +55,20 @@ class FittedScore:
     def merge_order(
         self, statistics: Statistics, geometry: Geometry
     ) -> tuple[Ints, Ints, Evidence]:
-        """Return each merge's border, its (kept, dropped) clusters, and what it was judged by."""
+        """Return each merge's border, its (kept, dropped) clusters, and what it was judged by.
+
+        Parameters
+        ----------
+        statistics : Statistics
+            Of the parts and their borders.
+        geometry : Geometry
+            Of the graph.
+
+        Returns
+        -------
+        order, pairs : ndarray
+        evidence : Evidence
+        """
         n_merges = len(statistics.clusters) - 1
         order, ties = np.empty(n_merges, np.int64), np.empty(n_merges)
         layers = (self.network or shipped_network("merging")).layers_for(NAMES)

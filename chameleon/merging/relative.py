@@ -13,7 +13,15 @@ from chameleon.runtime.parameters import check_range
 
 @dataclass(frozen=True)
 class RelativeProduct(Criterion):
-    """Relative interconnectivity times relative closeness to the power `alpha`."""
+    """Relative interconnectivity times relative closeness to the power `alpha`.
+
+    Parameters
+    ----------
+    alpha : float
+        Above 1, closeness counts for more than interconnectivity.
+    seed : int
+        For the bisections.
+    """
 
     alpha: float = 2.0
 

@@ -17,6 +17,15 @@ class Shatovska(Criterion):
     """Connectivity, times closeness to the power `alpha`, times likeness to the power `beta`.
 
     A cluster with no inner edge merges first, with the neighbour that it is closest to.
+
+    Parameters
+    ----------
+    alpha : float
+        The power of closeness: the mean weight of the edges between the two against those inside.
+    beta : float
+        The power of likeness: the smaller of the two mean inner edge weights over the larger.
+    seed : int
+        Has no effect, since this criterion reads no bisection.
     """
 
     alpha: float = 2.0

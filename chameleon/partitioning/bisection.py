@@ -35,8 +35,26 @@ def bisect(
 ) -> Ints:
     """Return each vertex's side, 0 or 1, of a low cut. A lone vertex is on side 0.
 
-    Each side has at least `smallest_side` of the vertex weight or, if that is less, half of what
-    the vertices other than the heaviest weigh. Neither side is empty.
+    Parameters
+    ----------
+    graph : Graph
+        The graph to work on.
+    rng : numpy.random.Generator
+        The source of all random draws.
+    initial : {"growing", "geometric", "spectral", "random"}
+        How the coarsest graph is split.
+    coarsener : Coarsener
+        By default heavy-edge matching.
+    refiner : Refiner
+        By default Fiduccia-Mattheyses from the boundary.
+    smallest_side : float
+        Each side has at least this share of the vertex weight or, if that is less, half of what the
+        vertices other than the heaviest weigh.
+
+    Returns
+    -------
+    ndarray of shape (n_vertices,)
+        With two or more vertices, neither side is empty.
     """
     check_choice("initial", initial, INITIAL_SPLITS)
     check_smallest_side(smallest_side)

@@ -20,7 +20,17 @@ _INTEGER_TOTAL = 2**29  # what weights are scaled to add up to; a 32-bit METIS c
 
 @dataclass(frozen=True)
 class Metis:
-    """Like `RecursiveBisection`, but METIS coarsens and refines in its own way."""
+    """Like `RecursiveBisection`, but METIS coarsens and refines in its own way.
+
+    Parameters
+    ----------
+    max_part : float
+        The largest share of the total vertex weight that a part may keep.
+    smallest_side : float
+        The share of a part's weight that each of its two sides gets at least.
+    flood_fill : bool
+        Whether to split the final parts into their connected pieces.
+    """
 
     max_part: float = 0.025
     smallest_side: float = 0.25

@@ -35,11 +35,17 @@ def clusters(
     Parameters
     ----------
     X : array, sparse matrix or DataFrame
+        The rows.
     labels : array-like, or a fitted model
         With a model, `X` may be in other units, and a layout follows the model's rows and metric.
     ax : Axes, optional
+        Where to draw; by default a new figure.
     columns : two names or positions, optional
         What to show on the axes.
+
+    Returns
+    -------
+    Axes
 
     Notes
     -----
@@ -52,12 +58,40 @@ def clusters(
 
 
 def profiles(X: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw the 20 largest clusters' means in the 20 most telling columns of `X`, as a heat map."""
+    """Draw the 20 largest clusters' means in the 20 most telling columns of `X`, as a heat map.
+
+    Parameters
+    ----------
+    X : array, sparse matrix or DataFrame
+        The rows.
+    labels : array-like of shape (n_rows,)
+        Each row's cluster.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+    """
     return draw_profiles(X, np.asarray(labels), ax)
 
 
 def parts(model: Any, X: Any, ax: Axes | None = None) -> Axes:
-    """Draw the small parts that a model fitted to `X` merged into clusters."""
+    """Draw the small parts that a model fitted to `X` merged into clusters.
+
+    Parameters
+    ----------
+    model : Chameleon
+        A fitted model.
+    X : array, sparse matrix or DataFrame
+        The rows that the model was fitted to.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
+    """
     return _draw_parts(fitted_view(model, X), model, ax)
 
 
@@ -65,6 +99,19 @@ def graph(model: Any, X: Any, ax: Axes | None = None) -> Axes:
     """Draw the neighbour graph of a model fitted to `X`, with heavier edges darker.
 
     A graph of more than 60,000 edges is shown by a random sample of them.
+
+    Parameters
+    ----------
+    model : Chameleon
+        A fitted model.
+    X : array, sparse matrix or DataFrame
+        The rows that the model was fitted to.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+
+    Returns
+    -------
+    Axes
     """
     return _draw_graph(fitted_view(model, X), model, ax)
 
@@ -86,6 +133,7 @@ def dendrogram(
     model : Chameleon
         A fitted model.
     ax : Axes, optional
+        Where to draw; by default a new figure.
     max_leaves : int, optional
         Earlier merges are folded into leaves, which are labelled with their number of rows.
         By default three leaves a cluster, at least 30 and at most 300.
@@ -94,6 +142,10 @@ def dendrogram(
         ticks give their heights, because ties and far-off components would flatten the tree.
     X : array-like, optional
         The fitted data. With it, colours match `clusters` for more than ten clusters too.
+
+    Returns
+    -------
+    Axes
     """
     check_fitted(model)
     if max_leaves is not None and max_leaves < 1:
@@ -103,7 +155,19 @@ def dendrogram(
 
 
 def stages(model: Any, X: Any) -> Figure:
-    """Draw the graph, the parts, the dendrogram and the clusters side by side."""
+    """Draw the graph, the parts, the dendrogram and the clusters side by side.
+
+    Parameters
+    ----------
+    model : Chameleon
+        A fitted model.
+    X : array, sparse matrix or DataFrame
+        The rows that the model was fitted to.
+
+    Returns
+    -------
+    Figure
+    """
     view = fitted_view(model, X)
     figure, axes = plt.subplots(1, 4, figsize=(20, 5), layout="constrained")
     _draw_graph(view, model, axes[0])

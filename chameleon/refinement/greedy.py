@@ -17,7 +17,12 @@ _ROWS_PER_TASK = 16_384
 class Greedy:
     """Makes every move that lowers the cut, the best first, for up to `passes` passes.
 
-    Each part keeps at least the share `least_kept` of its vertices, and at least one.
+    Parameters
+    ----------
+    passes : int
+        The most passes over the vertices.
+    least_kept : float
+        The share of its vertices that each part keeps at least. It always keeps one.
     """
 
     passes: int = 1

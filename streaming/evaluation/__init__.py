@@ -59,6 +59,7 @@ def evaluate(
     sample_size : int or None
         Longer windows have their silhouette and CMM taken on this many rows, drawn by `seed`.
     seed : int
+        Draws those samples.
 
     Returns
     -------

@@ -31,6 +31,23 @@ class Reachability(ClusterMixin, BaseEstimator):
     def fit(
         self, X: Any, y: object = None, sample_weight: Any = None, resolution: float = 1.0
     ) -> Self:
+        """Cluster the micro-clusters, and set `labels_`.
+
+        Parameters
+        ----------
+        X : array of shape (n_micro_clusters, n_features)
+            The centres of the micro-clusters.
+        y : None
+            Not read; it is there for scikit-learn's pipelines.
+        sample_weight : array of shape (n_micro_clusters,), optional
+            Their weights.
+        resolution : float
+            The length that `reach` is a multiple of.
+
+        Returns
+        -------
+        self
+        """
         check_number("reach", self.reach, above=0)
         check_number("core_weight", self.core_weight, above=0)
         centres, reach = checked_rows(X), self.reach * resolution

@@ -20,7 +20,20 @@ def timeline(model: Any, ax: Axes | None = None, *, most: int = 30) -> Axes:
     """Draw each cluster as a band over time, thicker for more of the weight, with its events.
 
     A line leads from the parent of a split, and to the heir of a merge. The model knows its
-    clusters only at the times that it was asked for them. The `most` heaviest are shown.
+    clusters only at the times that it was asked for them.
+
+    Parameters
+    ----------
+    model : DenStream, CluStream or ClusTree
+        A model that has learned some rows.
+    ax : Axes, optional
+        Where to draw; by default a new figure.
+    most : int
+        How many of the heaviest clusters to show.
+
+    Returns
+    -------
+    Axes
     """
     check_count("most", most)
     history, kind = model.history_, model._timeline.time_kind

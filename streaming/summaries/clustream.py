@@ -89,7 +89,9 @@ class CluStream(StreamClusterer):
     metric : "euclidean" or "manhattan"
         Decides which micro-clusters are nearest. Radii are always Euclidean.
 
-    `StreamClusterer` lists the attributes.
+    See Also
+    --------
+    streaming.base.StreamClusterer : The methods and attributes that all summaries share.
 
     Examples
     --------
@@ -116,7 +118,16 @@ class CluStream(StreamClusterer):
     def over(self, horizon: Duration, ago: Duration = 0) -> PastClusters:
         """The period of length `horizon` that ended `ago` before the latest point.
 
-        Both are in points, or in the timestamps' unit. Each end moves to the nearest snapshot.
+        Parameters
+        ----------
+        horizon, ago : float or timedelta
+            In points, or in the timestamps' unit. Each end moves to the nearest snapshot.
+
+        Returns
+        -------
+        PastClusters
+            Its members mean what the stream's do, but its clusters are numbered on their own.
+            `start` and `end` are the times that were used.
         """
         if not self.n_seen_:
             raise ValueError("nothing has been learned yet, so there is no past")

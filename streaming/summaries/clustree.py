@@ -48,7 +48,9 @@ class ClusTree(StreamClusterer):
         The leaves' entries and the buffers, except those that have faded.
     height_ : int
 
-    `StreamClusterer` lists the rest.
+    See Also
+    --------
+    streaming.base.StreamClusterer : The methods and attributes that all summaries share.
 
     Examples
     --------
@@ -77,7 +79,24 @@ class ClusTree(StreamClusterer):
     def partial_fit(
         self, X: Any, y: object = None, *, timestamps: Any = None, budget: Any = None
     ) -> Self:
-        """Learn rows in order. `budget` is the levels they may visit: one for each, or for all."""
+        """Learn rows in order, each within a budget.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n_rows, n_features)
+            The rows.
+        y : None
+            Not read; it is there for scikit-learn's pipelines.
+        timestamps : array-like or scalar, optional
+            Numbers or datetimes, one for each row or one for all. Without them, time counts rows.
+        budget : int or array-like, optional
+            The levels that the rows may visit: one number for each, or for all. By default the
+            model's.
+
+        Returns
+        -------
+        self
+        """
         if budget is None:
             return super().partial_fit(X, y, timestamps=timestamps)
         budgets = _checked_budgets(budget, len(self._checked(X)))

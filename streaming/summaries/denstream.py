@@ -62,7 +62,9 @@ class DenStream(StreamClusterer):
     at_bound_ : bool
         Whether `max_micro_clusters` is what keeps the radius from being smaller.
 
-    `StreamClusterer` lists the rest.
+    See Also
+    --------
+    streaming.base.StreamClusterer : The methods and attributes that all summaries share.
 
     Examples
     --------

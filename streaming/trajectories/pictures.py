@@ -27,7 +27,15 @@ _HALO = withStroke(linewidth=2, foreground="white")  # an id lies among its clus
 
 
 def write_plots(run: StoredRun, folder: str | Path) -> None:
-    """Write scores.png, and window_00000.png onwards: micro-clusters beside assigned fixes."""
+    """Write scores.png, and window_00000.png onwards: micro-clusters beside assigned fixes.
+
+    Parameters
+    ----------
+    run : StoredRun
+        From `read_run`.
+    folder : str or Path
+        Where to write; it is made if need be.
+    """
     Path(folder).mkdir(exist_ok=True)
     figure = Figure(figsize=(10, 4), layout="constrained")
     ax = scores(run.windows.rename(columns={"start_time": "time"}), ax=figure.add_subplot())
@@ -40,7 +48,17 @@ def write_plots(run: StoredRun, folder: str | Path) -> None:
 
 
 def write_animation(run: StoredRun, path: str | Path, most_frames: int = MOST_FRAMES) -> None:
-    """Write a GIF of the fixes. Over `most_frames`, it takes evenly spaced windows, and warns."""
+    """Write a GIF of the fixes, coloured by cluster.
+
+    Parameters
+    ----------
+    run : StoredRun
+        From `read_run`.
+    path : str or Path
+        The file to write.
+    most_frames : int
+        With more windows than this, it takes evenly spaced ones, and warns.
+    """
     check_count("most_frames", most_frames)
     step = math.ceil(len(run.windows) / most_frames)
     if step > 1:

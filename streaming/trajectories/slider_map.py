@@ -32,7 +32,19 @@ def write_map(
     *,
     tiles: Tiles | None = None,
 ) -> None:
-    """Write every window. A layer over `most_circles` keeps each window's heaviest, and warns."""
+    """Write a map of every window, with a time slider.
+
+    Parameters
+    ----------
+    run : StoredRun
+        From `read_run`.
+    path : str or Path
+        The HTML page to write.
+    most_circles : int
+        A layer with more than this keeps each window's heaviest, and warns.
+    tiles : Tiles, optional
+        A background, which the page fetches when it is opened. By default there is none.
+    """
     check_count("most_circles", most_circles)
     micro = _heaviest(run, "micro_clusters", ["weight"], most_circles)
     fields = ["n_points", "n_vehicles", "mean_speed_kmh", "radius_m"]

@@ -64,7 +64,20 @@ def read_database(path: str | Path) -> Iterator[duckdb.DuckDBPyConnection]:
 def read_run(
     path: str | Path, start: datetime | None = None, end: datetime | None = None
 ) -> Iterator[StoredRun]:
-    """Open a database read-only, at the windows that overlap the time from `start` to `end`."""
+    """Open a database read-only, at the windows that overlap the time from `start` to `end`.
+
+    Parameters
+    ----------
+    path : str or Path
+        A database from `run_traces`.
+    start, end : datetime, optional
+        In UTC. By default the run's own start and end.
+
+    Yields
+    ------
+    StoredRun
+        For the functions that write maps and pictures, within a `with` block.
+    """
     with read_database(path) as db:
         windows = db.execute(
             "FROM windows WHERE end_time > ? AND start_time < ? ORDER BY window_id",

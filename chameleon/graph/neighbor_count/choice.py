@@ -17,7 +17,19 @@ _FOR_SERIES = 10  # the regression knows only points
 @runtime_checkable
 class NeighborModel(Protocol):
     def choose_neighbors(self, index: Index, mutual: bool) -> int:
-        """Return k for an index of at least three vertices, and a union or a mutual graph."""
+        """Return k for an index of at least three vertices, and a union or a mutual graph.
+
+        Parameters
+        ----------
+        index : Index
+            The distinct rows, from `build_index`.
+        mutual : bool
+            Whether the graph will be mutual, rather than a union.
+
+        Returns
+        -------
+        int
+        """
 
 
 RULES: dict[str, Callable[[Index, bool], int]] = {

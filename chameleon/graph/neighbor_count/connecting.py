@@ -20,18 +20,49 @@ SEPARATE = [(a, 0) for a in range(4)] + [(0, b) for b in range(1, 6)]
 
 @dataclass(frozen=True)
 class ConnectingModel(Stored):
-    """As `n_neighbors`, gives the smallest connecting k; the coefficients only decide how fast."""
+    """As `n_neighbors`, gives the smallest connecting k; the coefficients only decide how fast.
+
+    Parameters
+    ----------
+    union, mutual : list of float
+        The coefficients of the polynomial that guesses k, for each kind of graph.
+    """
 
     union: list[float]
     mutual: list[float]
 
     def predict(self, index: Index, mutual: bool) -> int:
-        """The k to search first. A polynomial extrapolates wildly, so it is held to √n."""
+        """The k to search first. A polynomial extrapolates wildly, so it is held to √n.
+
+        Parameters
+        ----------
+        index : Index
+            The distinct rows, from `build_index`.
+        mutual : bool
+            Whether the graph will be mutual, rather than a union.
+
+        Returns
+        -------
+        int
+        """
         coefficients = self.mutual if mutual else self.union
         guess = polynomial_terms(component_predictors(index, mutual), mutual) @ coefficients
         return math.ceil(max(min(float(guess), math.sqrt(index.n_vertices)), PROBE))
 
     def choose_neighbors(self, index: Index, mutual: bool) -> int:
+        """Return the smallest k whose graph is connected without bridges.
+
+        Parameters
+        ----------
+        index : Index
+            The distinct rows, from `build_index`.
+        mutual : bool
+            Whether the graph will be mutual, rather than a union.
+
+        Returns
+        -------
+        int
+        """
         return smallest_connecting(index, mutual, self.predict(index, mutual))
 
 

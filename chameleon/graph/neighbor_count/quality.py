@@ -20,24 +20,59 @@ _NEAR, _FAR = 6, max(COUNTS)  # ranks; the graph is then built from the same lis
 
 @dataclass(frozen=True)
 class QualityModel(Stored):
-    """As `n_neighbors`, gives the one of `counts` with the best predicted ARI, less its cost."""
+    """As `n_neighbors`, gives the one of `counts` with the best predicted ARI, less its cost.
+
+    Parameters
+    ----------
+    counts : list of int
+        The values of k to choose among.
+    coefficients : list of list of float
+        Of log k and its square: alone, then times each feature.
+    lowest, highest : list of float
+        Each feature's range in training, to which it is held.
+    neighbor_cost : float
+        The ARI that one more neighbour must gain on large data, to repay its time.
+    usual : list of float
+        The geometry that large data is taken to have.
+    """
 
     counts: list[int]
-    coefficients: list[list[float]]  # of log k and its square: alone, then times each feature
-    lowest: list[float]  # features are held to the range seen in training
+    coefficients: list[list[float]]
+    lowest: list[float]
     highest: list[float]
     neighbor_cost: float
-    usual: list[float] = field(
-        default_factory=list
-    )  # the geometry that large data is taken to have
+    usual: list[float] = field(default_factory=list)
 
     def choose_neighbors(self, index: Index, mutual: bool) -> int:
+        """Return the best of `counts` for this data.
+
+        Parameters
+        ----------
+        index : Index
+            The distinct rows, from `build_index`.
+        mutual : bool
+            Whether the graph will be mutual, rather than a union.
+
+        Returns
+        -------
+        int
+        """
         if self.usual and index.n_vertices >= LARGE:
             return self.best_count(np.r_[describe(index, geometry=False), self.usual])
         return self.best_count(describe(index, geometry=len(self.lowest) > 1))
 
     def best_count(self, features: Floats) -> int:
-        """The choice for data that `describe` gave these features."""
+        """The choice for data that `describe` gave these features.
+
+        Parameters
+        ----------
+        features : ndarray
+            The size of the data and, if the model reads it, its geometry.
+
+        Returns
+        -------
+        int
+        """
         held = np.clip(features[: len(self.lowest)], self.lowest, self.highest)
         counts = np.array(self.counts)
         gains = quality_terms(held, counts) @ np.ravel(self.coefficients)

@@ -23,23 +23,51 @@ _DEFAULTS = Settings()
 
 
 class Hotspot(NamedTuple):
-    """An area, and what it held over the whole period."""
+    """An area, and what it held over the whole period.
+
+    Attributes
+    ----------
+    cells : ndarray
+        The keys of its grid cells.
+    positions : int
+        The positions in them.
+    visits : int
+        Distinct pairs of a vessel and a block, so that a fast logger counts no more.
+    vessels : int
+        Distinct vessels.
+    """
 
     cells: Ints
     positions: int
-    visits: int  # distinct pairs of a vessel and a block, so that a fast logger counts no more
+    visits: int
     vessels: int
 
 
 class Period(NamedTuple):
-    """One period's hotspots, the most visited first, and the heat map of its positions."""
+    """One period's hotspots, the most visited first, and the heat map of its positions.
+
+    Attributes
+    ----------
+    start : float
+        In seconds.
+    hotspots : list of Hotspot
+        The most visited first.
+    selection : Selection
+        The revisits that the published stopping rule picked.
+    cells : ndarray
+        The keys of the grid cells that hold positions.
+    heat : ndarray
+        The positions in each of `cells`.
+    cell : float
+        The side of a cell, in metres.
+    """
 
     start: float
     hotspots: list[Hotspot]
     selection: Selection
     cells: Ints
-    heat: Ints  # positions in each of `cells`
-    cell: float  # the side of a cell, in metres
+    heat: Ints
+    cell: float
 
 
 def find_hotspots(
@@ -49,7 +77,25 @@ def find_hotspots(
     settings: Settings = _DEFAULTS,
     start: float | None = None,
 ) -> Period:
-    """Treat all the positions (metres, seconds) as one period. No speed filter is applied."""
+    """Treat all the positions as one period. No speed filter is applied.
+
+    Parameters
+    ----------
+    xy : array-like of shape (n_positions, 2)
+        Metres.
+    times : array-like of shape (n_positions,)
+        Seconds.
+    vessels : array-like of shape (n_positions,)
+        Each position's vessel, by name or number.
+    settings : Settings
+        The method, and its scales of time and space.
+    start : float, optional
+        The time from which blocks are counted; by default the earliest.
+
+    Returns
+    -------
+    Period
+    """
     points, seconds = np.asarray(xy, float), np.asarray(times, float)
     vessel = np.unique(vessels, return_inverse=True)[1]
     if not len(points) or points.shape != (len(seconds), 2) or len(vessel) != len(seconds):
@@ -75,7 +121,20 @@ def find_hotspots(
 
 
 def hotspots_by_period(traces: Traces, settings: Settings = _DEFAULTS) -> Iterator[Period]:
-    """Search each period that has positions at a working speed, holding one at a time."""
+    """Search each period that has positions at a working speed, holding one at a time.
+
+    Parameters
+    ----------
+    traces : Traces
+        From `read_traces`.
+    settings : Settings
+        The method, and its scales of time and space.
+
+    Yields
+    ------
+    Period
+        In time order.
+    """
     traces.check_pace(settings.period, "--period")
     for window in traces.windows(settings.period):
         if (kept := settings.working(window.speeds)).any():

@@ -12,12 +12,30 @@ KNOT = 1852 / 3600  # m/s
 
 @dataclass(frozen=True)
 class Settings:
-    """Seconds, metres and m/s. docs/hotspots.md explains each."""
+    """How hotspots are searched for.
+
+    Parameters
+    ----------
+    method : {"chameleon", "kmeans"}
+        The first gives connected, compact places. The second is the published way, whose areas may
+        be scattered and wide.
+    period : float
+        Seconds. The search starts afresh at each multiple of this, in UTC.
+    block : float
+        Seconds. A return in a later block is a revisit.
+    cell : float, optional
+        The side in metres of a square that counts as one place. By default each period takes the
+        finest of 125, 250 and 500 at which 60% of its positions are revisits, or else 1,000.
+    confidence : float
+        The paper's 1 - a, for the stopping rule.
+    min_speed, max_speed : float
+        In m/s; by default 0.5 and 6 knots. Slower is moored, and faster is steaming.
+    """
 
     method: str = "chameleon"
     period: float = 86_400.0
     block: float = 10_800.0
-    cell: float | None = None  # None follows the data
+    cell: float | None = None
     confidence: float = 0.8
     min_speed: float = 0.5 * KNOT
     max_speed: float = 6 * KNOT
@@ -36,5 +54,15 @@ class Settings:
             raise ValueError("the least speed must be from 0 to the greatest")
 
     def working(self, speeds: Floats) -> np.ndarray:
-        """Which fixes are neither moored nor steaming. An unknown speed passes."""
+        """Which fixes are neither moored nor steaming. An unknown speed passes.
+
+        Parameters
+        ----------
+        speeds : ndarray
+            In m/s; NaN is unknown.
+
+        Returns
+        -------
+        ndarray of bool
+        """
         return ~((speeds < self.min_speed) | (speeds > self.max_speed))

@@ -36,8 +36,15 @@ def gravity_vectors(
     step : float
         The thickness of a slice, in the unit of `xy`.
     weights : array, optional
+        How much each fix counts; by default all alike.
     progress : array, optional
         How far along the lane each fix is. By default it is measured along the mean course.
+
+    Returns
+    -------
+    GravityVectors
+        For each slice in the direction of travel: `xy`, `speeds`, `courses`, `distances` (the
+        median, of its fixes), `widths` and `speed_spreads`.
     """
     xy, speeds, headings = np.asarray(xy, float), np.asarray(speeds, float), unit_vectors(courses)
     weights = np.ones(len(xy)) if weights is None else np.asarray(weights, float)

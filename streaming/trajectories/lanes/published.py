@@ -38,6 +38,7 @@ def dbscansd(
     Parameters
     ----------
     xy : array of shape (n_fixes, 2)
+        Positions in a plane.
     speeds, courses : array of shape (n_fixes,)
         Courses are in degrees, and wrap at north. A fix that lacks either is in no lane.
     reach : float
@@ -46,6 +47,10 @@ def dbscansd(
         The neighbours, itself included, that make a fix a core.
     max_speed_gap, max_course_gap : float
         Neighbours differ by less than these.
+
+    Returns
+    -------
+    ndarray of shape (n_fixes,)
 
     Examples
     --------
@@ -92,8 +97,11 @@ def sampled_stopping_points(xy: Any, reach: float, min_fixes: int) -> tuple[Floa
     Parameters
     ----------
     xy : array of shape (n_fixes, 2)
-    reach, min_fixes
-        As for `dbscansd`.
+        Positions in a plane.
+    reach : float
+        Neighbours lie within this distance, in the unit of `xy`.
+    min_fixes : int
+        The neighbours, itself included, that make a fix a core.
 
     Returns
     -------

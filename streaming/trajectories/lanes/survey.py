@@ -31,7 +31,17 @@ _JUDGED_AT_ONCE = 50_000
 
 
 class Published(NamedTuple):
-    """DBSCANSD's settings, in metres, m/s and degrees. The defaults are its authors'."""
+    """DBSCANSD's settings. The defaults are its authors'.
+
+    Parameters
+    ----------
+    reach : float
+        Metres within which fixes are neighbours.
+    min_fixes : int
+        The neighbours, itself included, that make a fix a core.
+    max_speed_gap, max_course_gap : float
+        Neighbours differ by less than these, in m/s and in degrees.
+    """
 
     reach: float = 3300.0
     min_fixes: int = 50
@@ -59,7 +69,13 @@ class Lanes:
     _batches: Callable[[], Iterator[Fixes]]
 
     def fixes(self) -> Iterator[pd.DataFrame]:
-        """Yield the moving fixes in batches, each fix with its `lane`, or -1."""
+        """Yield the moving fixes in batches, each fix with its `lane`, or -1.
+
+        Yields
+        ------
+        DataFrame
+            `vehicle`, `time`, `lon`, `lat`, `speed_knots`, `course` and `lane`.
+        """
         names = np.array(self._traces.vehicle_names, object)
         for fixes in self._batches():
             columns = {
@@ -73,7 +89,13 @@ class Lanes:
             yield pd.DataFrame(columns).assign(lane=self._found.label(fixes))
 
     def vessels(self) -> pd.DataFrame:
-        """Rank the vessels by a `score` of how far they stray, with the main `reason`."""
+        """Rank the vessels by a `score` of how far they stray, with the main `reason`.
+
+        Returns
+        -------
+        DataFrame
+            `vehicle`, `score` from 0 to 1, `reason`, `fixes`, and their share under each reason.
+        """
         names, shape = self._traces.vehicle_names, (len(self._traces.vehicle_names), len(REASONS))
         counts, severities = np.zeros((2, shape[0] * shape[1]))
         lines, step = self._found.lines, self._found.step
@@ -118,6 +140,10 @@ def find_lanes(
         Metres a second, above which a fix is moving.
     min_passages : int
         The fewest that make a lane. A vessel's fixes in it are one passage, unless an hour apart.
+
+    Returns
+    -------
+    Lanes
     """
     check_range("min_speed", min_speed, 0, np.inf)
     check_count("min_passages", min_passages)

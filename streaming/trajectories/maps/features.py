@@ -35,8 +35,20 @@ def write_feature_map(
 ) -> None:
     """Draw a FeatureCollection of points, directed lines and areas, with properties on hover.
 
-    `backdrop` is the longitudes and latitudes of fixes to draw faintly in want of tiles. `slider`
-    names a property: the page shows the features with one value of it at a time, lowest first.
+    Parameters
+    ----------
+    collection : dict
+        A GeoJSON FeatureCollection.
+    path : str or Path
+        The HTML page to write.
+    title : str
+        The page's heading.
+    backdrop : (lon, lat), optional
+        Arrays of fixes, in degrees, to draw faintly where there are no tiles.
+    tiles : Tiles, optional
+        A background, which the page fetches when it is opened. By default there is none.
+    slider : str, optional
+        A property. The page shows the features with one value of it at a time, lowest first.
     """
     drawn = [feature for feature in collection["features"] if feature.get("geometry")]
     shapes = [shapely.geometry.shape(feature["geometry"]) for feature in drawn]

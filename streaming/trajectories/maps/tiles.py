@@ -8,7 +8,16 @@ _NEED_A_REFERER = (".openstreetmap.org", ".osm.org")
 
 @dataclass(frozen=True)
 class Tiles:
-    """A server of raster tiles, and the credit that its provider asks for."""
+    """A server of raster tiles, and the credit that its provider asks for.
+
+    Parameters
+    ----------
+    url : str
+        An http or https address with ``{z}``, ``{x}`` and ``{y}``. OpenStreetMap's own servers are
+        refused: they require a Referer, which a page opened from a file does not send.
+    attribution : str
+        The credit to show on the map.
+    """
 
     url: str
     attribution: str

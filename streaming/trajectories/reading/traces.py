@@ -64,7 +64,9 @@ class Traces:
     notes : list of str
         How the files were understood.
     projection : Projection
+        Converts between degrees and metres.
     vehicle_names : list of str
+        The name for each vehicle number.
     """
 
     def __init__(
@@ -110,7 +112,15 @@ class Traces:
         return f"{self.counts['kept']}:{digest}"
 
     def check_pace(self, seconds: float, option: str) -> None:
-        """Refuse a great many nearly empty windows, since each costs milliseconds to cluster."""
+        """Refuse a great many nearly empty windows, since each costs milliseconds to cluster.
+
+        Parameters
+        ----------
+        seconds : float
+            The length of a window.
+        option : str
+            What the error should tell the user to lengthen.
+        """
         check_window(seconds)
         [(count,)] = self.db.execute(
             "SELECT count(DISTINCT floor(time / ?)) FROM fixes WHERE fault = 0", [seconds]
@@ -122,7 +132,19 @@ class Traces:
             )
 
     def windows(self, seconds: float) -> Iterator[Window]:
-        """Yield the windows that have fixes. They start at whole multiples of `seconds`."""
+        """Yield the windows that have fixes, in time order.
+
+        Parameters
+        ----------
+        seconds : float
+            The length of a window. Each starts at a whole multiple of it.
+
+        Yields
+        ------
+        Window
+            Its `start` and `end`, and its fixes' `vehicles`, `times`, `lon`, `lat`, `xy` (metres),
+            `speeds` (m/s) and `courses`.
+        """
         check_window(seconds)
         pieces: list[_Columns] = []
         current = 0.0
@@ -177,6 +199,8 @@ def read_traces(
 
     Parameters
     ----------
+    path : str or Path
+        A file, a folder or a glob.
     columns : dict, optional
         A name, or a position from 1, for any of "vehicle", "time", "lon", "lat", "speed" and
         "course", and for "date" if the time is only the time of day.
@@ -191,6 +215,11 @@ def read_traces(
         Of the speed column.
     text : TextOptions, optional
         The encoding, and whatever of the layout is not to be found from the first lines.
+
+    Yields
+    ------
+    Traces
+        For use in a `with` block.
     """
     spelling = Spelling(columns or {}, time_format, year, speed_unit, text or TextOptions())
     check_bounds(bounds := bounds or WORLD)

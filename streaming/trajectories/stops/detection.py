@@ -54,6 +54,10 @@ def cdbscan(
     max_gap : float
         Seconds without a fix that a stop may span.
 
+    Returns
+    -------
+    ndarray of shape (n_fixes,)
+
     Examples
     --------
     >>> xy = [[-900, 0], [0, 0], [3, 1], [1, -2], [2, 2], [800, 0]]

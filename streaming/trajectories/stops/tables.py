@@ -69,6 +69,7 @@ def places(stops: pd.DataFrame) -> pd.DataFrame:
     Parameters
     ----------
     stops : DataFrame
+        From `find_stops`.
 
     Returns
     -------

@@ -33,11 +33,30 @@ def run_traces(
     overwrite: bool = False,
     progress: Callable[[int], object] = lambda _: None,
 ) -> int:
-    """Cluster `traces` every `window` seconds into the DuckDB file `path`; return the window count.
+    """Cluster GPS fixes window by window, into a database.
 
-    `model` is any summary with any macro step. It works in metres and seconds, and is copied
-    afresh, not changed. `resume` continues a file made from the same rows and settings.
-    `progress` is told the number of fixes in each window, once that is done or skipped.
+    Parameters
+    ----------
+    traces : Traces
+        From `read_traces`.
+    path : str or Path
+        The DuckDB file to write.
+    model : StreamClusterer, optional
+        Any summary with any macro step. It works in metres and seconds, and is copied afresh, not
+        changed.
+    window : float
+        The seconds in each window.
+    resume : bool
+        Continue a file made from the same rows and settings.
+    overwrite : bool
+        Replace a file that exists.
+    progress : callable
+        Is told the number of fixes in each window, once that is done or skipped.
+
+    Returns
+    -------
+    int
+        The number of windows in the file.
     """
     check_database(path, resume, overwrite)
     check_number("window", window, above=0)
