@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint paper experiments
+.PHONY: demo test lint docs pictures paper experiments
 
 demo: $(VENV)/.installed
 	mkdir -p demo
@@ -16,6 +16,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: $(VENV)/.installed-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
+	@echo "The manual is build/docs/index.html."
+
+pictures: $(VENV)/.installed
+	$(BIN)/python -m docs.draw
 
 paper: $(VENV)/.installed-paper
 	$(BIN)/python -m paper.report

@@ -9,9 +9,13 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from PIL import Image
+
+from docs.conf import public_names
+from docs.draw import PICTURE, draw
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "datasets/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "datasets/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page, language):
@@ -53,9 +57,36 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_lists_names_that_exist():
-    text = (ROOT / "docs/reference.md").read_text()
-    rows = re.findall(r"^\| `([\w.]+)` \| (.*?) \|", text, re.MULTILINE)
-    assert rows
-    for module, names in rows:
-        for name in re.findall(r"`(\w+)`", names):
+    assert "Chameleon" in public_names()["chameleon"]
+    for module, names in public_names().items():
+        for name in names:
             assert hasattr(importlib.import_module(module), name), f"{module}.{name}"
+
+
+def test_the_index_lists_every_page():
+    listed = re.findall(r"\]\((.*?\.md)\)", (ROOT / "docs/index.md").read_text())
+    assert {ROOT / "docs" / name for name in ["index.md", *listed]} == {*ROOT.glob("docs/**/*.md")}
+
+
+def test_every_picture_is_shown_and_small():
+    shown = {Path(name).name for page in PAGES for name in PICTURE.findall(page.read_text())}
+    sizes = {path.name: path.stat().st_size for path in ROOT.glob("docs/pictures/*")}
+    assert shown == set(sizes)
+    assert max(sizes.values()) < 60_000
+
+
+def test_a_picture_is_the_figure_that_the_examples_above_it_drew(tmp_path):
+    (tmp_path / "pictures").mkdir()
+    page = tmp_path / "page.md"
+    page.write_text(
+        ">>> from matplotlib import pyplot\n"
+        ">>> pyplot.subplots(figsize=(4, 1))\n\n![](pictures/wide.png)\n"
+        ">>> pyplot.subplots(figsize=(1, 4))\n\n![](pictures/tall.png)\n"
+        "![](pictures/undrawn.png)\n"
+    )
+    with pytest.raises(ValueError, match="no example draws pictures/undrawn"):
+        draw(page)
+    with Image.open(tmp_path / "pictures/wide.png") as wide:
+        assert wide.width > 2 * wide.height
+    with Image.open(tmp_path / "pictures/tall.png") as tall:
+        assert tall.height > 2 * tall.width
