@@ -11,11 +11,11 @@ from sklearn.metrics import adjusted_rand_score
 from chameleon import Chameleon, cluster
 from chameleon.cutting.polished import PolishedCut
 from chameleon.datasets import generate, sample_problem
-from chameleon.experiments import Experiment, grid
+from chameleon.experiments import Experiment, grid, scoring
 from chameleon.graph import UnionGraph
 from chameleon.merging.fitted import FittedScore
 from chameleon.metrics import ari, best_ari, cluster_count
-from paper.experiments import scoring, sources
+from paper.experiments import sources
 from paper.experiments.methods import hdbscan
 from paper.experiments.sources import HELD_OUT
 

@@ -4,19 +4,16 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
 import pychameleon
 from genieclust import Genie
 from lumbermark import Lumbermark
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.cluster import HDBSCAN, KMeans, SpectralClustering
-from sklearn.metrics import silhouette_score
 from sklearn.mixture import GaussianMixture
 
+from chameleon.experiments.scoring import Cut
 from chameleon.runtime.arrays import Floats, Ints
-from paper.experiments.scoring import Cut
 
-COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)  # tried by those with no rule of their own
 HDBSCAN_SHARE = 0.02  # of the rows, in the smallest cluster; the best setting on the public suite
 
 
@@ -47,17 +44,3 @@ CUTS: dict[str, Callable[[Floats], Cut]] = {
     "Lumbermark": _refitted(Lumbermark),
     "chameleon-cluster": _refitted(pychameleon.Chameleon),
 }
-
-
-def candidate_counts(n_rows: int) -> list[int]:
-    return [count for count in COUNTS if count <= n_rows / 10]
-
-
-def best_silhouette(points: Floats, cut: Cut) -> Ints:
-    sample = slice(1000)  # the rows are in random order
-
-    def width(labels: Ints) -> float:
-        is_defined = len(np.unique(labels[sample])) > 1
-        return silhouette_score(points[sample], labels[sample]) if is_defined else -1.0
-
-    return max(map(cut, candidate_counts(len(points))), key=width)

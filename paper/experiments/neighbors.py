@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 
 from chameleon import Chameleon
-from chameleon.experiments import Experiment, grid
+from chameleon.experiments import Experiment, grid, scoring
 from chameleon.graph.builder import bridge_lengths
 from chameleon.graph.neighbor_count.connecting import PROBE, ConnectingModel, component_predictors
 from chameleon.graph.neighbor_count.connectivity import connect, smallest_connecting
@@ -19,7 +19,7 @@ from chameleon.graph.neighbor_count.quality import describe
 from chameleon.graph.search import Index, build_index
 from chameleon.metrics import best_ari
 from chameleon.pipeline import resolve
-from paper.experiments import scoring, sources
+from paper.experiments import sources
 from paper.experiments.fit_defaults.neighbors import CONNECTING_SEEDS, NOISE_LEVELS, study_points
 
 COUNTS = ("auto", 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50)

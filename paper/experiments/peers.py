@@ -9,11 +9,11 @@ import numpy as np
 
 from chameleon import Chameleon, cluster
 from chameleon.datasets import PublicSet, generate
-from chameleon.experiments import Experiment, grid
+from chameleon.experiments import Experiment, grid, scoring
 from chameleon.metrics import best_ari, cluster_count
 from chameleon.presets import PRESETS
 from chameleon.runtime.arrays import Ints
-from paper.experiments import methods, scoring, sources
+from paper.experiments import methods, sources
 
 METHODS = ("Chameleon", *PRESETS, "Gaussian mixture", "HDBSCAN", *methods.CUTS)
 HDBSCAN_SHARES = (0, 0.005, 0.01, 0.02, 0.05, 0.1)
@@ -33,7 +33,7 @@ def score_method(problem: str, method: str) -> dict[str, float]:
             return _score_hdbscan(data)
         cut, automatic = _cuts(method, data)
         cut = cache(cut)
-        scores = {"given": scoring.with_count(cut, data), "best": _best_cut(cut, data)}
+        scores = {"given": scoring.with_count(cut, data), "best": scoring.at_best_cut(cut, data)}
         if automatic:
             scores["auto"] = best_ari(data.references, automatic(cut))
             scores["best"] = max(scores["best"], scores["auto"])
@@ -51,23 +51,15 @@ def _cuts(method: str, data: PublicSet) -> tuple[scoring.Cut, Callable[[Any], In
         model = Chameleon.preset(method).fit(points)
         return model.cut, lambda _: model.labels_
     if method == "Gaussian mixture":
-        fitted, counts = methods.mixtures(points), [1, *methods.candidate_counts(len(points))]
+        fitted, counts = methods.mixtures(points), [1, *scoring.candidate_counts(len(points))]
         return (
             lambda count: fitted(count).predict(points),
             lambda cut: cut(min(counts, key=lambda count: fitted(count).bic(points))),
         )
     peer = methods.CUTS[method](points)
     # chameleon-cluster starts anew for each count, which would take longer than all the rest.
-    automatic = None if method == "chameleon-cluster" else partial(methods.best_silhouette, points)
+    automatic = None if method == "chameleon-cluster" else partial(scoring.best_silhouette, points)
     return lambda count: peer(count) if count > 1 else np.zeros(len(points), int), automatic
-
-
-def _best_cut(cut: scoring.Cut, data: PublicSet) -> float:
-    """With hindsight, among the true counts and five around the first."""
-    true = [cluster_count(labels) for labels in data.references]
-    count = true[0]
-    near = {max(count - 1, 1), count + 1, count + 2, (3 * count + 1) // 2, 2 * count}
-    return max(best_ari(data.references, cut(each)) for each in sorted({*true, *near}))
 
 
 def _score_hdbscan(data: PublicSet) -> dict[str, float]:

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import HDBSCAN, KMeans
-from sklearn.neighbors import KNeighborsClassifier
 
 from chameleon import Chameleon
-from chameleon.experiments import Experiment, grid
+from chameleon.experiments import Experiment, grid, scoring
 from chameleon.metrics import ari, cluster_count
 from chameleon.runtime.arrays import Floats, Ints
 from paper.experiments import methods, real_sets
@@ -34,15 +33,8 @@ def score_family(problem: str, family: str) -> Iterator[dict[str, Any]]:
     points, truth = real_sets.real_set(problem)[:2]
     with warnings.catch_warnings(action="ignore"):  # of disconnected graphs and repeated rows
         for method, mode, found in FAMILIES[family](problem, points, cluster_count(truth)):
-            score = ari(truth, _without_noise(points, found))
+            score = ari(truth, scoring.without_noise(points, found))
             yield {"method": method, "mode": mode, "ari": score, "clusters": cluster_count(found)}
-
-
-def _without_noise(points: Floats, labels: Ints) -> Ints:
-    known = labels >= 0
-    if known.all() or not known.any():
-        return labels
-    return KNeighborsClassifier(1).fit(points[known], labels[known]).predict(points)
 
 
 def _chameleon(name: str, points: Floats, count: int) -> Found:

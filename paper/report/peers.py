@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import friedmanchisquare
 
+from chameleon.experiments.rank_diagram import draw_ranks
 from chameleon.plot.style import N_COLOURS, PALETTE
 from chameleon.presets import PRESETS
 from paper.report import statistics, style
@@ -60,30 +60,7 @@ def report(content: Content) -> None:
 
 def _draw_ranks(scores: dict[str, pd.DataFrame], figure: Figure) -> None:
     for ax, (mode, table) in zip(style.panels(figure, 3.9, 3), scores.items(), strict=True):
-        difference = statistics.critical_difference(table.shape[1], len(table))
-        _rank_diagram(ax, statistics.mean_ranks(table), difference)
-        ax.set_title(f"{MODES[mode]}: critical difference {difference:.2f}", pad=2)
-
-
-def _rank_diagram(ax: Axes, ranks: pd.Series, difference: float) -> None:
-    """Each method hangs from its mean rank, and bars join those that cannot be told apart."""
-    first, last = np.floor(ranks.min()), np.ceil(ranks.max())
-    groups = statistics.tied_groups(ranks, difference)
-    for depth, ends in enumerate(groups, 1):
-        ax.plot(ends, [0.45 * depth] * 2, color=style.INK, linewidth=2.2, solid_capstyle="round")
-    for place, (name, rank) in enumerate(ranks.items()):
-        is_left = place < len(ranks) / 2
-        level = 0.45 * len(groups) + 0.9 + min(place, len(ranks) - 1 - place)
-        edge, colour = first if is_left else last, style.OURS if name == OURS else style.INK
-        ax.plot([rank, rank, edge], [0, level, level], color=colour, linewidth=0.7)
-        label = f" {name} ({rank:.2f}) "
-        ax.text(edge, level, label, ha="right" if is_left else "left", va="center", color=colour)
-    ax.set(
-        xlim=(first, last), ylim=(ax.get_ylim()[1], 0), yticks=[], xticks=np.arange(first, last + 1)
-    )
-    ax.xaxis.tick_top()
-    ax.spines[["left", "bottom"]].set_visible(False)
-    ax.spines["top"].set_visible(True)
+        draw_ranks(ax, table, MODES[mode], OURS)
 
 
 def draw_banner(content: Content, figure: Figure) -> None:

@@ -1,0 +1,56 @@
+"""How a batch method is scored on a labelled problem. The best-matching reference counts."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.neighbors import KNeighborsClassifier
+
+from chameleon.datasets import PublicSet
+from chameleon.metrics import ari, best_ari, cluster_count
+from chameleon.runtime.arrays import Floats, Ints
+
+Cut = Callable[[int], Ints]
+COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)  # tried by those with no rule of their own
+
+
+def with_count(cut: Cut, data: PublicSet) -> float:
+    return max(ari(labels, cut(cluster_count(labels))) for labels in data.references)
+
+
+def with_noise(find: Callable[[], Ints], data: PublicSet) -> float:
+    """Noise is one more class. NaN where no reference has any."""
+    if not (noisy := [labels for labels in data.references if (labels < 0).any()]):
+        return np.nan
+    found = find()
+    return max(adjusted_rand_score(labels, found) for labels in noisy)
+
+
+def at_best_cut(cut: Cut, data: PublicSet) -> float:
+    """With hindsight, among the true counts and five around the first."""
+    true = [cluster_count(labels) for labels in data.references]
+    count = true[0]
+    near = {max(count - 1, 1), count + 1, count + 2, (3 * count + 1) // 2, 2 * count}
+    return max(best_ari(data.references, cut(each)) for each in sorted({*true, *near}))
+
+
+def without_noise(points: Floats, labels: Ints) -> Ints:
+    """Each noise row takes the cluster of the nearest row that has one."""
+    known = labels >= 0
+    if known.all() or not known.any():
+        return labels
+    return KNeighborsClassifier(1).fit(points[known], labels[known]).predict(points)
+
+
+def candidate_counts(n_rows: int) -> list[int]:
+    return [count for count in COUNTS if count <= n_rows / 10]
+
+
+def best_silhouette(points: Floats, cut: Cut) -> Ints:
+    sample = slice(1000)  # the rows are in random order
+
+    def width(labels: Ints) -> float:
+        is_defined = len(np.unique(labels[sample])) > 1
+        return silhouette_score(points[sample], labels[sample]) if is_defined else -1.0
+
+    return max(map(cut, candidate_counts(len(points))), key=width)
