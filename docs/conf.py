@@ -9,7 +9,7 @@ from typing import Any
 DOCS = Path(__file__).parent
 
 project = html_title = "Chameleon clustering"
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "numpydoc"]
 myst_heading_anchors = 3
 html_theme = "furo"
 html_show_copyright = html_copy_source = False
@@ -18,8 +18,7 @@ add_module_names = False
 toc_object_entries_show_parents = "hide"
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
-napoleon_use_ivar = True
-napoleon_use_rtype = False
+numpydoc_show_class_members = numpydoc_class_members_toctree = False
 
 _REFERENCE_ROW = re.compile(r"^\| `([a-z_.]+)` \| (.*?) \|", re.MULTILINE)
 _NAME = re.compile(r"`(\w+)`")
