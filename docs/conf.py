@@ -23,7 +23,7 @@ numpydoc_show_class_members = numpydoc_class_members_toctree = False
 _REFERENCE_ROW = re.compile(r"^\| `([a-z_.]+)` \| (.*?) \|", re.MULTILINE)
 _NAME = re.compile(r"`(\w+)`")
 # Methods that these foreign bases provide are described in their own manuals.
-_FOREIGN_BASES = "BaseEstimator, _MetadataRequester, object, tuple, BaseException"
+_FOREIGN_BASES = "BaseEstimator, ClusterMixin, _MetadataRequester, object, tuple, BaseException"
 
 
 def public_names() -> dict[str, list[str]]:
@@ -59,6 +59,14 @@ def _is_foreign_member(app: Any, what: str, name: str, member: Any, *_: Any) -> 
     return True if is_field or re.fullmatch(r"set_\w+_request", name) else None
 
 
+def _constructor(app: Any, what: str, name: str, value: Any, *_: Any) -> tuple[str, None] | None:
+    """Sphinx would show the `*args, **kwargs` of a base's `__new__`, and so no defaults."""
+    if what != "class" or not inspect.isfunction(value.__new__) or issubclass(value, tuple):
+        return None
+    parameters = inspect.signature(value).parameters.values()
+    return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters])), None
+
+
 def _menu(pages: list[str], caption: str = "") -> str:
     options = ":hidden:\n" + f":caption: {caption}\n" * bool(caption)
     return "\n```{toctree}\n" + options + "\n" + "\n".join(pages) + "\n```\n"
@@ -86,4 +94,5 @@ def _add_menus_and_links(app: Any, page: str, source: list[str]) -> None:
 def setup(app: Any) -> None:
     app.connect("builder-inited", _write_api_pages)
     app.connect("autodoc-skip-member", _is_foreign_member)
+    app.connect("autodoc-process-signature", _constructor)
     app.connect("source-read", _add_menus_and_links)
