@@ -46,9 +46,21 @@ class Features:
 def choose_features(
     table: Table, columns: Sequence[str] = (), exclude: Sequence[str] = ()
 ) -> Features:
-    """Use `columns`, or else all that look like measurements; never those in `exclude`.
+    """Choose the columns to cluster. For a stream, choose once, on its first chunk.
 
-    Both take what `Table.find` does. For a stream, choose once, on its first chunk.
+    Parameters
+    ----------
+    table : Table
+        The table, or its first chunk.
+    columns : sequence of str
+        Those to use, as `Table.find` takes them; by default all that look like measurements.
+    exclude : sequence of str
+        Those never to use, in the same form.
+
+    Returns
+    -------
+    Features
+        `used`, the positions from 0, and `left_out`, the reason for each of the others.
     """
     everything = range(len(table.columns))
     asked = dict.fromkeys(column for name in columns for column in table.find(name))

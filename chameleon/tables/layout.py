@@ -19,14 +19,30 @@ _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # the earlier wins a tie
 
 @dataclass(frozen=True)
 class TextOptions:
-    """What the user has said about a text table; None leaves it to the first lines."""
+    """What the user has said about a text table; None leaves it to the first lines.
+
+    Parameters
+    ----------
+    encoding : str
+        By default UTF-8, with or without a byte-order mark.
+    separator : str, optional
+        What parts the cells; " " is any run of spaces and tabs.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    header : bool, optional
+        Whether the first row holds names.
+    skip_lines : int
+        The lines to pass over at the start.
+    sheet : str, optional
+        Of a workbook: a name, or a position from 1. By default the only visible one with numbers.
+    """
 
     encoding: str = "utf-8-sig"
-    separator: str | None = None  # " " is any run of spaces and tabs
+    separator: str | None = None
     decimal: str | None = None
     header: bool | None = None
     skip_lines: int = 0
-    sheet: str | None = None  # of a workbook: a name, or a position from 1
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)

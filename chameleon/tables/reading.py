@@ -44,11 +44,26 @@ def read_chunks(
     head_lines: int = HEAD_LINES,
     layout_of: LayoutFinder = find_layout,
 ) -> Iterator[Table]:
-    """Yield a table's rows in order, in bounded memory; `-` is standard input.
+    """Yield a table's rows in order, in bounded memory. A table with no rows is a `TableError`.
 
-    A chunk of text holds about `block_bytes` (up to 16 times that of wide rows), or from a pipe
-    whatever has arrived. No chunk is empty, and all share one schema. A table with no rows is a
-    `TableError`. The layout of text is settled by `layout_of`, from `head_lines` lines or more.
+    Parameters
+    ----------
+    source : str, Path or binary file
+        As for `read_table`, or an open file.
+    options : TextOptions, optional
+        What is known of the layout; the rest is found from the first lines.
+    block_bytes : int
+        About what a chunk of text holds (up to 16 times that of wide rows). From a pipe, a chunk is
+        whatever has arrived.
+    head_lines : int
+        The layout of text is settled from this many lines or more.
+    layout_of : callable
+        Settles that layout.
+
+    Yields
+    ------
+    Table
+        No chunk is empty, and all share one schema.
     """
     options = options or TextOptions()
     with ExitStack() as stack:
@@ -88,7 +103,19 @@ def read_chunks(
 
 
 def read_table(source: str | Path, options: TextOptions | None = None) -> Table:
-    """Read a whole table: delimited text, ARFF, a workbook, Parquet or .npy."""
+    """Read a whole table: delimited text, ARFF, a workbook, Parquet or .npy.
+
+    Parameters
+    ----------
+    source : str or Path
+        A file, which may be compressed, or "-" for standard input.
+    options : TextOptions, optional
+        What is known of the layout; the rest is found from the first lines.
+
+    Returns
+    -------
+    Table
+    """
     table = Table.joined(list(read_chunks(source, options)))
     refuse_totals(table)
     return table

@@ -39,11 +39,21 @@ class Schema:
 
 @dataclass(frozen=True)
 class Table:
-    """A table, or a chunk of one. Cells of text files stay text until `numbers` is asked."""
+    """A table, or a chunk of one. Cells of text files stay text until `numbers` is asked.
+
+    Attributes
+    ----------
+    schema : Schema
+        The columns' `names`, and what else all chunks share.
+    columns : sequence of pyarrow.ChunkedArray
+        The cells.
+    lines : ndarray of shape (n_rows,)
+        Where each row is in the file, from 1.
+    """
 
     schema: Schema
     columns: Sequence[pa.ChunkedArray]
-    lines: Ints  # where each row is in the file, from 1
+    lines: Ints
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -52,12 +62,32 @@ class Table:
         return Table(self.schema, [values[rows] for values in self.columns], self.lines[rows])
 
     def taken(self, rows: Ints) -> "Table":
-        """The rows at these positions."""
+        """The rows at these positions.
+
+        Parameters
+        ----------
+        rows : ndarray of int
+            Positions from 0.
+
+        Returns
+        -------
+        Table
+        """
         return Table(self.schema, [values.take(rows) for values in self.columns], self.lines[rows])
 
     @staticmethod
     def joined(chunks: Sequence["Table"]) -> "Table":
-        """The rows of all the chunks, in order."""
+        """The rows of all the chunks, in order.
+
+        Parameters
+        ----------
+        chunks : sequence of Table
+            One or more, with the same schema.
+
+        Returns
+        -------
+        Table
+        """
         columns = [
             pa.chunked_array([array for piece in pieces for array in piece.chunks], pieces[0].type)
             for pieces in zip(*(chunk.columns for chunk in chunks), strict=True)
@@ -65,16 +95,47 @@ class Table:
         return Table(chunks[0].schema, columns, np.concatenate([chunk.lines for chunk in chunks]))
 
     def name(self, column: int) -> str:
-        """The column's name, or failing that its position."""
+        """The column's name, or failing that its position.
+
+        Parameters
+        ----------
+        column : int
+            The column's position, from 0.
+
+        Returns
+        -------
+        str
+        """
         return self.schema.names[column] or f"column_{column + 1}"
 
     def where(self, row: int, column: int) -> str:
-        """A cell's place, for messages."""
+        """A cell's place, for messages.
+
+        Parameters
+        ----------
+        row, column : int
+            Positions from 0.
+
+        Returns
+        -------
+        str
+        """
         name = self.schema.names[column]
         return f"{self.schema.place} {self.lines[row]}, column {repr(name) if name else column + 1}"
 
     def find(self, wanted: str) -> list[int]:
-        """The columns meant by a name in any letter case, a position from 1, or a range `2-5`."""
+        """The columns that a user means.
+
+        Parameters
+        ----------
+        wanted : str
+            A name in any letter case, a position from 1, or a range such as "2-5".
+
+        Returns
+        -------
+        list of int
+            Positions from 0. No match is a `TableError`.
+        """
         width = len(self.columns)
         for spelling in (str, cells.folded):
             found = [c for c in range(width) if spelling(self.name(c)) == spelling(wanted)]
@@ -89,12 +150,32 @@ class Table:
         raise TableError(f"no column {wanted!r}; the columns are {self.listing(range(width))}")
 
     def listing(self, columns: Sequence[int]) -> str:
-        """Column names for a message, shortened if there are very many."""
+        """Column names for a message, shortened if there are very many.
+
+        Parameters
+        ----------
+        columns : sequence of int
+            Positions from 0.
+
+        Returns
+        -------
+        str
+        """
         names = [self.name(column) for column in columns]
         return ", ".join(names if len(names) <= 50 else [*names[:10], "...", names[-1]])
 
     def text(self, column: int) -> pa.ChunkedArray:
-        """The column as Arrow strings, spelled as in the file."""
+        """The column as Arrow strings, spelled as in the file.
+
+        Parameters
+        ----------
+        column : int
+            The column's position, from 0.
+
+        Returns
+        -------
+        pyarrow.ChunkedArray
+        """
         values = self.columns[column]
         try:
             return values.cast(pa.string()).fill_null(_EMPTY)
@@ -103,11 +184,31 @@ class Table:
             return pa.chunked_array([spelled], pa.string())
 
     def is_empty(self, column: int) -> bool:
-        """Whether the column has no value in any row."""
+        """Whether the column has no value in any row.
+
+        Parameters
+        ----------
+        column : int
+            The column's position, from 0.
+
+        Returns
+        -------
+        bool
+        """
         return not len(_present(self.text(column)))
 
     def is_numeric(self, column: int) -> bool:
-        """Whether the column is meant to hold numbers, even if some of its cells do not."""
+        """Whether the column is meant to hold numbers, even if some of its cells do not.
+
+        Parameters
+        ----------
+        column : int
+            The column's position, from 0.
+
+        Returns
+        -------
+        bool
+        """
         values = self.columns[column]
         if column in self.schema.declared_text:
             return False
@@ -125,7 +226,19 @@ class Table:
         return bool(numbers) and 2 * numbers >= len(present)
 
     def present_numbers(self, column: int, rows: int | None = None) -> Floats | None:
-        """The values in the first `rows` rows, gaps aside; None if some cell is no number."""
+        """The values in the first `rows` rows, gaps aside; None if some cell is no number.
+
+        Parameters
+        ----------
+        column : int
+            The column's position, from 0.
+        rows : int, optional
+            How many rows to read; by default all.
+
+        Returns
+        -------
+        ndarray or None
+        """
         values = self.columns[column][:rows]
         if (parsed := self._parsed(values)) is None and pa.types.is_string(values.type):
             parsed = self._parsed(_present(values))
@@ -134,7 +247,16 @@ class Table:
     def numbers(self, columns: Sequence[int], gaps: bool = False) -> Floats:
         """The columns as a C-ordered float64 matrix; anything but a finite number is an error.
 
-        With `gaps`, missing values are allowed, and become NaN.
+        Parameters
+        ----------
+        columns : sequence of int
+            Positions from 0.
+        gaps : bool
+            Whether missing values are allowed, and become NaN.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, len(columns))
         """
         matrix = np.full((len(self), len(columns)), np.nan)
         for position, column in enumerate(columns):

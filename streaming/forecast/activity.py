@@ -20,9 +20,19 @@ def busiest_clusters(db: str | Path, count: int) -> list[int]:
 
 
 def cluster_activity(db: str | Path, cluster_id: int | None = None) -> pd.Series:
-    """A cluster's vehicles in every window from its first to its last; by default the busiest's.
+    """A cluster's vehicles in every window from its first to its last.
 
-    Windows in which it has none count as zero.
+    Parameters
+    ----------
+    db : str or Path
+        A database from `run_traces`.
+    cluster_id : int, optional
+        By default the busiest cluster.
+
+    Returns
+    -------
+    Series
+        By each window's start. Windows in which the cluster has no vehicle count as zero.
     """
     if cluster_id is None:
         cluster_id = next(iter(busiest_clusters(db, 1)), 0)

@@ -21,10 +21,26 @@ _FEWEST_STEPS = 12
 
 
 class Forecast(NamedTuple):
-    components: pd.DataFrame  # by time: observed, trend, season, residual
-    forecasts: pd.DataFrame  # method, time, mean, lower, upper
-    held_out: pd.DataFrame  # the same for the periods scored, with widening, observed, scale, fold
-    scores: pd.DataFrame  # by method: MASE, RMSE, coverage
+    """What `forecast` returns.
+
+    Attributes
+    ----------
+    components : DataFrame
+        By time: `observed`, `trend`, `season` and `residual`.
+    forecasts : DataFrame
+        `method`, `time`, `mean`, `lower` and `upper`.
+    held_out : DataFrame
+        The same for the periods scored, with `widening`, `observed`, `scale` and `fold`.
+    scores : DataFrame
+        By method: `MASE`, `RMSE` and `coverage`.
+    season : int
+        The season that was used, in steps.
+    """
+
+    components: pd.DataFrame
+    forecasts: pd.DataFrame
+    held_out: pd.DataFrame
+    scores: pd.DataFrame
     season: int
 
 
@@ -37,10 +53,28 @@ def forecast(
     level: float = 0.95,
     seed: int = 0,
 ) -> Forecast:
-    """Forecast `horizon` steps of an evenly spaced series, by default a season up to 24 steps.
+    """Forecast an evenly spaced series by three methods, and score each on held-out periods.
 
-    `season` is in steps, and is taken from the series' index unless given; 1 means none. The last
-    `folds` stretches of `horizon` steps are each forecast from what precedes them, and scored.
+    Parameters
+    ----------
+    series : Series or array-like
+        With no gaps, and at most 1,000,000 steps. It needs two seasons, 12 more steps and the
+        held-out periods.
+    horizon : int, optional
+        The steps to forecast, up to 2,016. By default a season, but from 3 to 24.
+    season : int, optional
+        In steps, up to 2,016; 1 means none. By default it is taken from the series' index.
+    folds : int
+        This many last stretches of `horizon` steps, up to 100, are each forecast from what precedes
+        them, and scored.
+    level : float
+        The coverage, between 0 and 1, that the intervals are calibrated to on earlier errors.
+    seed : int
+        Seeds the networks and their simulated paths.
+
+    Returns
+    -------
+    Forecast
     """
     series = regular(series)
     for name, value in {"horizon": horizon, "season": season}.items():
