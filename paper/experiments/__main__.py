@@ -13,7 +13,7 @@ from chameleon.experiments import Experiment, run
 
 PAPER = Path(__file__).parents[1]
 GROUPS = (
-    *("stages", "ablations", "neighbors", "peers", "real", "macro_steps"),
+    *("stages", "ablations", "neighbors", "peers", "real", "obvious", "macro_steps"),
     *("answers", "monitoring", "scaling", "traces", "movement", "series", "forecasts"),
 )
 Declare = Callable[[bool], Experiment]

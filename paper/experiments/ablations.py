@@ -19,6 +19,7 @@ from paper.experiments import sources
 from paper.experiments.methods import hdbscan
 from paper.experiments.sources import HELD_OUT
 
+_PLAIN: dict[str, Any] = {"merging": "shatovska", "cutting": "major"}
 VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},
     "no local scaling": {"graph": UnionGraph(weights="inverse_distance")},
@@ -27,7 +28,10 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no refinement": {"refinement": "none", "cutting": "polished"},
     # Only the fitted score can take the default cut, so the mergers meet under one that both can.
     "major cut": {"cutting": "major"},
-    "major cut, no fitted score": {"merging": "shatovska", "cutting": "major"},
+    "major cut, no fitted score": _PLAIN,
+    # The networks learned on the default's weights, so these are also compared without them.
+    "no fitted score, no local scaling": _PLAIN | {"graph": UnionGraph(weights="inverse_distance")},
+    "no fitted score, no edge weights": _PLAIN | {"graph": UnionGraph(weights="unweighted")},
     "no size weight": {"merging": FittedScore(size_weight=0)},
     "no mixture": {"cutting": PolishedCut(mixture=False)},
 }

@@ -21,9 +21,9 @@ PLACES = {
     "real": "an .npz file of X, y and metric for each set that docs/datasets.md lists as real",
     "ucr": "a folder of .tsv files for some sets of the UCR archive (2018) that are named in "
     "paper/results/ucr.csv",
-    "ucr_more": "for the other sets named there, NAME.npz with a `table` of pooled rows, label first",
-    "ucr_results": "kshape_compare_ari.csv and kasba_section_5_1_ari.csv, Holder and Bagnall's, from "
-    "github.com/time-series-machine-learning/tsml-eval",
+    "ucr_more": "for the other sets there, NAME.npz with a `table` of pooled rows, label first",
+    "ucr_results": "kshape_compare_ari.csv and kasba_section_5_1_ari.csv, Holder and Bagnall's, "
+    "from github.com/time-series-machine-learning/tsml-eval",
     "eurostat": "une_rt_m_1_Data.csv and une_rt_q_1_Data.csv, Eurostat's monthly and quarterly "
     "unemployment rates in long format",
 }

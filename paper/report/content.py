@@ -16,6 +16,7 @@ SECTIONS = (
     "neighbors",
     "peers",
     "real",
+    "obvious",
     "monitoring",
     "scaling",
     "macro_steps",
