@@ -23,9 +23,10 @@ def description(
     starts, members = members_by_group(groups[ranked].astype(np.int32))
     typical = [rows[:_TYPICAL_ROWS] for rows in np.split(ranked[members], starts[1:-1])]
     index = X.index if isinstance(X, pd.DataFrame | pd.Series) else pd.RangeIndex(len(labels))
+    columns: dict[Any, Any] = {}
     if is_series:
         _check_length(series := padded(X), len(labels))
-        last, columns = {"typical_series": [trimmed(series[rows[0]]) for rows in typical]}, {}
+        last = {"typical_series": [trimmed(series[rows[0]]) for rows in typical]}
     else:
         last, columns = _profiles(X, groups)
     facts = {

@@ -34,11 +34,6 @@ def report(content: Content) -> None:
         key: t.drop(columns="default").sub(t["default"], axis=0) for key, t in scores.items()
     }
     content.figures["ingredients"] = partial(_draw_changes, changes)
-    losses = -changes["public", "auto"].mean()
-    fitted_score = losses["major cut, no fitted score"] - losses["major cut"]
-    content.note(
-        ".2f", loss_fitted_score=fitted_score, loss_no_edge_weights=losses["no edge weights"]
-    )
     content.note(",", generated_problems=len(scores["generated", "given"]))
 
     sweep = content.results("k_sweep").query("rule != 'auto'").astype({"rule": int})
@@ -49,17 +44,17 @@ def report(content: Content) -> None:
 
 
 def _draw_changes(changes: dict[tuple[str, str], pd.DataFrame], figure: Figure) -> None:
-    for ax, mode in zip(style.panels(figure, 2.1, 1, 3, sharey=True), MODES, strict=True):
+    for ax, mode in zip(style.panels(figure, 2.7, 1, 3, sharey=True), MODES, strict=True):
         style.zero_line(ax)
         for kind, suite in enumerate(("public", "generated")):
             table = statistics.mean_intervals(changes[suite, mode])
             style.intervals(ax, table, 0.3 * kind - 0.15, kind, label=suite)
         ax.set(title=MODES[mode].capitalize(), xlabel="Change in ARI")
-    figure.axes[0].legend(loc="lower left")
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 
 def _draw_sensitivity(sweep: pd.DataFrame, background: pd.DataFrame, figure: Figure) -> None:
-    by_k, *by_noise = style.panels(figure, 2.1, 1, 3)
+    by_k, *by_noise = style.panels(figure, 2.6, 1, 3)
     curves = {
         f"{suite}, {MODES[mode]}": table.groupby("rule")[mode].mean()
         for suite, table in suites(sweep).items()
@@ -74,7 +69,7 @@ def _draw_sensitivity(sweep: pd.DataFrame, background: pd.DataFrame, figure: Fig
         style.lines(ax, means, xlabel="Share of background", ylim=(0, 1.02))
         ax.set_title("Background, count given" if mode == "given" else "Background to be labelled")
     for ax in figure.axes:
-        ax.legend(loc="lower left", fontsize=6.5)
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.27), fontsize=6.5)
 
 
 def _density(content: Content) -> None:
@@ -89,5 +84,3 @@ def _density(content: Content) -> None:
     )
     forms = {"Rows": ",", "ARI on mixed problems": ".3f"}
     content.tabulate("density", table.rename_axis("Rows"), ".0%", forms)
-    content.note(".0%", dense_split=1 - whole["one_shape"].iloc[-1])
-    content.note(",", dense_rows=whole.index[-1])

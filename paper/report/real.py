@@ -28,6 +28,7 @@ def report(content: Content) -> None:
         }
         content.note(".3f", **{f"real_{mode}": scores[LEFT_OUT].mean(), f"real_{mode}_peer": best})
         content.note(".3f", **{f"real_{mode}_peer_ari": peers[best].mean()})
+    content.note(",", real_sets=len(scores))
     _answers(content)
     content.tabulate("headline_real", pd.DataFrame(headline).T.rename_axis("Mean ARI"))
 

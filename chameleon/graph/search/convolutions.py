@@ -33,7 +33,8 @@ class Filters(NamedTuple):
 
 def draw_filters(sample: Series, count: int, rng: np.random.Generator) -> Filters:
     """Their levels are their responses at random steps of the sample."""
-    weights = rng.permuted(np.tile(np.float32([2] * 3 + [-1] * (TAPS - 3)), (count, 1)), axis=1)
+    taps = np.array([2] * 3 + [-1] * (TAPS - 3), np.float32)
+    weights = rng.permuted(np.tile(taps, (count, 1)), axis=1)
     widest = max((np.median(sample.lengths) - 1) / (TAPS - 1), 1)
     spacings = (widest ** rng.random(count)).astype(np.int64)
     channels, overhang = rng.integers(sample.values.shape[2], size=count), np.arange(count) % 2
