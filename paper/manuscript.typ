@@ -7,11 +7,11 @@
   rows.find(each => each.first().ends-with(row)).at(header.position(each => each == column))
 }
 #let picture(name, caption) = figure(image(name + ".pdf"), caption: caption)
-#let results(name, caption, words: 1) = {
+#let results(name, caption, words: 1, columns: none) = {
   let (header, ..rows) = content.tables.at(name)
   figure(
     table(
-      columns: header.len(),
+      columns: if columns == none { header.len() } else { columns },
       stroke: none,
       inset: (x: 5pt, y: 2.4pt),
       align: (x, _) => (if x < words { left } else { right }) + bottom,
@@ -49,8 +49,8 @@
   up under merging, and its cut with a second network that sees the whole tree. The result has no
   setting to tune. On #n("public_sets") public sets, mostly shapes in the plane, its mean adjusted
   Rand index (ARI) is #n("given_ari") with the number of clusters given, against #n("given_peer_ari")
-  for the best peer, and #n("auto_ari") without, against #n("auto_peer_ari"). The networks were not
-  trained on these sets, but the design was tuned on them. On #n("real_sets") real sets of images, texts,
+  for the best peer, and #n("auto_ari") without, against #n("auto_peer_ari"). The networks saw
+  only two of these sets, but the design was tuned on all. On #n("real_sets") real sets of images, texts,
   cells and tables, each left out of training though seen during design, it is level with the best
   peers and not ahead: #n("real_given") against #n("real_given_peer_ari") with the count, and
   #n("real_auto") against #n("real_auto_peer_ari") without. It clusters a million points in the plane
@@ -231,7 +231,8 @@ level; what fails is choosing it, as when news is cut into stories where the lab
 
 == Shapes
 
-The public suite is Gagolewski's @gagolewski, without its largest sets. Here a point that a method
+The public suite is Gagolewski's @gagolewski, without its largest sets. Two of its tables are also among the
+real sets that were trained on. Here a point that a method
 calls noise counts as a cluster of its own. @peers keeps three questions apart. Under the _automatic
 cut_, HDBSCAN runs at its best single setting, the mixture chooses its count by BIC, and the other
 peers by silhouette. The _best cut_ takes, with hindsight, the best of the automatic cut, the true
@@ -256,7 +257,7 @@ Chameleon is right in #n("obvious_right") of #n("obvious_draws") draws. It was d
 families, so this shows that the design holds on new draws and is no blind test. Each peer fails
 some family, even when it is given the count.
 
-#results("obvious")[
+#results("obvious", columns: (auto,) + (1fr,) * 7)[
   Obvious cases. HDBSCAN has scikit-learn's defaults, or a smallest cluster of 2% of the rows. It
   never returns one cluster, so calling a whole cloud noise counts as right.
 ] <obvious>
@@ -282,11 +283,14 @@ weights, but the networks were not retrained, so part of that loss is their surp
 formula, which was fitted to neither, the mean with the count is
 #cell("ingredients", "cut, no fitted score", "Public, count given") with local scaling,
 #cell("ingredients", "score, no local scaling", "Public, count given") without, and
-#cell("ingredients", "score, no edge weights", "Public, count given") with no weights at all.
+#cell("ingredients", "score, no edge weights", "Public, count given") with no weights at all. So that
+formula prefers plain inverse distances when it has the count, and the network's fair lead is over that figure. With noise, local
+scaling helps it too: #cell("ingredients", "cut, no fitted score", "Public, with noise") against
+#cell("ingredients", "score, no local scaling", "Public, with noise").
 
 The mixture helps when the count is given. Grouping and refinement help mostly when it is not. The
 size weight does not help on the public suite. Quality is flat over a wide range of $k$, and falls
-gently as uniform background is added (@sensitivity). @stage-grid crosses all the classic stages.
+more slowly than the peers' as uniform background is added (@sensitivity). @stage-grid crosses all the classic stages.
 
 #picture("sensitivity")[
   Sensitivity to $k$, and to background in #n("noise_problems") generated problems.
@@ -338,7 +342,7 @@ reach that yields that many heavy clusters. When it is hidden, k-means chooses i
 Chameleon is better than DBSCAN overall, with every summary (@macro, @leads). Its lead over k-means
 comes from the non-convex streams: #n("lead_non-convex_given_k-means") with the count, and
 #n("lead_non-convex_hidden_k-means") without. *It does not help on drifting convex clusters*
-(#n("lead_drifting_given_k-means") and #n("lead_drifting_hidden_k-means"); @streams). On the real
+(#n("lead_drifting_given_k-means") and #n("lead_drifting_hidden_k-means") in @streams). On the real
 streams no macro step does well. River's best methods reach #n("river_given") and #n("river_hidden").
 Summaries also merge: dealing a stream out to #n("shards") shards changed the ARI by
 #n("shard_change") on average over #n("shard_streams") runs, and by #n("shard_worst") at worst.
@@ -381,7 +385,8 @@ are the first thing to try.
 #place.flush()
 
 #[
-  #set text(9pt)
+  #set text(8pt)
+  #set par(spacing: 0.6em, leading: 0.45em)
   #bibliography("references.yml", title: "References", style: "ieee")
 ]
 
@@ -416,7 +421,7 @@ average (#n("effect_partitioning_coarsest")), yet with grouping it is the defaul
 Shatovska and Kameneva predict the smallest $k$ that connects the graph from the widest gap between
 components and their number. We repeated their study on #n("connecting_training") generated training
 sets and #n("connecting_test") test sets. As they found, the component features fit the training
-sets best (@fits). But the polynomials do not carry over to new sets, and we do not reproduce their
+sets best. But the polynomials do not carry over to new sets, and we do not reproduce their
 saving in time: plain doubling from a small $k$ is faster (@times). Nor can the connecting $k$ be a
 default, since with separate clusters it is the size of the smallest.
 
@@ -425,12 +430,10 @@ default, since with separate clusters it is the size of the smallest.
   Right: the regression of quality on $k$ and size, refitted to the held-out problems, and its peak.
 ]
 
-#results("connecting_fits", words: 2)[Regressions for the connecting $k$. The published sets are different ones.] <fits>
-
 #results("connecting_times", words: 2)[Time to choose $k$ and build a connected graph.] <times>
 
 Our default regresses quality on $k$ instead. @auto sets it against the best fixed $k$, chosen with
-hindsight.
+hindsight, which it does not beat.
 
 #results("auto_k")[The automatic $k$, by the mean of the ARI with and without the count.] <auto>
 

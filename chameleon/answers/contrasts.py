@@ -36,7 +36,7 @@ def contrasts(values: Any, groups: Ints) -> Contrasts:
     sizes, origin = np.bincount(groups)[:, None], np.zeros(values.shape[1])
     if sparse.issparse(values):
         sums, squares = (member @ values).toarray(), np.ravel(values.power(2).sum(axis=0))
-        counts = np.ones(values.shape[1]) * sizes
+        counts: Floats = sizes * np.ones(values.shape[1])
     else:
         origin = np.nan_to_num(np.fmin.reduce(values[:: 1 + len(values) // 100]))  # for precision
         (sums, counts), squares = np.zeros((2, len(sizes), len(origin))), np.zeros(len(origin))

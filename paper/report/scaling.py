@@ -69,6 +69,7 @@ def _draw_scaling(runs: pd.DataFrame, figure: Figure) -> None:
             table = rows.pivot_table(measure, axis, "method", sort=False)
             style.lines(ax, table.where(table > (measure == "megabytes")), xscale="log")
             ax.set(yscale="log") if axis != "threads" else ax.set_ylim(0)
+            ax.tick_params(which="minor", labelleft=False)
         column[1].set_xlabel(axis.capitalize())
         if axis != "rows":
             column[1].set_xticks(table.index, table.index)
