@@ -29,8 +29,44 @@ class Experiment:
     timed: bool = False
 
 
+@dataclass(frozen=True)
+class Named:
+    """A setting that the measure gets as `value`, and that the results show as `name`.
+
+    A cell then depends on its own variant alone, and is kept when another is added.
+
+    Parameters
+    ----------
+    name : str
+    value : object
+
+    Examples
+    --------
+    >>> variants = {"default": {}, "Ward": {"merging": "ward"}}
+    >>> cells = grid(options=[Named(*each) for each in variants.items()], seed=range(3))
+    >>> str(cells[-1]["options"])
+    'Ward'
+    """
+
+    name: str
+    value: Any
+
+    def __str__(self) -> str:
+        return self.name
+
+
 def grid(**levels: Any) -> list[dict[str, Any]]:
     """Every combination of the levels, the last varying fastest. A string or scalar is one level.
+
+    Parameters
+    ----------
+    **levels : iterable or scalar
+        The values of each setting.
+
+    Returns
+    -------
+    list of dict
+        The cells of an `Experiment`.
 
     Examples
     --------

@@ -2,24 +2,24 @@
 
 import ast
 import hashlib
-import inspect
 import site
-import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
-from functools import cache, partial
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from importlib import metadata
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, resolve_name
+from importlib.util import resolve_name
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import cloudpickle
 import joblib
 
 from chameleon.experiments.design import Experiment
+from chameleon.experiments.identity import Definitions, definitions, identity
+from chameleon.experiments.module_files import source_file
+from chameleon.experiments.relevant_code import relevant_code
 
 _OUR_PACKAGES = ("chameleon", "streaming")
+_WHOLE = frozenset("*")
 _FITTED = Path(__file__).parents[1] / "fitted"
 _LIBRARY_FOLDERS = (
     *site.getsitepackages(),
@@ -29,65 +29,77 @@ _LIBRARY_FOLDERS = (
 
 
 class Fingerprint(NamedTuple):
-    digest: str
+    digest: str  # of what all cells share
+    keys: list[str]  # of each cell's settings and code
     libraries: dict[str, str]  # the version of each that the code imports
 
 
 def fingerprint(experiment: Experiment) -> Fingerprint:
     """Digest the measure, all local code that it or a setting imports, the inputs and versions.
 
-    Comments and layout do not count. Installed libraries count by their version alone.
+    Comments and layout do not count, nor do the other cells. Installed libraries count by their
+    version alone.
     """
-    measure, bound = experiment.measure, []
-    while isinstance(measure, partial):
-        bound += [*measure.args, *measure.keywords.values(), list(measure.keywords)]
-        measure = measure.func
-    measure = inspect.unwrap(measure)
-    values = [measure, *bound, *(value for cell in experiment.cells for value in cell.values())]
-    sources, libraries = _imported_from({_home(value) for value in values} | {"chameleon"})
+    shared, reader = definitions(experiment.measure) | {("chameleon", "*")}, _Reader()
+    code, keys = cache(reader.digest), []
+    for cell in experiment.cells:
+        keys.append(joblib.hash([identity(cell), code(shared | definitions(dict(cell)))]))
     files = [file for path in (_FITTED, *experiment.inputs) for file in _files(Path(path))]
-    described = [identity(value) for value in (measure, *bound)]
-    digest = joblib.hash([described, sources, libraries, [*map(_file_digest, files)]])
-    return Fingerprint(digest, libraries)
+    digest = joblib.hash([identity(experiment.measure), code(shared), [*map(_file_digest, files)]])
+    return Fingerprint(digest, keys, dict(sorted(reader.libraries.items())))
 
 
-def identity(value: Any) -> str:
-    """A digest of a value that is the same in any process, where pickling allows."""
-    if inspect.isfunction(value) and _source(value.__module__):
-        # Lambdas share a name, so their place in the file tells them apart.
-        place = list(value.__code__.co_positions()) if value.__name__ == "<lambda>" else None
-        enclosed = inspect.getclosurevars(value).nonlocals
-        others = {key: item for key, item in enclosed.items() if item is not value}
-        return joblib.hash([value.__module__, value.__qualname__, place, identity(others)])
-    if isinstance(value, Mapping):
-        return joblib.hash(sorted((repr(key), identity(item)) for key, item in value.items()))
-    if _home(value) == "__main__" and not _source("__main__"):
-        # A notebook has no file to read, so its code is taken by value.
-        return joblib.hash(cloudpickle.dumps(value))
-    return joblib.hash(value)
+class _Module(NamedTuple):
+    syntax: str = ""
+    imports: frozenset[str] = frozenset()
+    libraries: tuple[tuple[str, str], ...] = ()
 
 
-def _home(value: Any) -> str:
-    return getattr(value, "__module__", None) or type(value).__module__
+class _Reader:
+    """Reads each module once, however many cells reach it."""
+
+    def __init__(self) -> None:
+        self.libraries: dict[str, str] = {}
+        self._read = cache(_read)
+
+    def digest(self, roots: Definitions) -> str:
+        """Of the syntax of each local module within reach, and the version of each library."""
+        homes = {home: frozenset(n for m, n in roots if m == home) for home, _ in roots}
+        # A module that another one imports counts as a whole.
+        waiting, seen = set(homes.items()), {}
+        while waiting:
+            entry = waiting.pop()
+            seen[entry] = module = self._read(*entry)
+            waiting |= {(name, _WHOLE) for name in module.imports} - seen.keys()
+        libraries = {pair for module in seen.values() for pair in module.libraries}
+        self.libraries |= libraries
+        sources = {(name, module.syntax) for (name, _), module in seen.items() if module.syntax}
+        return joblib.hash(repr([sorted(sources), sorted(libraries)]))
 
 
-def _imported_from(modules: set[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The syntax of each local module within reach, and the version of each library."""
-    libraries: dict[str, str] = {}
-    sources, waiting, seen = {}, set(modules), set()
-    while waiting:
-        seen.add(name := waiting.pop())
-        if (path := _source(name)) is None:
-            continue
-        package = name.partition(".")[0]
-        if package in _OUR_PACKAGES or not str(path).startswith(_LIBRARY_FOLDERS):
-            tree = ast.parse(path.read_bytes())
-            sources[name] = ast.dump(tree)
-            parent = name if path.stem == "__init__" else name.rpartition(".")[0]
-            waiting |= {parent, *_imports(tree, parent)} - seen
-        else:
-            libraries |= {each: metadata.version(each) for each in _providers().get(package, ())}
-    return dict(sorted(sources.items())), dict(sorted(libraries.items()))
+def _read(name: str, wanted: frozenset[str]) -> _Module:
+    if (path := source_file(name)) is None:
+        return _Module()
+    package = name.partition(".")[0]
+    if package not in _OUR_PACKAGES and _is_library(name):
+        providers = _providers().get(package, ())
+        return _Module(libraries=tuple((each, _version(each)) for each in providers))
+    parent = name if path.stem == "__init__" else name.rpartition(".")[0]
+    return _parsed(path.read_bytes(), parent, _WHOLE if package in _OUR_PACKAGES else wanted)
+
+
+@lru_cache(maxsize=1024)
+def _parsed(source: bytes, parent: str, wanted: frozenset[str]) -> _Module:
+    tree = ast.parse(source)
+    if "*" not in wanted:
+        tree = relevant_code(tree, wanted, _is_library)
+    syntax = hashlib.sha256(ast.dump(tree).encode()).hexdigest()
+    return _Module(syntax, frozenset({parent, *_imports(tree, parent)}))
+
+
+def _is_library(name: str) -> bool:
+    is_ours = name.partition(".")[0] in _OUR_PACKAGES
+    return is_ours or str(source_file(name)).startswith(_LIBRARY_FOLDERS)
 
 
 def _imports(tree: ast.AST, package: str) -> Iterator[str]:
@@ -99,24 +111,7 @@ def _imports(tree: ast.AST, package: str) -> Iterator[str]:
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def _source(name: str) -> Path | None:
-    """The module's Python file, found without importing anything."""
-    if name in sys.modules:
-        origin = getattr(sys.modules[name], "__file__", None)
-    else:
-        origin = getattr(_spec(name), "origin", None)
-    return Path(origin) if origin and origin.endswith(".py") and Path(origin).exists() else None
-
-
-def _spec(name: str) -> Any:
-    parent, _, child = name.rpartition(".")
-    if not parent:
-        return find_spec(name) if name not in ("", "__main__") else None
-    folders = getattr(_spec(parent), "submodule_search_locations", None)
-    return PathFinder.find_spec(child, list(folders)) if folders else None
-
-
-_providers = cache(metadata.packages_distributions)
+_providers, _version = cache(metadata.packages_distributions), cache(metadata.version)
 
 
 def _files(path: Path) -> list[Path]:

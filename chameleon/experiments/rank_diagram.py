@@ -29,6 +29,6 @@ def draw_ranks(ax: Axes, scores: pd.DataFrame, title: str, marked: str) -> None:
         xlim=(first, last), ylim=(ax.get_ylim()[1], 0), yticks=[], xticks=np.arange(first, last + 1)
     )
     ax.xaxis.tick_top()
-    ax.spines[["left", "bottom"]].set_visible(False)
+    ax.spines[["left", "right", "bottom"]].set_visible(False)
     ax.spines["top"].set_visible(True)
     ax.set_title(f"{title}: critical difference {difference:.2f}", pad=2)

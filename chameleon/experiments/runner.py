@@ -1,6 +1,7 @@
 """Runs an experiment's cells, and writes the table of results and its record."""
 
 import json
+import sys
 import traceback
 import warnings
 from collections.abc import Callable, Mapping
@@ -16,20 +17,20 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from chameleon.experiments.design import Experiment
-from chameleon.experiments.fingerprint import Fingerprint, fingerprint, identity
+from chameleon.experiments.design import Experiment, Named
+from chameleon.experiments.fingerprint import Fingerprint, fingerprint
 from chameleon.experiments.journal import Outcome, open_journal
 from chameleon.experiments.machine import this_machine
 from chameleon.runtime.files import check_writable, written_whole
 from chameleon.runtime.threads import thread_limit
-from chameleon.runtime.workers import WorkerDiedError, completed
+from chameleon.runtime.workers import completed
 from chameleon.tables.writing import write_csv
 
 FORMAT_VERSION = 1
 
 
 class FailedCellsWarning(UserWarning):
-    """Some cells raised an error, or killed their worker."""
+    """Some cells raised an error, killed their worker or ran out of time."""
 
 
 def run(
@@ -38,6 +39,7 @@ def run(
     *,
     n_jobs: int | None = None,
     dask: Any = None,
+    time_limit: float | None = None,
     fresh: bool = False,
     progress: bool = True,
     digits: int | None = None,
@@ -54,6 +56,8 @@ def run(
         How many cells run at once; by default one for each core or Dask worker thread.
     dask : distributed.Client or str, optional
         An existing cluster, or its scheduler's address. Its workers need the same code and data.
+    time_limit : float, optional
+        The seconds after which a cell is stopped and counts as failed. Not with `dask`.
     fresh : bool
         Whether to discard the kept cells first.
     progress : bool
@@ -65,7 +69,9 @@ def run(
     -------
     DataFrame
         A row for each that a cell returned, its settings first, in the order of the cells. A failed
-        cell has one row, with its message under "error", and is tried again by the next run.
+        cell has one row, with its message under "error", and is tried again by the next run. If a
+        setting is named "error", that column is "error_". Each failure is also written to standard
+        error when it happens.
     """
     path, cells = Path(path), list(experiment.cells)
     if path.suffix != ".csv":
@@ -74,7 +80,8 @@ def run(
         raise ValueError("the experiment has no cells")
     path.parent.mkdir(parents=True, exist_ok=True)
     check_writable(path)
-    code, keys = fingerprint(experiment), [identity(cell) for cell in cells]
+    code, error_column = fingerprint(experiment), _error_column(cells)
+    keys = code.keys
     with open_journal(path.with_name(f".{path.stem}.journal"), code.digest, fresh) as journal:
         done = {key: outcome for key, outcome in journal.outcomes().items() if not outcome.error}
         due = list({k: cell for k, cell in zip(keys, cells, strict=True) if k not in done}.items())
@@ -82,13 +89,17 @@ def run(
         tasks = [partial(_run_cell, experiment.measure, cell, threads) for _, cell in due]
         bar = {"desc": path.stem, "unit": "cell", "disable": None if progress else True}
         with tqdm(total=len(cells), initial=len(cells) - len(due), **bar) as counter:
-            for index, outcome in completed(tasks, 1 if experiment.timed else n_jobs, dask):
-                if isinstance(outcome, WorkerDiedError):
-                    outcome = Outcome(
-                        [], f"WorkerDiedError: {' '.join(str(outcome).split())}", 0, None
-                    )
-                journal.add(due[index][0], outcome)
-                done[due[index][0]] = outcome
+            at_once = 1 if experiment.timed else n_jobs
+            for index, outcome in completed(tasks, at_once, dask, time_limit):
+                if isinstance(outcome, Exception):
+                    reason = f"{type(outcome).__name__}: {' '.join(str(outcome).split())}"
+                    outcome = Outcome([], reason, 0, None)
+                key, cell = due[index]
+                journal.add(key, outcome)
+                done[key] = outcome
+                if outcome.error:
+                    news = f"{path.stem}: {_plain(cell)} failed with {_message(outcome.error)}"
+                    counter.write(news, file=sys.stderr)
                 counter.update()
         outcomes = [done[key] for key in keys]
         table, record = _table(cells, outcomes), _record(code, cells, outcomes)
@@ -98,7 +109,7 @@ def run(
     if failures := record["failures"]:
         warnings.warn(
             f"{len(failures)} of {len(cells)} cells failed, the first with "
-            f"{table['error'].dropna().iloc[0]}; see {path.with_suffix('.json')}",
+            f"{table[error_column].dropna().iloc[0]}; see {path.with_suffix('.json')}",
             FailedCellsWarning,
             stacklevel=2,
         )
@@ -109,7 +120,8 @@ def _run_cell(measure: Callable[..., Any], cell: Mapping[str, Any], threads: int
     start, rows, error = perf_counter(), [], None
     try:
         with thread_limit(threads), threadpool_limits(threads):
-            rows = _rows(measure(**cell), cell)
+            values = {k: v.value if isinstance(v, Named) else v for k, v in cell.items()}
+            rows = _rows(measure(**values), cell)
     except Exception:
         error = traceback.format_exc()
     return Outcome(rows, error, perf_counter() - start, this_machine())
@@ -121,7 +133,7 @@ def _rows(result: Any, cell: Mapping[str, Any]) -> list[dict[str, Any]]:
     rows = [result] if isinstance(result, Mapping) or not np.iterable(result) else list(result)
     if not all(isinstance(row, Mapping) for row in rows):
         raise TypeError(f"a measure returns a dict, dicts or a DataFrame; got {result!r}")
-    if taken := {name for row in rows for name in row} & {*cell, "error"}:
+    if taken := {name for row in rows for name in row} & {*cell, "error", _error_column([cell])}:
         raise ValueError(f"a figure cannot be named like a setting or 'error': {sorted(taken)}")
     return [_plain(row) for row in rows]
 
@@ -138,14 +150,21 @@ def _plain(row: Mapping[str, Any]) -> dict[str, Any]:
     return {str(name): plain(value) for name, value in row.items()}
 
 
+def _error_column(cells: list[Mapping[str, Any]]) -> str:
+    name = "error"
+    while any(name in cell for cell in cells):
+        name += "_"
+    return name
+
+
 def _table(cells: list[Mapping[str, Any]], outcomes: list[Outcome]) -> pd.DataFrame:
-    rows = []
+    rows, error_column = [], _error_column(cells)
     for cell, outcome in zip(cells, outcomes, strict=True):
-        figures = [{"error": _message(outcome.error)}] if outcome.error else outcome.rows
+        figures = [{error_column: _message(outcome.error)}] if outcome.error else outcome.rows
         rows += [_plain(cell) | each for each in figures]
     table = pd.DataFrame(rows)
     settings = {name: None for cell in cells for name in cell}
-    return table[sorted(table, key=lambda name: (name not in settings, name == "error"))]
+    return table[sorted(table, key=lambda name: (name not in settings, name == error_column))]
 
 
 def _column(values: pd.Series, digits: int | None) -> Any:

@@ -1,6 +1,7 @@
 """How a batch method is scored on a labelled problem. The best-matching reference counts."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score, silhouette_score
@@ -11,6 +12,7 @@ from chameleon.metrics import ari, best_ari, cluster_count
 from chameleon.runtime.arrays import Floats, Ints
 
 Cut = Callable[[int], Ints]
+SILHOUETTE_ROWS = 1000
 COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)  # tried by those with no rule of their own
 
 
@@ -46,11 +48,12 @@ def candidate_counts(n_rows: int) -> list[int]:
     return [count for count in COUNTS if count <= n_rows / 10]
 
 
-def best_silhouette(points: Floats, cut: Cut) -> Ints:
-    sample = slice(1000)  # the rows are in random order
+def best_silhouette(points: Floats, cut: Cut, sample: Any = None) -> Ints:
+    """Judged on a `sample` of the rows; the default suits rows in random order."""
+    sample = slice(SILHOUETTE_ROWS) if sample is None else sample
 
     def width(labels: Ints) -> float:
         is_defined = len(np.unique(labels[sample])) > 1
         return silhouette_score(points[sample], labels[sample]) if is_defined else -1.0
 
-    return max(map(cut, candidate_counts(len(points))), key=width)
+    return max(map(cut, candidate_counts(points.shape[0]) or COUNTS[:1]), key=width)

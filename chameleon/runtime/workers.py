@@ -1,11 +1,14 @@
 """Runs independent tasks in worker processes: joblib's, or those of a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from contextlib import contextmanager
+from math import inf
+from time import monotonic
 from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
+from joblib.externals.loky import ProcessPoolExecutor
 
 Task = Callable[[], Any]
 Outcomes = Iterator[tuple[int, Any]]
@@ -15,13 +18,27 @@ class WorkerDiedError(RuntimeError):
     """A task took its process down with it, as by a crash or by running out of memory."""
 
 
-def completed(tasks: Sequence[Task], n_jobs: int | None = None, dask: Any = None) -> Outcomes:
+def completed(
+    tasks: Sequence[Task],
+    n_jobs: int | None = None,
+    dask: Any = None,
+    time_limit: float | None = None,
+) -> Outcomes:
     """Yield each task's index and result as it ends; a `WorkerDiedError` stands in for a result.
 
     `dask` is a `distributed.Client` or a scheduler's address. `n_jobs` bounds how many tasks run
-    at once; with 1 and no cluster, they run in this process.
+    at once; with 1 and no cluster, they run in this process. A task that runs for `time_limit`
+    seconds is killed, and a `TimeoutError` stands in for its result.
     """
-    if dask is None:
+    if time_limit is not None:
+        if not 0 < time_limit < inf:
+            raise ValueError(
+                f"the time limit must be a positive number of seconds; got {time_limit}"
+            )
+        if dask is not None:
+            raise ValueError("a time limit needs local workers: Dask cannot stop a running task")
+        yield from _within_limit(tasks, effective_n_jobs(n_jobs or -1), time_limit)
+    elif dask is None:
         yield from _on_joblib(tasks, effective_n_jobs(n_jobs or -1))
     else:
         with _client(dask) as client:
@@ -52,6 +69,44 @@ def _on_joblib(tasks: Sequence[Task], n_jobs: int) -> Outcomes:
 
 def _numbered(index: int, task: Task) -> tuple[int, Any]:
     return index, task()
+
+
+def _within_limit(tasks: Sequence[Task], n_jobs: int, seconds: float) -> Outcomes:
+    """Compiled code ignores signals, so each worker is a pool of its own that can be killed."""
+    waiting = list(range(len(tasks)))[::-1]
+    running: dict[Any, tuple[Any, int, float]] = {}  # each future's worker, task and deadline
+    workers = []
+
+    def begin(worker: Any, index: int) -> None:
+        running[worker.submit(tasks[index])] = worker, index, monotonic() + seconds
+
+    try:
+        while waiting or running:
+            while waiting and len(running) < n_jobs:
+                # The clock starts once a new worker has imported what its task needs.
+                workers.append(worker := ProcessPoolExecutor(1))
+                index = waiting.pop()
+                running[worker.submit(callable, tasks[index])] = worker, index, inf
+            soonest = min(deadline for *_, deadline in running.values())
+            wait(running, min(max(soonest - monotonic(), 0), 3600), FIRST_COMPLETED)
+            for future, (worker, index, deadline) in list(running.items()):
+                if not (is_done := future.done()) and monotonic() < deadline:
+                    continue
+                del running[future]
+                if not is_done or isinstance(future.exception(), BrokenExecutor):
+                    late = TimeoutError(f"stopped at the time limit of {seconds:g} s")
+                    error = WorkerDiedError(str(future.exception())) if is_done else late
+                    worker.shutdown(kill_workers=True)
+                    yield index, error
+                elif deadline == inf:
+                    begin(worker, index)
+                else:
+                    if waiting:
+                        begin(worker, waiting.pop())
+                    yield index, future.result()
+    finally:
+        for worker in workers:
+            worker.shutdown(kill_workers=True)
 
 
 def _on_dask(tasks: Sequence[Task], client: Any, at_once: int) -> Outcomes:

@@ -1,6 +1,7 @@
 """Reruns the paper's experiments, or those that are named."""
 
 import argparse
+import json
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ def parser() -> command.Parser:
     option("--output", type=Path, metavar="FOLDER", help="default: paper/results")
     option("--jobs", type=command.whole_number(1), help="cells at once; default: one a core")
     option("--dask", metavar="ADDRESS", help="the scheduler of an existing Dask cluster")
+    option("--time-limit", type=float, metavar="SECONDS", help="for each cell; default: none")
     option("--fresh", action="store_true", help="ignore the cells kept from earlier runs")
     option("-q", "--quiet", action="store_true")
     parser.set_defaults(action=run_all)
@@ -49,7 +51,7 @@ def run_all(arguments: argparse.Namespace, say: command.Say) -> None:
     if arguments.quick and folder.resolve() == stored.resolve():
         raise ValueError("quick results must not replace the stored ones; choose another --output")
     options = {"n_jobs": arguments.jobs, "dask": arguments.dask, "fresh": arguments.fresh}
-    options |= {"progress": not arguments.quiet, "digits": 5}
+    options |= {"progress": not arguments.quiet, "digits": 5, "time_limit": arguments.time_limit}
     # joblib replaces a worker that has grown, which loses nothing.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     incomplete = []
@@ -62,7 +64,7 @@ def run_all(arguments: argparse.Namespace, say: command.Say) -> None:
             print(f"{name} is skipped, and its results are kept: {error}", file=sys.stderr)
             continue
         table = run(experiment, folder / f"{name}.csv", **options)
-        incomplete += [name] * ("error" in table)
+        incomplete += [name] * bool(json.loads((folder / f"{name}.json").read_bytes())["failures"])
         say(f"{name}: {len(table):,} rows in {perf_counter() - start:.0f} s")
     if incomplete:
         raise ValueError(f"data is missing or cells failed in {', '.join(incomplete)}")

@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from chameleon import Chameleon, cluster
 from chameleon.cutting.polished import PolishedCut
 from chameleon.datasets import generate, sample_problem
-from chameleon.experiments import Experiment, grid, scoring
+from chameleon.experiments import Experiment, Named, grid, scoring
 from chameleon.graph import UnionGraph
 from chameleon.merging.fitted import FittedScore
 from chameleon.metrics import ari, best_ari, cluster_count
@@ -39,12 +39,13 @@ NOISY_FAMILIES = ("shapes", "moons", "rings", "spirals", "separated_gaussians", 
 
 
 def ingredients(quick: bool) -> Experiment:
-    return Experiment(score_variant, grid(problem=sources.problem_names(quick), variant=VARIANTS))
+    variants = [Named(*each) for each in VARIANTS.items()]
+    return Experiment(score_variant, grid(problem=sources.problem_names(quick), variant=variants))
 
 
-def score_variant(problem: str, variant: str) -> dict[str, float]:
+def score_variant(problem: str, variant: dict[str, Any]) -> dict[str, float]:
     data = sources.problem(problem)
-    fit = partial(cluster, data.points, **VARIANTS[variant])
+    fit = partial(cluster, data.points, **variant)
     return {
         "given": scoring.with_count(fit, data),
         "auto": best_ari(data.references, fit()),

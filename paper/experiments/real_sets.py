@@ -2,18 +2,17 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from sklearn.preprocessing import StandardScaler, normalize
 
+from chameleon import datasets
 from chameleon.cutting import PolishedCut
-from chameleon.datasets import generate
+from chameleon.datasets import RealSet, generate, load_real
 from chameleon.fitted.network import Network
 from chameleon.graph.neighbor_count import QualityModel
 from chameleon.merging import FittedScore
-from chameleon.runtime.arrays import Floats, Ints, Mask
-from paper.experiments.sources import located
+from chameleon.runtime.arrays import Floats, Mask
 
 N_FOLDS = 5
 GENERATED = "generated"  # stands in for a real set in a quick run, which needs no data
@@ -22,33 +21,22 @@ RARE_SHARE = 0.02
 LEFT_OUT = [Path(__file__).parents[1] / "left_out" / str(fold) for fold in range(N_FOLDS)]
 
 
-class RealSet(NamedTuple):
-    points: Floats
-    labels: Ints  # unlabelled rows are -1
-    metric: str
-
-
 @cache
 def real_names() -> list[str]:
-    """Each starts with its kind: cells, image, table or text."""
-    return sorted(path.stem for path in located("real").glob("*.npz") if path.stem[:3] != "big")
+    """All of them, or an error that says how to get the first that is missing."""
+    for name in (names := datasets.real_names()):
+        real_set(name)
+    return names
 
 
 def fold_of(name: str) -> int:
     """Dealt in order of name, so that each fold holds every kind."""
-    return real_names().index(name) % N_FOLDS
+    return datasets.real_names().index(name) % N_FOLDS
 
 
 @cache
 def real_set(name: str) -> RealSet:
-    """Tables are standardised, and rows under cosine distance have unit length."""
-    if name == GENERATED:
-        return RealSet(*generate("table", 2000), "euclidean")
-    with np.load(located("real") / f"{name}.npz") as stored:
-        points, metric = stored["X"].astype(float), str(stored["metric"])
-        points = StandardScaler().fit_transform(points) if name.startswith("table") else points
-        labels = stored["y"].astype(int) - 1
-    return RealSet(normalize(points) if metric == "cosine" else points, labels, metric)
+    return RealSet(*generate("table", 2000), "euclidean") if name == GENERATED else load_real(name)
 
 
 def with_a_rare_class(name: str, seed: int) -> tuple[Floats, Mask]:

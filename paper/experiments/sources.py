@@ -18,7 +18,6 @@ PLACES = {
     "tdrive": "a .tar.xz of the files 1.txt to 5500.txt of Microsoft Research's T-Drive sample",
     "vessels": "tianchi*.tar.xz, a folder of the files 20000.csv to 22499.csv from round 2 of "
     "Tianchi's Smart Ocean Construction, as in github.com/DCOLIVERSUN/Smart-ocean-construction",
-    "real": "an .npz file of X, y and metric for each set that docs/datasets.md lists as real",
     "ucr": "a folder of .tsv files for some sets of the UCR archive (2018) that are named in "
     "paper/results/ucr.csv",
     "ucr_more": "for the other sets there, NAME.npz with a `table` of pooled rows, label first",

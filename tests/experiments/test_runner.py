@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import textwrap
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ import pytest
 from chameleon.experiments import Experiment, FailedCellsWarning, grid, run
 from chameleon.experiments.journal import open_journal
 from chameleon.merging import FittedScore
+from chameleon.runtime.workers import WorkerDiedError, completed
 
 
 def logged_square(log, x, seed=0):
@@ -174,3 +177,40 @@ def test_a_busy_or_damaged_journal_is_named(tmp_path):
 def test_no_cluster_is_started_for_a_wrong_option(tmp_path):
     with pytest.raises(ValueError, match="Client or an address"):
         run(Experiment(lambda x: {"y": x}, grid(x=1)), tmp_path / "r.csv", dask=True)
+
+
+def test_a_failure_is_told_before_the_next_cell_runs(tmp_path, capsys):
+    def measure(error):
+        print(f"running {error}", file=sys.stderr)
+        return {"y": 1 / error}
+
+    with pytest.warns(FailedCellsWarning, match="1 of 2 cells failed.*ZeroDivision"):
+        table = run(Experiment(measure, grid(error=[0, 2])), tmp_path / "r.csv", n_jobs=1)
+    assert "r: {'error': 0} failed with ZeroDivision" in capsys.readouterr().err.splitlines()[1]
+    assert list(table) == ["error", "y", "error_"]
+    assert table["error"].tolist() == [0, 2]
+
+
+def test_an_endless_or_crashing_task_costs_only_itself():
+    endless, crash = partial(sum, range(10**18)), partial(os._exit, 1)
+    tasks = [partial(abs, -1), endless, crash, partial(abs, -2)]
+    found = dict(completed(tasks, 2, time_limit=1))
+    assert [type(found[i]) for i in range(4)] == [int, TimeoutError, WorkerDiedError, int]
+
+
+@pytest.mark.parametrize("options", [{"time_limit": 0}, {"time_limit": 1, "dask": "unused"}])
+def test_an_impossible_time_limit_is_refused(tmp_path, options):
+    with pytest.raises(ValueError, match="time limit"):
+        run(Experiment(lambda x: {"y": x}, grid(x=1)), tmp_path / "r.csv", **options)
+
+
+def test_released_results_open_and_are_never_taken_for_current_ones(tmp_path):
+    shutil.copytree(Path(__file__).with_name("released"), tmp_path, dirs_exist_ok=True)
+    journal = (tmp_path / "sixths.journal").rename(tmp_path / ".sixths.journal")
+    old = json.loads((tmp_path / "sixths.json").read_text())
+    with open_journal(journal, old["fingerprint"], False) as kept:
+        assert sorted(each.rows[0]["y"] for each in kept.outcomes().values()) == [2, 3, 6]
+    table = run(Experiment(lambda x: {"y": x}, grid(x=[1, 2])), tmp_path / "sixths.csv", n_jobs=1)
+    new = json.loads((tmp_path / "sixths.json").read_text())
+    assert table["y"].tolist() == [1, 2]
+    assert (new.keys(), new["format_version"]) == (old.keys(), old["format_version"])

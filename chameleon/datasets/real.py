@@ -1,0 +1,94 @@
+"""The real labelled sets: images, texts, cells and tables, from the user's own folder."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+
+_SETS = {
+    "cells": "bladder dlbcl hipc mixology samusik zeisel",
+    "image": "coil100 fashion mfeat mnist pendigits umist",
+    "table": "anuran dermatology miceprotein penguins segment wdbc",
+    "text": "20newsgroups banking77 bbc stackoverflow tweet",
+}
+
+
+class RealSet(NamedTuple):
+    """Points, their classes from 0 with unlabelled rows as -1, and the metric that suits them."""
+
+    points: np.ndarray
+    labels: np.ndarray
+    metric: str
+
+
+def real_names() -> list[str]:
+    """Return the names of the 23 real sets, whether or not they are at hand.
+
+    Returns
+    -------
+    list of str
+        Sorted. Each starts with its kind: cells, image, table or text.
+
+    Examples
+    --------
+    >>> real_names()[0]
+    'cells_bladder'
+    """
+    return [f"{kind}_{name}" for kind, names in _SETS.items() for name in names.split()]
+
+
+def load_real(name: str) -> RealSet:
+    """Load one real set from ``$CHAMELEON_DATA/real``, which is never written to.
+
+    The set is read from ``NAME.npz``. Without that file, some sets are prepared from a package file
+    in the same folder, which is checked against its pinned SHA-256.
+
+    Parameters
+    ----------
+    name : str
+        One of `real_names`, or the name of another ``.npz`` file of `X`, `y` and `metric`.
+
+    Returns
+    -------
+    RealSet
+        Tables are standardised, and rows under cosine distance have unit length.
+
+    Raises
+    ------
+    FileNotFoundError
+        If the set is missing. The message says how to get it.
+    """
+    # Slow to import, and the generators do not need them.
+    from sklearn.preprocessing import StandardScaler, normalize
+
+    from chameleon.datasets.real_recipes import RECIPES, prepared
+
+    path = Path(os.environ.get("CHAMELEON_DATA", "data"), "real", f"{name}.npz").expanduser()
+    if path.exists():
+        points, labels, metric = _read(path)
+    elif name in RECIPES:
+        points, labels, metric = *prepared(name, path.parent), "euclidean"
+    elif name in real_names():
+        raise FileNotFoundError(
+            f"{path} is missing. Set CHAMELEON_DATA to the folder that holds real/; "
+            "docs/datasets.md says how to make the file"
+        )
+    else:
+        raise ValueError(f"unknown real set {name!r}; real_names() lists them")
+    points = StandardScaler().fit_transform(points) if name.startswith("table") else points
+    return RealSet(normalize(points) if metric == "cosine" else points, labels, metric)
+
+
+def _read(path: Path) -> RealSet:
+    try:
+        with np.load(path) as stored:
+            points, labels, metric = stored["X"].astype(float), stored["y"], str(stored["metric"])
+    except (KeyError, ValueError, TypeError, EOFError, BadZipFile) as error:
+        raise ValueError(f"{path} must be an .npz file of X, y and metric: {error}") from error
+    if points.ndim != 2 or labels.shape != points.shape[:1]:
+        raise ValueError(f"{path}: X has shape {points.shape} and y {labels.shape}")
+    if labels.dtype.kind not in "iuf" or not ((labels >= 0) & (labels % 1 == 0)).all():
+        raise ValueError(f"{path}: y must number the classes from 1, with 0 for unlabelled rows")
+    return RealSet(points, labels.astype(int) - 1, metric)

@@ -1,0 +1,177 @@
+"""Runs methods over labelled sets under the paper's protocols."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from chameleon.datasets import PublicSet, RealSet, load_real, public_suite, real_names
+from chameleon.experiments import scoring
+from chameleon.experiments.comparison import PROTOCOLS, Comparison
+from chameleon.experiments.contenders import Contender, as_labels
+from chameleon.experiments.design import Experiment, Named, grid
+from chameleon.experiments.runner import FailedCellsWarning, run
+from chameleon.metrics import best_ari
+from chameleon.runtime.arrays import Ints
+
+
+class _Problem(NamedTuple):
+    data: PublicSet
+    metric: str = "euclidean"
+    is_real: bool = False  # then -1 marks rows without a label, and not noise
+    sample: Any = None  # rows for the silhouette, where the first are not a fair draw
+
+
+def compare(
+    methods: Mapping[str, Any],
+    data: str | Mapping[str, Any] = "public",
+    *,
+    protocols: str | Sequence[str] = ("given", "auto"),
+    path: str | Path | None = None,
+    n_jobs: int | None = None,
+    dask: Any = None,
+    time_limit: float | None = None,
+    progress: bool = True,
+) -> Comparison:
+    """Score each method on each labelled set by the adjusted Rand index, and compare them.
+
+    Parameters
+    ----------
+    methods : dict
+        By name, each an estimator with `fit_predict`, or a function ``f(X)`` or
+        ``f(X, n_clusters)`` that returns labels. The others are tested against the first.
+    data : "public", "real" or dict
+        The public suite, the real sets that are at hand, or ``(X, y)`` by name. `y` holds labels of
+        any kind, with negative or missing ones as noise, or is a list of equally valid labellings.
+    protocols : str or sequence of str
+        "given": the true count is set as `n_clusters` or `n_components`; a method with neither is
+        left out. "auto": a method whose count is None or absent chooses it, and any other is cut at
+        the best silhouette. "best": the best of the automatic cut, the true count and five counts
+        around it. "noise": as "auto" with ``noise=True`` where a method has it, scored with noise
+        as one more class, on the sets that have some.
+    path : path, optional
+        A CSV file for the scores. A later call with it runs only the new or changed cells.
+    n_jobs, dask, time_limit, progress
+        As for `run`. A cell is one method on one set, under all the protocols.
+
+    Returns
+    -------
+    Comparison
+        The scores, and their table, figure, Markdown and LaTeX.
+
+    Examples
+    --------
+    >>> from sklearn.cluster import KMeans
+    >>> from chameleon import Chameleon
+    >>> from chameleon.datasets import generate
+    >>> sets = {f"rings {seed}": generate("rings", 1000, seed=seed) for seed in range(3)}
+    >>> methods = {"Chameleon": Chameleon(), "k-means": KMeans(random_state=0)}
+    >>> result = compare(methods, sets, protocols="given", n_jobs=1)
+    >>> result.table().loc["given", "mean"].idxmax()
+    'Chameleon'
+    """
+    asked = (protocols,) if isinstance(protocols, str) else tuple(dict.fromkeys(protocols))
+    if not asked or set(asked) - set(PROTOCOLS):
+        raise ValueError(f"protocols must be among {', '.join(PROTOCOLS)}; got {protocols!r}")
+    if not isinstance(methods, Mapping) or not methods:
+        raise ValueError(f"methods must be a dict of estimators by name; got {methods!r}")
+    for method in methods.values():
+        Contender(method, None)  # refuses a wrong kind before any work is done
+    cells = grid(
+        problem=[Named(str(name), problem) for name, problem in _problems(data).items()],
+        method=[Named(str(name), method) for name, method in methods.items()],
+    )
+    with TemporaryDirectory() as scratch, warnings.catch_warnings():
+        # Its message points to a record that may be temporary.
+        warnings.simplefilter("ignore", FailedCellsWarning)
+        scores = run(
+            Experiment(partial(_score, asked), cells),
+            path or Path(scratch, "comparison.csv"),
+            n_jobs=n_jobs,
+            dask=dask,
+            time_limit=time_limit,
+            progress=progress,
+        )
+    if "error" in scores:
+        errors = scores["error"].dropna()
+        message = f"{len(errors)} of {len(cells)} cells failed, the first with {errors.iloc[0]}"
+        warnings.warn(f"{message}; the result's `failures` lists them", FailedCellsWarning, 2)
+    return Comparison(scores.reindex(columns=["problem", "method", "protocol", "ari", "error"]))
+
+
+def _problems(data: str | Mapping[str, Any]) -> dict[str, _Problem]:
+    if isinstance(data, Mapping) and data:
+        return {name: _own_problem(name, pair) for name, pair in data.items()}
+    if not isinstance(data, str) or data not in ("public", "real"):
+        raise ValueError('data must be "public", "real" or a dict that holds (X, y) by name')
+    if data == "public":
+        return {name: _Problem(each) for name, each in public_suite().items()}
+    problems, missing = {}, {}
+    for name in real_names():
+        try:
+            problems[name] = _own_problem(name, load_real(name))
+        except FileNotFoundError as error:
+            missing[name] = error
+    if not problems:
+        raise missing["table_wdbc"]
+    if missing:
+        warnings.warn(f"these real sets are missing: {', '.join(missing)}", stacklevel=3)
+    return problems
+
+
+def _own_problem(name: str, pair: Any) -> _Problem:
+    if isinstance(pair, RealSet):
+        return _Problem(PublicSet(pair.points, [pair.labels]), pair.metric, is_real=True)
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise ValueError(f"the set {name!r} must be a pair (X, y)")
+    points, labels = pair
+    points = points.tocsr() if sparse.issparse(points) else np.asarray(points)
+    several = isinstance(labels, list) and labels and np.ndim(labels[0]) == 1
+    try:
+        references = [as_labels(y, points.shape[0]) for y in (labels if several else [labels])]
+    except ValueError as error:
+        raise ValueError(f"the set {name!r}: {error}") from None
+    if any((each < 0).all() for each in references):
+        raise ValueError(f"the set {name!r} has no labelled row")
+    sample = np.random.default_rng(0).permutation(points.shape[0])[: scoring.SILHOUETTE_ROWS]
+    return _Problem(PublicSet(points, references), sample=sample)
+
+
+def _score(protocols: Sequence[str], problem: _Problem, method: Any) -> list[dict[str, Any]]:
+    with warnings.catch_warnings(action="ignore"):  # of disconnected graphs and repeated rows
+        contender = Contender(method, problem.data.points, problem.metric, problem.sample)
+        scores = dict(_scores(protocols, problem, contender))
+    return [
+        {"protocol": name, "ari": scores[name]}
+        for name in protocols
+        if not np.isnan(scores.get(name, np.nan))
+    ]
+
+
+def _scores(
+    protocols: Sequence[str], problem: _Problem, contender: Contender
+) -> Iterator[tuple[str, float]]:
+    data = problem.data
+
+    def settled(labels: Ints) -> Ints:
+        return scoring.without_noise(data.points, labels) if problem.is_real else labels
+
+    def cut(count: int) -> Ints:
+        return settled(contender.cut(count))
+
+    if "given" in protocols and contender.takes_count:
+        yield "given", scoring.with_count(cut, data)
+    if "auto" in protocols or "best" in protocols:
+        yield "auto", (automatic := best_ari(data.references, settled(contender.automatic())))
+    if "best" in protocols:
+        yield (
+            "best",
+            max(automatic, scoring.at_best_cut(cut, data) if contender.takes_count else -1),
+        )
+    if "noise" in protocols and not problem.is_real:
+        yield "noise", scoring.with_noise(contender.with_noise, data)
