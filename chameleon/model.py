@@ -128,7 +128,10 @@ class Model(Answers):
         with thread_limit(self.n_jobs):
             if len(tree.linkage) + 1 < fewest_parts(self.graph_, n_clusters):
                 tree = pipeline.grow_tree(self.graph_, n_clusters, self._seed)
-            return pipeline.cut_tree(self.graph_, tree, n_clusters)[self.vertices_]
+            labels = pipeline.cut_tree(self.graph_, tree, n_clusters)[self.vertices_]
+        if self.preparation_:
+            labels[self._are_empty()] = -1
+        return labels
 
     def predict(self, X: Any) -> Ints:
         points, is_empty = self._prepared(X)

@@ -48,9 +48,11 @@ class Answers:
     def outlier_scores_(self) -> Floats:
         landmarks = self._landmarks()
         scores = landmarks.scores if landmarks else sparseness(self.graph_)
-        of_row = self._vertices.of_row
-        # The command takes the label from a row that has no values.
-        return np.where(self.labels_ == self._vertex_labels[of_row], scores[of_row], np.nan)
+        return np.where(self._are_empty(), np.nan, scores[self._vertices.of_row])
+
+    def _are_empty(self) -> Mask:
+        """The fitted rows that had no values, from which a `Preparation` took the label."""
+        return (self.labels_ < 0) & (self._vertex_labels[self._vertices.of_row] >= 0)
 
     def probabilities(self, X: Any) -> Floats:
         """Return how sure the label of each new row is: as sure as its nearest fitted row's.

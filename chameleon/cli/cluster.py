@@ -175,10 +175,10 @@ def _fit_table(
     from chameleon.cli import columns, results
 
     features = command.announce_features(table, arguments, say, included=arguments.include)
-    preparation, cells = columns.prepared(table, features.used, arguments, say)
+    preparation, cells, used = columns.prepared(table, features.used, arguments, say)
     columns.tell_of_gaps(*preparation.count_gaps(cells), say)
     _fit(partial(preparation.fit, model, cells), model, arguments, say)
-    clustered = results.Clustered(table, cells, list(features.left_out))
+    clustered = results.Clustered(table, cells, sorted({*range(len(table.columns))} - {*used}))
     if model.n_clusters_ > 1:
         columns.warn_of_dividers(preparation, cells, model.labels_)
         for line in [] if arguments.quiet else results.short_profiles(model, clustered):

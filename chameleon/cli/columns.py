@@ -17,22 +17,37 @@ from chameleon.tables import Table, TableError, arrow
 from chameleon.tables.cells import is_missing
 
 _FEW_VALUES, _PURE = 10, 0.99
+_MOSTLY = 0.5  # empty; beyond it, filling spreads a column's few values into false clusters
 
 
 def prepared(
     table: Table, used: list[int], arguments: argparse.Namespace, say: Say
-) -> tuple[Preparation, Floats]:
+) -> tuple[Preparation, Floats, list[int]]:
+    """Also the columns that were used in the end."""
     if (metric := arguments.metric) == "haversine":
         used = _latitude_first(table, used)
     names = [table.name(column) for column in used]
     if len(set(names)) < len(names):  # then only positions tell them apart
         names = [f"column_{column + 1}" for column in used]
-    pairs = zip(names, used, strict=True)
-    categories = {name: _categories(table, c) for name, c in pairs if not table.is_numeric(c)}
-    for name, values in categories.items():
-        say(f"{name} is text, and counts as {len(values)} categories: {', '.join(values)[:200]}")
+    included = {column for name in arguments.include for column in table.find(name)}
+    categories = {
+        name: _categories(table, column)
+        for name, column in zip(names, used, strict=True)
+        if not table.is_numeric(column)
+        or (column in included and table.present_numbers(column) is None)
+    }
     none = np.empty(0)
     cells = cells_of(table, used, Preparation(names, categories, "fill", none, none, none))
+    hollow = set(np.compress(np.isnan(cells).mean(axis=0) > _MOSTLY, used).tolist()) - included
+    if hollow and len(hollow) < len(used) and not arguments.columns and metric != "haversine":
+        listing = table.listing(sorted(hollow))
+        warnings.warn(f"left out {listing}: over half empty; --include overrides", stacklevel=1)
+        return prepared(table, [c for c in used if c not in hollow], arguments, say)
+    for name, values in categories.items():
+        say(f"{name} is text, and counts as {len(values)} categories: {', '.join(values)[:200]}")
+        spellings = table.text(used[names.index(name)]).unique().to_pylist()
+        if gaps := [each for each in spellings if each and _is_gap(each)]:
+            say(f"in {name}, {', '.join(gaps)} stands for a gap; rename it if it is a category")
 
     scale, is_number = arguments.scale, ~np.isin(names, list(categories))
     if scale == "auto":
@@ -46,8 +61,10 @@ def prepared(
     if metric == "haversine":
         check_degrees(table, used, cells)
         preparation = Preparation.of(np.radians(cells), names, {}, "none", "void")
-        return replace(preparation, units=np.degrees(preparation.units)), cells
-    return Preparation.of(cells, names, categories, scale, "fill"), cells
+        preparation = replace(preparation, units=np.degrees(preparation.units))
+    else:
+        preparation = Preparation.of(cells, names, categories, scale, "fill")
+    return replace(preparation, decimal=arguments.decimal), cells, used
 
 
 def cells_of(table: Table, used: list[int], preparation: Preparation) -> Floats:
@@ -68,7 +85,12 @@ def spelled(table: Table, column: int) -> tuple[Ints, list[str | None]]:
     text = table.text(column)
     spellings = text.unique()
     places = arrow.to_numpy(pc.index_in(text, value_set=spellings))
-    return places, [None if is_missing(each) else each for each in spellings.to_pylist()]
+    return places, [None if _is_gap(each) else each for each in spellings.to_pylist()]
+
+
+def _is_gap(text: str) -> bool:
+    """Among categories, "none" is usually one of them."""
+    return is_missing(text) and text.lower() != "none"
 
 
 def tell_of_gaps(n_holed: int, n_empty: int, say: Say) -> None:

@@ -23,6 +23,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="from `chameleon cluster --save`, or `save`")
     parser.add_argument("--jobs", type=command.whole_number(1), metavar="N", help="threads")
     command.add_label_options(parser.add_argument_group("output").add_argument)
+    command.add_long_table_options(parser.add_argument_group("time series").add_argument)
     command.add_table_options(parser)
 
 
@@ -36,45 +37,56 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     with command.compile_notice(say), command.output_file(arguments.output) as file:
         model, count = Model.load(arguments.model), 0
         model.n_jobs, read = arguments.jobs, _series if model.metric in SERIES_METRICS else _cells
+        if model.preparation_:
+            arguments.decimal = arguments.decimal or model.preparation_.decimal
         tables = read_chunks(arguments.file, command.text_options(arguments))
-        for table, used, rows in read(tables, model, arguments, say):
+        for rows, names, texts in read(tables, model, arguments, say):
             added = {"cluster": model.predict(rows)}
             if arguments.scores:
                 added["probability"] = model.probabilities(rows).round(4)
                 added["outlier_score"] = model.outlier_scores(rows).round(4)
-            beside = [c for c in range(len(table.columns)) if arguments.keep or c not in used]
-            names = names_beside([*map(table.name, beside)], list(added))
-            write_csv(file, names, [*map(table.text, beside), *added.values()], not count)
-            count += len(table)
+            write_csv(file, names_beside(names, list(added)), [*texts, *added.values()], not count)
+            count += len(rows)
     say(f"labelled {count:,} row{'s' * (count != 1)}")
+
+
+def _with_rest(values: Floats, table: Table, used: list[int], keep: bool) -> series.Rows:
+    beside = [column for column in range(len(table.columns)) if keep or column not in used]
+    return series.Rows(values, [*map(table.name, beside)], [*map(table.text, beside)])
 
 
 def _series(
     tables: Iterator[Table], model: Model, arguments: argparse.Namespace, say: command.Say
-) -> Iterator[tuple[Table, list[int], Floats]]:
-    used = None
+) -> Iterator[series.Rows]:
+    used, arguments.metric = None, model.metric
     for table in tables:
+        if not used and series.may_be_long(table, arguments):
+            table = table.joined([table, *tables])  # a series' rows may lie anywhere
+            if rows := series.long_rows(table, arguments, say):
+                yield rows._replace(values=rows.values.to_numpy())
+                return
         used = used or series.step_columns(table, arguments, say)
-        yield table, used, series.steps_of(table, used)
+        yield _with_rest(series.steps_of(table, used), table, used, arguments.keep)
 
 
 def _cells(
     tables: Iterator[Table], model: Model, arguments: argparse.Namespace, say: command.Say
-) -> Iterator[tuple[Table, list[int], Floats]]:
+) -> Iterator[series.Rows]:
     import numpy as np
 
     from chameleon.cli.columns import cells_of, check_degrees, tell_of_gaps
 
-    is_named = hasattr(model, "feature_names_in_") or model.preparation_ is not None
+    is_prepared = model.preparation_ is not None  # by the command, which takes degrees
+    is_named = is_prepared or hasattr(model, "feature_names_in_")
     preparation = model.preparation_ = model.preparation_ or _unprepared(model)
     used, gaps = None, np.zeros(2, int)
     for table in tables:
         used = used or _columns(table, preparation.names, is_named, arguments, say)
         cells = cells_of(table, used, preparation)
-        if preparation.gaps == "void":
+        if model.metric == "haversine" and is_prepared:
             check_degrees(table, used, cells)
         gaps += preparation.count_gaps(cells)
-        yield table, used, cells
+        yield _with_rest(cells, table, used, arguments.keep)
     tell_of_gaps(gaps[0], gaps[1], say)
 
 
@@ -103,7 +115,8 @@ def _columns(
 
     positions = [name.removeprefix("column_") for name in names]
     is_placed = all(map(str.isdecimal, positions)) and positions != names
-    if not is_named or arguments.columns or (is_placed and any(table.schema.names)):
+    is_renamed = any(table.schema.names) and not {*names} <= {*map(str.lower, table.schema.names)}
+    if not is_named or arguments.columns or (is_placed and is_renamed):
         used = command.announce_features(table, arguments, say).used
         if len(used) != len(names):
             raise TableError(

@@ -47,10 +47,19 @@ def metric_params(arguments: argparse.Namespace) -> dict[str, Any] | None:
     return params or None
 
 
+def may_be_long(table: Table, arguments: argparse.Namespace) -> bool:
+    """Whether the options describe a long table or, under a metric for series, it has a value."""
+    from chameleon.tables.series import named_column
+
+    if arguments.series or arguments.time or arguments.value:
+        return True
+    is_open = arguments.metric in SERIES_METRICS and not arguments.columns
+    return is_open and named_column(table, None, "value") is not None
+
+
 def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> Rows | None:
-    """The series of a long table: one that the options describe or, under DTW, that looks so."""
-    asked = arguments.series or arguments.time or arguments.value
-    if not asked and (arguments.metric not in SERIES_METRICS or arguments.columns):
+    """The series of a long table, or None for a wide one."""
+    if not may_be_long(table, arguments):
         return None
     import pyarrow as pa
 
@@ -65,7 +74,7 @@ def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> 
         if joined is not None and not dated.text(joined).to_pandas().is_unique:
             table, time = dated, joined
     if time is None or value is None:
-        if asked:
+        if arguments.series or arguments.time or arguments.value:
             raise ValueError("a long table needs --time COLUMN and --value COLUMN")
         return None
     if not (series := series_columns(table, arguments.series, time, value)):

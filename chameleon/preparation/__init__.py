@@ -33,6 +33,7 @@ class Preparation:
     offsets: Floats
     units: Floats
     donors: Floats  # points that gaps are filled from
+    decimal: str | None = None  # the mark that the user stated, by which new files are read too
 
     @classmethod
     def of(

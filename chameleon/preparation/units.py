@@ -13,7 +13,8 @@ _PLAINLY, _MILDLY = 5.0, 1.4  # ratios of ranges: the widest to the narrow; uppe
 _FEW_COLUMNS, _EMBEDDING_COLUMNS = 3, 64
 _SHARED_FLOOR = 0.1  # of the typical range
 _GAP = 0.02  # of a column's range
-_COORDINATE = r"(.*[\W_])?([xyz]|lat(itude)?|lon(g|gitude)?|lng|(east|north)ing)([\W_].*)?"
+_AXIS = r"[xyz]|lat(itude)?|lon(g|gitude)?|lng|(east|north)ing"
+_COORDINATE = rf"(?P<before>.*[\W_])?(?P<axis>{_AXIS})([\W_].*)?"
 _COMPONENT = r"(pca?|comp(onent)?|umap|t-?sne|dim|emb(edding)?)[\W_]*\d+"
 
 
@@ -22,7 +23,7 @@ def scale_for(values: Floats, names: Sequence[str]) -> tuple[bool, str]:
     width = values.shape[1]
     if width < 2:
         return False, "there is only one column of numbers"
-    if width <= _FEW_COLUMNS and all(re.fullmatch(_COORDINATE, name.lower()) for name in names):
+    if width <= _FEW_COLUMNS and _are_coordinates(names):
         is_mixed = width == 3 and any(name.lower().startswith("lat") for name in names)
         if not is_mixed:  # degrees beside a height
             return False, "they are named like coordinates"
@@ -49,6 +50,13 @@ def scale_for(values: Floats, names: Sequence[str]) -> tuple[bool, str]:
         if _FEW_COLUMNS < len(ranges) < _EMBEDDING_COLUMNS and is_uneven and not is_floored:
             return True, "their ranges and origins differ"
     return False, "they seem to share a unit"
+
+
+def _are_coordinates(names: Sequence[str]) -> bool:
+    """A lone letter counts only after the same words: `age_x` and `pay_y` are no axes."""
+    found = [match for name in names if (match := re.fullmatch(_COORDINATE, name.lower()))]
+    stems = {match["before"] for match in found if len(match["axis"]) == 1}
+    return len(found) == len(names) and len(stems) <= 1
 
 
 def _are_components(rows: Floats) -> bool:

@@ -30,6 +30,7 @@ from streaming.monitoring.profiles import moments
 from streaming.summaries.intake import scaling_by
 
 _SHORTEST_WINDOW, _PLAIN_WINDOW, _LONGEST_WINDOW = 1000, 10_000, 40_000
+_LEAP = 20  # times the step that nine in ten of a window's stay under
 
 
 def cluster_stream(arguments: argparse.Namespace, say: command.Say) -> None:
@@ -57,6 +58,11 @@ def cluster_stream(arguments: argparse.Namespace, say: command.Say) -> None:
             job.run(feed)
         write_reports(job.model, arguments)
         job.report(stop.is_set())
+
+
+def _ends_in_leap(times: Any) -> bool:
+    steps = np.diff(times)
+    return len(steps) > 1 and steps[-1] > _LEAP * np.sort(abs(steps[:-1]))[len(steps) * 9 // 10 - 1]
 
 
 class _Job:
@@ -111,7 +117,7 @@ class _Job:
         # Only bad input is sure to leave the model and the outputs in step, and so worth saving.
         try:
             while rows := feed.take(self._window(), self._save_if_due):
-                self._take_in(rows)
+                self._take_in(rows, feed)
                 self._save_if_due()
         except TableError:
             self._save()
@@ -136,7 +142,7 @@ class _Job:
         wanted = 2 * self.model.half_life_ if fades and is_in_points else _PLAIN_WINDOW
         return int(max(_SHORTEST_WINDOW, min(wanted, seen, _LONGEST_WINDOW)))
 
-    def _take_in(self, rows: Table) -> None:
+    def _take_in(self, rows: Table, feed: Feed | None = None) -> None:
         bookmark = self.bookmark
         columns = bookmark.columns or Columns.settle(rows, self.arguments, self.say)
         bookmark.columns = columns
@@ -148,6 +154,10 @@ class _Job:
             if bookmark.live and (good := columns.readable_part(rows)):
                 self._take_in(good)
             raise
+        if feed and times is not None and _ends_in_leap(times):
+            # Only the row after it can show whether that stamp is mistyped.
+            feed.put_back(rows[-1:])
+            rows, points, times = rows[:-1], points[:-1], times[:-1]
         if not self.model.n_seen_:
             intake = self.model._begin(len(columns.used), None)
             intake.scaling = scaling_by(columns.offsets, columns.units)

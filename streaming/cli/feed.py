@@ -80,6 +80,10 @@ class Feed:
             refuse_totals(rows)
         return rows[:count]
 
+    def put_back(self, rows: Table) -> None:
+        """Have these rows begin the next window."""
+        self._held.insert(0, rows)
+
     def _gather(self, count: int, while_idle: Callable[[], None]) -> None:
         held, deadline = sum(map(len, self._held)), math.inf
         while held < count and not self._ended and time.monotonic() < deadline:

@@ -1,10 +1,9 @@
 """`chameleon-stream hotspots`: ranked places, period after period."""
 
 import argparse
-import json
 import warnings
 
-from chameleon.cli.command import Say, compile_notice, output_file, picture_path, save_picture
+from chameleon.cli.command import Say, compile_notice, picture_path, save_picture
 from streaming.cli.map_options import add_map_options, tiles_from
 from streaming.cli.signals import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, protect_traces, traces_from
@@ -44,9 +43,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 @unwinding_on_signals()
 def run(arguments: argparse.Namespace, say: Say) -> None:
     """Search, then write."""
+    from streaming.cli.frames import save_geojson
     from streaming.trajectories.hotspots import Settings, hotspots_by_period
     from streaming.trajectories.hotspots.geojson import feature_collection
-    from streaming.trajectories.hotspots.settings import KNOT
+    from streaming.trajectories.reading.columns import KNOT
 
     factors = {"HOURS": 3600, "KNOTS": KNOT}
     given = {
@@ -68,8 +68,7 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
     say(f"periods: {len(periods):,}; in which the stopping rule never held: {unstopped:,}")
     if not collection["features"]:
         warnings.warn("no hotspots; try a shorter --block or a larger --cell", stacklevel=1)
-    with output_file(arguments.output) as file:
-        file.write(f"{json.dumps(collection)}\n".encode())
+    save_geojson(arguments.output, collection)
     if arguments.map:
         import numpy as np
 

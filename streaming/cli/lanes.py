@@ -54,8 +54,8 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
     import numpy as np
 
     from streaming.cli.frames import append_rows, collection_of, save_geojson, save_table
-    from streaming.trajectories.lanes.motion import KNOT
     from streaming.trajectories.lanes.survey import Published, find_lanes, stopping_points
+    from streaming.trajectories.reading.columns import KNOT
 
     given = {
         name: value * KNOT if _PUBLISHED[name][1] == "KNOTS" else value

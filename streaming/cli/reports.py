@@ -3,7 +3,7 @@
 import argparse
 
 from chameleon.cli import command
-from chameleon.tables import write_csv
+from chameleon.tables import names_beside, write_csv
 from streaming.base import StreamClusterer
 
 
@@ -15,7 +15,8 @@ def write_reports(model: StreamClusterer, arguments: argparse.Namespace) -> None
             for _, column in table.items()
         ]
         with command.output_file(arguments.describe) as file:
-            names = ["cluster", *map(str, table.columns)]
+            *names, cluster = names_beside([*map(str, table.columns)], ["cluster"])
+            names = [cluster, *names]
             write_csv(file, names, [each.to_numpy() for each in (table.index, *columns)])
     if arguments.plot and model.n_seen_:
         with command.drawing():

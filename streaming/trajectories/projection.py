@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from chameleon.runtime.arrays import Floats, Ints
 
+METRES_A_DEGREE = 111_195.0  # of latitude
 _RIM = 1.3e7  # metres from the centre to its antipode, the one place that has no image
 _INSIDE_RIM = 1.26e7
 _SPACING = 3e7  # between the origins of charts, which therefore never overlap

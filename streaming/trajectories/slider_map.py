@@ -13,10 +13,10 @@ from chameleon.runtime.parameters import check_count
 from streaming.trajectories.maps.layers import Layer, dots, faint_fixes, paths
 from streaming.trajectories.maps.page import Step, write_page
 from streaming.trajectories.maps.tiles import Tiles
+from streaming.trajectories.projection import METRES_A_DEGREE
 from streaming.trajectories.stored import StoredRun
 
 MOST_CIRCLES = 250_000  # in each layer
-_METRES_A_DEGREE = 111_195
 _MOST_CORNERS = 500_000  # of all the rings, which grow coarser to stay near it
 
 
@@ -96,7 +96,7 @@ def _cluster_layers(rows: Floats, sides: int) -> list[Layer]:
     """A ring of each cluster's radius, and a dot at its centre that answers the pointer."""
     centres, ids = rows[:, :2], rows[:, 2].astype(int)
     angles = np.linspace(0, 2 * np.pi, sides + 1)
-    north = rows[:, 6:] / _METRES_A_DEGREE
+    north = rows[:, 6:] / METRES_A_DEGREE
     east = north / np.cos(np.radians(rows[:, 1:2])).clip(0.01)
     rings = centres[:, None] + np.dstack([east * np.cos(angles), north * np.sin(angles)])
     hover = [

@@ -75,3 +75,68 @@ def test_a_missing_column_or_a_damaged_model_leaves_no_output(birds, capfd, tmp_
     said = capfd.readouterr().err
     assert "needs the column 'depth'" in said and "is not a model" in said
     assert not (tmp_path / "out.csv").exists()
+
+
+def labels_of(*words):
+    assert main([*words, "-o", "labels.csv"]) == 0
+    return pd.read_csv("labels.csv").cluster
+
+
+@pytest.mark.parametrize("share", [0.03, 0.3])
+def test_a_mostly_empty_column_is_left_out_unless_named(birds, capfd, share):
+    plain, rng = labels_of("cluster", "in.csv"), np.random.default_rng(0)
+    rare = np.where(rng.random(300) < share, rng.normal(size=300), np.nan)
+    birds.assign(discount=rare).to_csv("more.csv", index=False)
+    assert labels_of("cluster", "more.csv").equals(plain)
+    assert "discount" in pd.read_csv("labels.csv") and "over half empty" in capfd.readouterr().err
+    labels_of("cluster", "more.csv", "--include", "discount", "--save", "model")
+    assert "discount" in Chameleon.load("model").preparation_.names
+
+
+def test_included_codes_and_none_are_categories(birds, capfd):
+    more = birds.assign(code=[*"12x"] * 100, pain=["None", "mild", "NA"] * 100)
+    more.to_csv("more.csv", index=False)
+    labels_of("cluster", "more.csv", "--include", "code,pain", "--save", "model")
+    found = Chameleon.load("model").preparation_.categories
+    assert found == {"code": ["1", "2", "x"], "pain": ["mild", "none"]}
+    assert "NA stands for a gap" in capfd.readouterr().err
+
+
+def test_an_empty_row_has_no_label_at_any_count(birds):
+    labels_of("cluster", "in.csv", "--save", "model")
+    assert np.flatnonzero(Chameleon.load("model").cut(2) < 0).tolist() == [9]
+
+
+def test_the_suffixes_of_a_merge_do_not_make_coordinates(birds, capfd):
+    birds[["bill", "mass"]].set_axis(["bill_x", "mass_y"], axis=1).to_csv("xy.csv", index=False)
+    labels_of("cluster", "xy.csv")
+    assert "standardised" in capfd.readouterr().err
+
+
+def test_real_names_like_positions_are_matched_by_name(birds):
+    frame = birds[["bill", "depth", "mass"]].dropna()
+    frame.columns = ["column_1", "column_2", "column_3"]
+    frame.to_csv("a.csv", index=False)
+    frame.iloc[:, ::-1].to_csv("b.csv", index=False)
+    assert labels_of("cluster", "a.csv", "--save", "m").equals(labels_of("predict", "m", "b.csv"))
+
+
+def test_predict_reads_numbers_by_the_fitted_decimal_mark(birds):
+    prices = [str(150 + i) for i in range(60)] + [f"5.{500 + i}" for i in range(60)]
+    frame = pd.DataFrame({"shop": "a", "price": prices})
+    frame.to_csv("a.csv", sep=";", index=False)
+    frame[60:].to_csv("b.csv", sep=";", index=False)
+    fitted = labels_of("cluster", "a.csv", "--decimal", ",", "--clusters", "2", "--save", "m")
+    assert labels_of("predict", "m", "b.csv").tolist() == fitted[60:].tolist()
+
+
+def test_predict_takes_the_long_table_that_was_fitted(birds):
+    rng = np.random.default_rng(0)
+    rows = [
+        (f"s{i}", step, np.sin(step * (0.2, 0.9)[i % 2]) + rng.normal(0, 0.1))
+        for step in range(40)
+        for i in range(30)
+    ]
+    pd.DataFrame(rows, columns=["series", "time", "value"]).to_csv("long.csv", index=False)
+    fitted = labels_of("cluster", "long.csv", "--metric", "series", "--clusters=2", "--save", "m")
+    assert len(fitted) == 30 and labels_of("predict", "m", "long.csv").equals(fitted)

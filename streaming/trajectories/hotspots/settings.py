@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.runtime.arrays import Floats
-
-KNOT = 1852 / 3600  # m/s
+from streaming.trajectories.reading.columns import KNOT
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from streaming.trajectories.reading import Traces
-from streaming.trajectories.reading.columns import SPEED_UNITS
+from streaming.trajectories.reading.columns import KNOT
 from streaming.trajectories.reading.speeds import FASTEST, LONGEST_GAP
 from streaming.trajectories.tracks import Fixes, batches_by_vehicle
 
-KNOT = SPEED_UNITS["knots"]
 MOVING = 0.5 * KNOT
 _BASELINE = 30.0  # seconds each way, so that errors of position do not pass for motion
 

@@ -17,10 +17,11 @@ from streaming.trajectories.lanes.lines import (
     gravity_vectors,
     unit_vectors,
 )
-from streaming.trajectories.lanes.motion import KNOT, MOVING, moving_fixes, with_motion
+from streaming.trajectories.lanes.motion import MOVING, moving_fixes, with_motion
 from streaming.trajectories.lanes.published import dbscansd, sampled_stopping_points
 from streaming.trajectories.lanes.strays import REASONS, Judge
 from streaming.trajectories.reading import Traces
+from streaming.trajectories.reading.columns import KNOT
 from streaming.trajectories.reading.speeds import LONGEST_GAP
 from streaming.trajectories.tracks import Fixes, batches_by_vehicle
 

@@ -13,7 +13,8 @@ from chameleon.tables.cells import PLAIN_NUMBER, plain_name
 from chameleon.tables.times import find_time_format
 from streaming.trajectories.reading.vehicles import vehicle_column
 
-SPEED_UNITS = {"knots": 1852 / 3600, "km/h": 1 / 3.6, "m/s": 1.0, "mph": 0.44704}
+KNOT = 1852 / 3600  # m/s
+SPEED_UNITS = {"knots": KNOT, "km/h": 1 / 3.6, "m/s": 1.0, "mph": 0.44704}
 
 _TIANCHI_ID = "渔船id"
 _VESSEL_IDS = ("mmsi", _TIANCHI_ID, "vesselid", "vessel", "shipid", "ship", "boatid", "boat")

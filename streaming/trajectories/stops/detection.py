@@ -14,7 +14,7 @@ from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import kernel, lean_kernel
 from streaming.summaries.inputs import check_number, checked_rows
 
-SHORTEST_STOP, LONGEST_GAP = 180.0, 7200.0  # seconds
+SHORTEST_STOP, LONGEST_SILENCE = 180.0, 7200.0  # seconds
 _FEWEST_FIXES = 3
 _LEAST_REACH, _MOST_REACH, _REACH_PER_SECOND, _REACH_PER_ERROR = 30.0, 150.0, 0.2, 4.0
 _AVERAGED_SECONDS = 25.0
@@ -36,7 +36,7 @@ def cdbscan(
     *,
     reach: float | None = None,
     min_duration: float = SHORTEST_STOP,
-    max_gap: float = LONGEST_GAP,
+    max_gap: float = LONGEST_SILENCE,
 ) -> Ints:
     """Return the stop of each fix of one track, numbered from 0, or -1 on the move.
 

@@ -6,13 +6,13 @@ import shapely
 
 from chameleon.runtime.arrays import Floats
 from chameleon.runtime.parameters import check_count
+from streaming.trajectories.projection import METRES_A_DEGREE
 from streaming.trajectories.reading import Traces
-from streaming.trajectories.stops.detection import LONGEST_GAP, SHORTEST_STOP, stop_spans
+from streaming.trajectories.stops.detection import LONGEST_SILENCE, SHORTEST_STOP, stop_spans
 from streaming.trajectories.stops.grouping import FEWEST_VISITS, places_of
 from streaming.trajectories.tracks import whole_tracks
 
 _BUSIEST_HOURS, _MARGIN = 3, 15.0  # metres around a place's stops
-_DEGREE = 111_195.0  # metres
 
 
 def find_stops(
@@ -20,7 +20,7 @@ def find_stops(
     *,
     reach: float | None = None,
     min_duration: float = SHORTEST_STOP,
-    max_gap: float = LONGEST_GAP,
+    max_gap: float = LONGEST_SILENCE,
     min_visits: int = FEWEST_VISITS,
 ) -> pd.DataFrame:
     """Find every vehicle's stops by C-DBSCAN, and group them into places with Chameleon.
@@ -75,7 +75,7 @@ def places(stops: pd.DataFrame) -> pd.DataFrame:
     -------
     DataFrame
         `place`, `lon`, `lat`, `area_m2`, `visits`, `vehicles`, `median_minutes`, `total_hours`,
-        `busiest_hours` (of arrival) and `outline`, a shapely polygon in degrees.
+        `busiest_hours` (of arrival, in UTC) and `outline`, a shapely polygon in degrees.
     """
     stops = stops[stops["place"] >= 0].sort_values("place", kind="stable")
     table = stops.groupby("place").agg(
@@ -99,7 +99,9 @@ def places(stops: pd.DataFrame) -> pd.DataFrame:
         stops[["lon", "lat"]].to_numpy(),
         stops.groupby("place")[["lon", "lat"]].first().to_numpy(),
     )
-    metres = _DEGREE * np.column_stack([np.cos(np.radians(origins[:, 1])), np.ones(len(origins))])
+    metres = METRES_A_DEGREE * np.column_stack(
+        [np.cos(np.radians(origins[:, 1])), np.ones(len(origins))]
+    )
     xy = _wrapped(degrees - origins[groups]) * metres[groups]
     hulls = shapely.convex_hull(shapely.multipoints(xy, indices=groups)) if len(xy) else []
     outlines = shapely.buffer(hulls, _MARGIN, quad_segs=2)

@@ -229,3 +229,12 @@ def test_help_loads_no_heavy_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--checkpoint" in done.stdout
     assert "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize("row", [300, 399])
+def test_a_mistyped_year_changes_nothing_even_at_the_end_of_a_window(row):
+    write([*LINES[: row + 1], LINES[row + 1].replace(",2024-", ",2042-"), *LINES[row + 2 :]])
+    assert cluster(*OPTIONS, *SAVING) == 0
+    labels = pd.read_csv("out.csv")
+    assert len(labels) == 1100 and adjusted_rand_score(labels["name"], labels["cluster"]) == 1
+    assert set(pd.read_csv("events.csv")["event"]) == {"birth"}
