@@ -88,7 +88,7 @@ def _add_menus_and_links(app: Any, page: str, source: list[str]) -> None:
     outside = rf"\[([^]]*)\]\(((?:\.\./){{{page.count('/') + 1}}}[^)#]*)[^)]*\)"
     source[0] = re.sub(outside, r"{download}`\1 <\2>`", source[0])
     # A name that links to the list of names leads, on the site, to its own entry.
-    source[0] = re.sub(r"\[`(\w+)`\]\((\.\./)?reference\.md[^)]*\)", r"{py:obj}`.\1`", source[0])
+    source[0] = re.sub(r"\[`([\w.]+)`\]\((\.\./)?reference\.md[^)]*\)", r"{py:obj}`.\1`", source[0])
 
 
 def setup(app: Any) -> None:
