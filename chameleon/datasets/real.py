@@ -16,7 +16,16 @@ _SETS = {
 
 
 class RealSet(NamedTuple):
-    """Points, their classes from 0 with unlabelled rows as -1, and the metric that suits them."""
+    """One labelled real set.
+
+    Attributes
+    ----------
+    points : ndarray of shape (n_rows, n_features)
+    labels : ndarray of shape (n_rows,)
+        The classes, from 0; unlabelled rows are -1.
+    metric : str
+        The distance that suits the points.
+    """
 
     points: np.ndarray
     labels: np.ndarray

@@ -70,7 +70,7 @@ def run(
     DataFrame
         A row for each that a cell returned, its settings first, in the order of the cells. A failed
         cell has one row, with its message under "error", and is tried again by the next run. If a
-        setting is named "error", that column is "error_". Each failure is also written to standard
+        setting is named "error", that column is `error_`. Each failure is also written to standard
         error when it happens.
     """
     path, cells = Path(path), list(experiment.cells)
