@@ -21,6 +21,7 @@ class RealSet(NamedTuple):
     Attributes
     ----------
     points : ndarray of shape (n_rows, n_features)
+        The rows.
     labels : ndarray of shape (n_rows,)
         The classes, from 0; unlabelled rows are -1.
     metric : str
