@@ -13,14 +13,11 @@ from streaming.trajectories.reading.traces import Traces
 REFERENCE = Path(__file__).parents[1] / "docs/reference.md"
 # A stage's method needs no docstring of its own: that of its protocol describes it.
 PROTOCOLS = [each for each in vars(stages).values() if getattr(each, "_is_protocol", False)]
-UNCHECKED_MODULES = ("chameleon.experiments", "chameleon.datasets.public")
 
 
 def is_ours(thing):
     module = getattr(thing, "__module__", None) or ""
-    return module.startswith(("chameleon", "streaming")) and not module.startswith(
-        UNCHECKED_MODULES
-    )
+    return module.startswith(("chameleon", "streaming"))
 
 
 def public_objects():

@@ -15,7 +15,15 @@ _POINTS_SUFFIX = ".data.gz"
 
 
 class PublicSet(NamedTuple):
-    """Points, and one or more reference labellings with clusters from 0 and noise as -1."""
+    """A data set with its reference labellings.
+
+    Attributes
+    ----------
+    points : ndarray of shape (n_rows, n_columns)
+        The rows.
+    references : list of ndarray
+        One or more labellings, with clusters from 0 and noise as -1.
+    """
 
     points: np.ndarray
     references: list[np.ndarray]
@@ -30,8 +38,18 @@ def load_public(name: str, *, base_url: str | None = None) -> PublicSet:
     """Load one set, unscaled and in its published row order, which is often sorted by class.
 
     Files are read from ``$CHAMELEON_DATA/clustering-data-v1`` if they are there. Others are
-    downloaded once into the user's cache, from `base_url`, else ``$CHAMELEON_DATA_URL``, else the
-    publisher's repository. Every file is checked against its pinned SHA-256.
+    downloaded once into the user's cache. Every file is checked against its pinned SHA-256.
+
+    Parameters
+    ----------
+    name : str
+        One of `public_names`.
+    base_url : str, optional
+        Where to download from; by default ``$CHAMELEON_DATA_URL``, else the publisher's repository.
+
+    Returns
+    -------
+    PublicSet
     """
     if name not in public_names():
         raise ValueError(f"unknown public set {name!r}; public_names() lists them")
@@ -45,7 +63,21 @@ def load_public(name: str, *, base_url: str | None = None) -> PublicSet:
 def public_suite(
     max_rows: int | None = 20_000, *, seed: int = 0, base_url: str | None = None
 ) -> dict[str, PublicSet]:
-    """Every set of at most `max_rows` rows by name, shuffled so that order gives nothing away."""
+    """Load the sets, shuffled so that the order of their rows gives nothing away.
+
+    Parameters
+    ----------
+    max_rows : int or None
+        Larger sets are left out; None keeps all.
+    seed : int
+        Of the shuffle.
+    base_url : str, optional
+        As for `load_public`.
+
+    Returns
+    -------
+    dict of str to PublicSet
+    """
     suite = {}
     for name in public_names():
         points, references = load_public(name, base_url=base_url)

@@ -59,7 +59,7 @@ def report(content: Content) -> None:
 
 
 def _draw_ranks(scores: dict[str, pd.DataFrame], figure: Figure) -> None:
-    for ax, (mode, table) in zip(style.panels(figure, 3.9, 3), scores.items(), strict=True):
+    for ax, (mode, table) in zip(style.panels(figure, 4.4, 3), scores.items(), strict=True):
         draw_ranks(ax, table, MODES[mode], OURS)
 
 
