@@ -56,7 +56,7 @@ def compare(
         as one more class, on the sets that have some.
     path : path, optional
         A CSV file for the scores. A later call with it runs only the new or changed cells.
-    n_jobs, dask, time_limit, progress
+    n_jobs, dask, time_limit, progress : optional
         As for `run`. A cell is one method on one set, under all the protocols.
 
     Returns

@@ -60,6 +60,7 @@ class Comparison:
         Parameters
         ----------
         protocol : {"given", "auto", "best", "noise"}
+            One of those that were run.
         """
         rows = self.scores[self.scores["protocol"] == protocol]
         if rows.empty:

@@ -38,7 +38,9 @@ class Named:
     Parameters
     ----------
     name : str
+        What the results show.
     value : object
+        What the measure receives.
 
     Examples
     --------
