@@ -3,7 +3,7 @@ that were never fitted: one joins everything, and one parts everything."""
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 from sklearn.datasets import make_moons
@@ -48,6 +48,8 @@ def far_groups(seed, width, log_gap, largest=300):
 
 @any_networks
 @given(seeds, widths, log_gaps)
+@example(seed=179, width=1, log_gap=3.0)  # islands within islands, among chance jumps
+@example(seed=20, width=1, log_gap=3.0)
 def test_no_cluster_spans_a_gap(options, seed, width, log_gap):
     points, truth = far_groups(seed, width, log_gap)
     labels = cluster(points, **options)

@@ -33,7 +33,7 @@ def end_lists_at_gaps(neighbors: Neighbors, masses: Floats) -> tuple[Neighbors, 
     none = np.empty(0, np.int64)
     found = [Outsiders(none, none, none, np.empty(0))]
     for nesting in range(_MOST_NESTINGS if neighbors.indices.shape[1] else 0):
-        spacings, outside, kept = _find_outside(neighbors)
+        spacings, outside, kept = _find_outside(neighbors, sum(len(e.islanders) for e in found))
         if not len(outside):
             break
         if nesting == 0:  # the lists may be the index's own
@@ -55,8 +55,11 @@ def end_lists_at_gaps(neighbors: Neighbors, masses: Floats) -> tuple[Neighbors, 
     return neighbors, Outsiders(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _find_outside(neighbors: Neighbors) -> tuple[Floats, Ints, Ints]:
-    """All spacings; the vertices that are outside, and how many neighbours each keeps."""
+def _find_outside(neighbors: Neighbors, n_islanders: int) -> tuple[Floats, Ints, Ints]:
+    """All spacings; the vertices that are outside, and how many neighbours each keeps.
+
+    `n_islanders` were found at outer nestings, and still show that tight groups are islands here.
+    """
     n = len(neighbors.indices)
     spacings, jumps, kept = np.empty(n, np.float32), *np.empty((2, n), np.int32)
 
@@ -70,7 +73,8 @@ def _find_outside(neighbors: Neighbors) -> tuple[Floats, Ints, Ints]:
     # A pair is most often one row and its near copy, and says nothing of the spacing around it.
     judge(1 if n <= _FEW_VERTICES else 2)
     outside = np.flatnonzero(kept >= 0)
-    if len(outside) and np.count_nonzero(kept >= 2) < _MOSTLY * np.count_nonzero(jumps >= 2):
+    n_islanders += int(np.count_nonzero(kept >= 2))
+    if len(outside) and n_islanders < _MOSTLY * np.count_nonzero(jumps >= 2):
         judge(n)  # nor do larger groups, where they lie among ordinary rows
         outside = np.flatnonzero(kept >= 0)
     return spacings, outside, kept[outside]
