@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sklearn.base import clone
 
-from streaming.base import NothingDenseWarning, StreamClusterer
+from streaming.base import NothingDenseWarning, ResolutionWarning, StreamClusterer
 from streaming.summaries.inputs import check_number
 from streaming.trajectories.overlap import overlapped_for_each
 from streaming.trajectories.projection import Chart, Projection
@@ -75,6 +75,8 @@ def run_traces(
     plane = {key: json.dumps(getattr(traces.projection, key)) for key in ("centre", "charts")}
     with open_database(path, meta, plane, overwrite) as database, warnings.catch_warnings():
         warnings.simplefilter("ignore", NothingDenseWarning)  # usual in a stream's first windows
+        if getattr(learner.macro, "n_clusters", None):  # districts are meant to join clumps
+            warnings.simplefilter("ignore", ResolutionWarning)
         traces = _in_stored_plane(traces, database.meta)
         windows = enumerate(traces.windows(window))
         if stored := database.count_windows():
