@@ -17,7 +17,7 @@ def report(content: Content) -> None:
     countries = content.results("intervals")
     counts = countries.groupby("data")["country"].transform("nunique")
     countries["data"] = counts.map(str) + " " + countries["data"]
-    taxis = content.results("taxi_week").assign(data="Taxis")[["data", "method", "MASE"]]
+    taxis = content.results("taxi_week").assign(data="Taxis")
     means = pd.concat([countries, taxis]).groupby(["data", "method"], sort=False)[list(_COLUMNS)]
     table = means.mean().rename(columns=_COLUMNS).rename_axis(["Series", "Method"])
     content.tabulate("forecasts", table, ".2f", {n: ".0%" for n in table if "coverage" in n})
