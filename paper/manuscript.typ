@@ -343,7 +343,8 @@ Chameleon is better than DBSCAN overall, with every summary (@macro, @leads). It
 comes from the non-convex streams: #n("lead_non-convex_given_k-means") with the count, and
 #n("lead_non-convex_hidden_k-means") without. *It does not help on drifting convex clusters*
 (#n("lead_drifting_given_k-means") and #n("lead_drifting_hidden_k-means") in @streams). On the real
-streams no macro step does well. River's best methods reach #n("river_given") and #n("river_hidden").
+streams no macro step does well. Without the count, the lead over k-means on all streams is not
+significant. River's best methods reach #n("river_given") and #n("river_hidden").
 Summaries also merge: dealing a stream out to #n("shards") shards changed the ARI by
 #n("shard_change") on average over #n("shard_streams") runs, and by #n("shard_worst") at worst.
 
@@ -370,7 +371,7 @@ for half-space trees @tan. The stream settings were chosen with all of these in 
   ran from 0.842 to 0.860 with the count and from 0.777 to 0.806 without.
 - The generated problems come from the same families as the training ones, and so favour our method.
   Most public sets are small, synthetic and have two or three columns.
-- No ablation retrains the networks, and times come from one machine.
+- No ablation retrains the networks, and times come from one type of machine.
 
 = Conclusion
 
