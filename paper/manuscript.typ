@@ -477,7 +477,7 @@ On the unemployment of
 #n("countries") countries (Eurostat), after Geliou et al. @geliou, it does not lead on silhouette
 (@countries). SARIMA and a neural autoregression both beat the seasonal naive forecast (@forecasts).
 The network's own intervals are too narrow. Calibrated on earlier errors, every method's intervals
-cover more than they promise, at up to three times the width.
+cover more of the countries' values than they promise, at up to three times the width.
 
 #picture("series")[
   Countries under average linkage, numbered and coloured by Chameleon's cluster.
