@@ -106,9 +106,7 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     is_scaled = arguments.scale not in ("auto", "none")
     if arguments.metric == "haversine" and is_scaled:
         raise ValueError("--scale would distort the coordinates that --metric haversine needs")
-    is_series = (
-        arguments.metric in SERIES_METRICS or arguments.series or arguments.time or arguments.value
-    )
+    is_series = arguments.metric in SERIES_METRICS or series.is_named_long(arguments)
     if is_series and is_scaled:
         raise ValueError("--scale would distort series; under --metric series, see --normalize")
     metric_params = series.metric_params(arguments)
@@ -145,7 +143,7 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         model.save(arguments.save)
     for name, path in pictures.items():
         with command.drawing():
-            command.save_picture(results.figure(name, model, values, bool(is_series)), path)
+            command.save_picture(results.figure(name, model, values, is_series), path)
     if arguments.describe:
         results.write_description(arguments.describe, model, values)
     if arguments.output == "-":

@@ -12,7 +12,6 @@ from chameleon.stages import SERIES_METRICS
 if TYPE_CHECKING:
     from chameleon.model import Model
     from chameleon.preparation import Preparation
-    from chameleon.runtime.arrays import Floats
     from chameleon.tables import Table
 
 SUMMARY = "Label the rows of a table by a saved model, and write CSV with a `cluster` column."
@@ -50,11 +49,6 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     say(f"labelled {count:,} row{'s' * (count != 1)}")
 
 
-def _with_rest(values: Floats, table: Table, used: list[int], keep: bool) -> series.Rows:
-    beside = [column for column in range(len(table.columns)) if keep or column not in used]
-    return series.Rows(values, [*map(table.name, beside)], [*map(table.text, beside)])
-
-
 def _series(
     tables: Iterator[Table], model: Model, arguments: argparse.Namespace, say: command.Say
 ) -> Iterator[series.Rows]:
@@ -66,7 +60,7 @@ def _series(
                 yield rows._replace(values=rows.values.to_numpy())
                 return
         used = used or series.step_columns(table, arguments, say)
-        yield _with_rest(series.steps_of(table, used), table, used, arguments.keep)
+        yield series.with_rest(series.steps_of(table, used), table, used, arguments.keep)
 
 
 def _cells(
@@ -86,7 +80,7 @@ def _cells(
         if model.metric == "haversine" and is_prepared:
             check_degrees(table, used, cells)
         gaps += preparation.count_gaps(cells)
-        yield _with_rest(cells, table, used, arguments.keep)
+        yield series.with_rest(cells, table, used, arguments.keep)
     tell_of_gaps(gaps[0], gaps[1], say)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 class Rows(NamedTuple):
     """What is clustered, and the text that goes beside each label in the output."""
 
-    values: Any  # a DataFrame of named series, or an array of those with several channels
+    values: Any  # a DataFrame of named series, or an array
     names: list[str]
     texts: list[Any]
 
@@ -47,11 +47,16 @@ def metric_params(arguments: argparse.Namespace) -> dict[str, Any] | None:
     return params or None
 
 
+def is_named_long(arguments: argparse.Namespace) -> bool:
+    """Whether an option names a column of a long table."""
+    return bool(arguments.series or arguments.time or arguments.value)
+
+
 def may_be_long(table: Table, arguments: argparse.Namespace) -> bool:
     """Whether the options describe a long table or, under a metric for series, it has a value."""
     from chameleon.tables.series import named_column
 
-    if arguments.series or arguments.time or arguments.value:
+    if is_named_long(arguments):
         return True
     is_open = arguments.metric in SERIES_METRICS and not arguments.columns
     return is_open and named_column(table, None, "value") is not None
@@ -74,7 +79,7 @@ def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> 
         if joined is not None and not dated.text(joined).to_pandas().is_unique:
             table, time = dated, joined
     if time is None or value is None:
-        if arguments.series or arguments.time or arguments.value:
+        if is_named_long(arguments):
             raise ValueError("a long table needs --time COLUMN and --value COLUMN")
         return None
     if not (series := series_columns(table, arguments.series, time, value)):
@@ -116,8 +121,13 @@ def wide_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> 
         if values.ndim == 2
         else values
     )
-    beside = list(range(len(table.columns))) if arguments.keep else beside
-    return Rows(frame, [*map(table.name, beside)], [*map(table.text, beside)])
+    return with_rest(frame, table, used, arguments.keep)
+
+
+def with_rest(values: Any, table: Table, used: list[int], keep: bool) -> Rows:
+    """The values, beside the columns that are not `used` or, to `keep` those, beside all."""
+    beside = range(len(table.columns)) if keep else sorted({*range(len(table.columns))} - {*used})
+    return Rows(values, [*map(table.name, beside)], [*map(table.text, beside)])
 
 
 def step_columns(table: Table, arguments: argparse.Namespace, say: command.Say) -> list[int]:
