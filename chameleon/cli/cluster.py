@@ -174,7 +174,7 @@ def _fit_table(
 
     features = command.announce_features(table, arguments, say, included=arguments.include)
     preparation, cells, used = columns.prepared(table, features.used, arguments, say)
-    columns.tell_of_gaps(*preparation.count_gaps(cells), say)
+    columns.tell_of_gaps(*preparation.count_gaps(cells))
     _fit(partial(preparation.fit, model, cells), model, arguments, say)
     clustered = results.Clustered(table, cells, sorted({*range(len(table.columns))} - {*used}))
     if model.n_clusters_ > 1:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
-from chameleon.cli.command import Say
+from chameleon.cli.command import Say, tell_guess
 from chameleon.graph.search.metrics import NORMS
 from chameleon.preparation import MOST_CATEGORIES, Preparation
 from chameleon.preparation.units import scale_for
@@ -47,7 +47,9 @@ def prepared(
         say(f"{name} is text, and counts as {len(values)} categories: {', '.join(values)[:200]}")
         spellings = table.text(used[names.index(name)]).unique().to_pylist()
         if gaps := [each for each in spellings if each and _is_gap(each)]:
-            say(f"in {name}, {', '.join(gaps)} stands for a gap; rename it if it is a category")
+            tell_guess(
+                f"in {name}, {', '.join(gaps)} stands for a gap; rename it if it is a category"
+            )
 
     scale, is_number = arguments.scale, ~np.isin(names, list(categories))
     if scale == "auto":
@@ -57,7 +59,7 @@ def prepared(
             differ, why = scale_for(numbers, [name for name in names if name not in categories])
             scale, other = ("standard", "none") if differ else ("none", "standard")
             done = "standardised the columns" if differ else "left the columns unscaled"
-            say(f"{done}, as {why}; --scale {other} overrides")
+            (tell_guess if differ else say)(f"{done}, as {why}; --scale {other} overrides")
     if metric == "haversine":
         check_degrees(table, used, cells)
         preparation = Preparation.of(np.radians(cells), names, {}, "none", "void")
@@ -93,9 +95,9 @@ def _is_gap(text: str) -> bool:
     return is_missing(text) and text.lower() != "none"
 
 
-def tell_of_gaps(n_holed: int, n_empty: int, say: Say) -> None:
+def tell_of_gaps(n_holed: int, n_empty: int) -> None:
     if count := n_holed - n_empty:
-        say(
+        tell_guess(
             f"{count:,} row{'s have' if count > 1 else ' has'} gaps; used the values that are there"
         )
     if n_empty:

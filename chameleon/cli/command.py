@@ -13,6 +13,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NoReturn
 
@@ -27,6 +28,15 @@ SCALES = ("none", "standard", "minmax", "robust")
 _PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for SIGINT and SIGPIPE
 _OBJECTS_PER_COLLECTION = 1_000_000
+
+
+class Guess(UserWarning):
+    """A choice that the command made for the user, and that can change the result."""
+
+
+def tell_guess(message: str) -> None:
+    """Tell it once, even under --quiet, which hides only what goes through `say`."""
+    warnings.warn(message, Guess, stacklevel=2)
 
 
 class Parser(argparse.ArgumentParser):
@@ -54,9 +64,13 @@ def run(parser: Parser, argv: Sequence[str] | None) -> int:
         printable = "".join(c if c.isprintable() else " " for c in message)
         print(f"{parser.prog}: {printable}", file=sys.stderr)
 
+    def show_warning(message: Warning | str, category: type[Warning], *_: object) -> None:
+        tell(str(message) if category is Guess else f"warning: {message}")
+
     try:
         with _rare_collections(), warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+            warnings.showwarning = show_warning  # type: ignore[assignment]
+            warnings.simplefilter("default", Guess)
             arguments.action(arguments, (lambda _: None) if arguments.quiet else tell)
         sys.stdout.flush()
         return 0
@@ -115,7 +129,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         help="CSV, TSV, whitespace-separated text, ARFF, a workbook, Parquet or .npy, "
         "compressed or not; - for standard input",
     )
-    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only guesses and faults")
     columns = parser.add_argument_group("columns (names, positions from 1 or ranges: x,y,4-6)")
     for flag, meaning in (
         ("--columns", "use exactly these (default: numbers that are not ids or labels)"),
@@ -159,8 +173,6 @@ def _encoding(name: str) -> str:
 
 def text_options(arguments: argparse.Namespace) -> "TextOptions":
     """The reader's options, from those that `add_table_options` added."""
-    from dataclasses import fields
-
     from chameleon.tables import TextOptions
 
     return TextOptions(**{f.name: getattr(arguments, f.name) for f in fields(TextOptions)})
@@ -174,15 +186,25 @@ def announce_features(
     included: Sequence[str] = (),
 ) -> "Features":
     """Choose the columns to cluster on, and tell the user how the table was understood."""
-    from chameleon.tables import Features, choose_features
+    from chameleon.tables import choose_features
 
     features = choose_features(table, arguments.columns, [*arguments.exclude, *reserved])
     if added := [c for name in included for c in table.find(name) if c in features.left_out]:
         left_out = {column: why for column, why in features.left_out.items() if column not in added}
-        features = Features([*features.used, *dict.fromkeys(added)], left_out)
-    for line in (*table.schema.notes, *features.describe(table)):
-        say(line)
+        features = replace(
+            features, used=[*features.used, *dict.fromkeys(added)], left_out=left_out
+        )
+    tell_notes(table)
+    say(features.describe(table)[0])
+    for line, is_guess in features.omissions(table).items():
+        (tell_guess if is_guess else say)(line)
     return features
+
+
+def tell_notes(table: "Table") -> None:
+    """Tell what the reader guessed of the file's layout."""
+    for note in table.schema.notes:
+        tell_guess(note)
 
 
 def add_label_options(option: Callable[..., Any]) -> None:

@@ -81,7 +81,7 @@ def _cells(
             check_degrees(table, used, cells)
         gaps += preparation.count_gaps(cells)
         yield series.with_rest(cells, table, used, arguments.keep)
-    tell_of_gaps(gaps[0], gaps[1], say)
+    tell_of_gaps(gaps[0], gaps[1])
 
 
 def _unprepared(model: Model) -> Preparation:
@@ -117,6 +117,7 @@ def _columns(
                 f"the model needs {len(names)} columns, not {len(used)}; see --columns"
             )
         return used
+    command.tell_notes(table)
     used = []
     for name in names:
         try:

@@ -86,15 +86,17 @@ def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> 
         raise ValueError("every time occurs once, so this is a single series; see --series")
     frame = long_series(table, series, time, value, arguments.time_format)
     name, measure, clock = ",".join(map(table.name, series)), table.name(value), table.name(time)
-    say(f"{len(frame):,} series by {name}, of {measure} over {clock}")
+    command.tell_notes(table)
+    tell = say if arguments.series and arguments.time and arguments.value else command.tell_guess
+    tell(f"{len(frame):,} series by {name}, of {measure} over {clock}")
     if (empty := frame.isna().all(axis=1)).any():
         raise ValueError(f"the series {empty.idxmax()!r} has no values; delete its rows")
     if arguments.metric not in SERIES_METRICS:
-        frame = _shared_span(frame, say)
+        frame = _shared_span(frame)
     return Rows(frame, [name], [pa.array(frame.index.tolist())])
 
 
-def _shared_span(frame: pd.DataFrame, say: command.Say) -> pd.DataFrame:
+def _shared_span(frame: pd.DataFrame) -> pd.DataFrame:
     frame = (
         frame.T.reset_index(drop=True)
         .interpolate(limit_area="inside")
@@ -104,7 +106,9 @@ def _shared_span(frame: pd.DataFrame, say: command.Say) -> pd.DataFrame:
     )
     if frame.empty:
         raise ValueError("no time lies within every series; use --metric dtw")
-    say(f"using {frame.columns[0]} to {frame.columns[-1]}, the span that every series covers")
+    command.tell_guess(
+        f"using {frame.columns[0]} to {frame.columns[-1]}, the span that every series covers"
+    )
     return frame
 
 

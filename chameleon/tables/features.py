@@ -32,14 +32,21 @@ class Features:
 
     used: list[int]
     left_out: dict[int, str]
+    by_name_alone: frozenset[int] = frozenset()  # left out, though their values could be measured
 
     def describe(self, table: Table) -> list[str]:
         """The choice, as lines for the user."""
         lines = [f"using {len(self.used)} of {len(table.columns)} columns: "]
         lines[0] += table.listing(self.used)
+        return [*lines, *self.omissions(table)]
+
+    def omissions(self, table: Table) -> dict[str, bool]:
+        """A line for each reason to leave columns out, and whether it rests on a name alone."""
+        lines = {}
         for reason in dict.fromkeys(self.left_out.values()):
             columns = [column for column, why in self.left_out.items() if why == reason]
-            lines.append(f"left out {table.listing(columns)}: {reason}")
+            is_guess = not self.by_name_alone.isdisjoint(columns)
+            lines[f"left out {table.listing(columns)}: {reason}"] = is_guess
         return lines
 
 
@@ -65,6 +72,7 @@ def choose_features(
     everything = range(len(table.columns))
     asked = dict.fromkeys(column for name in columns for column in table.find(name))
     reasons = {column: "excluded" for name in exclude for column in table.find(name)}
+    by_name_alone = set()
     if asked:
         reasons = {
             column: "not in --columns" for column in everything if column not in asked
@@ -73,16 +81,19 @@ def choose_features(
         for column in everything:
             if column not in reasons and (reason := _reason_by_name_or_kind(table, column)):
                 reasons[column] = reason
+                if table.is_numeric(column) and not _tells_rows_apart(table, column):
+                    by_name_alone.add(column)
         guesses = _reasons_by_values(table, [c for c in everything if c not in reasons])
-        for line in Features([], guesses).describe(table)[1:]:
+        for line in Features([], guesses).omissions(table):
             warnings.warn(line, stacklevel=2)
         reasons |= guesses
     features = Features(
         [column for column in asked or everything if column not in reasons],
         dict(sorted(reasons.items())),
+        frozenset(by_name_alone),
     )
     if not features.used:
-        why = "; ".join(features.describe(table)[1:])
+        why = "; ".join(features.omissions(table))
         raise TableError(f"no column of numbers to use ({why}); see --columns and --separator")
     return features
 
@@ -99,6 +110,12 @@ def _reason_by_name_or_kind(table: Table, column: int) -> str | None:
         if re.fullmatch(pattern, words):
             return f"named like {role}; --columns overrides"
     return None
+
+
+def _tells_rows_apart(table: Table, column: int) -> bool:
+    """Whether the values are whole and all different, as ids are."""
+    values = table.present_numbers(column)
+    return values is not None and _are_whole(values) and len(np.unique(values)) == len(table)
 
 
 def _reasons_by_values(table: Table, candidates: list[int]) -> dict[int, str]:
