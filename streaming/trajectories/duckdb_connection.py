@@ -1,11 +1,15 @@
 """Opens DuckDB so that it stays off the network, and fails in words that a user can act on."""
 
+import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import duckdb
+
+from chameleon.cli.command import handling
 
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -20,6 +24,7 @@ _ADVICE = {
     "No space left on device": "the disk is full",
     "Table with name meta": "it is not a database of traces; choose another name",
 }
+_open_connections: set[duckdb.DuckDBPyConnection] = set()
 
 
 @contextmanager
@@ -30,7 +35,7 @@ def connect(
     # To DuckDB, a relative name such as md:x or :memory: is not a file.
     name = ":memory:" if path is None else f"duckdb:{Path(path).resolve()}"
     try:
-        with duckdb.connect(name, read_only, _CONFIG) as db:
+        with _interrupting_queries(), interruptible(duckdb.connect(name, read_only, _CONFIG)) as db:
             for key, value in {"enable_progress_bar": False, **settings}.items():
                 db.execute(f"SET {key} = ?", [value])
             yield db
@@ -43,3 +48,35 @@ def connect(
         if str(error) == "Query interrupted":
             raise error.__cause__ or KeyboardInterrupt from None
         raise
+
+
+@contextmanager
+def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Let Ctrl-C stop the queries of this connection or cursor, and close it afterwards."""
+    with connection:
+        _open_connections.add(connection)
+        try:
+            yield connection
+        finally:
+            _open_connections.remove(connection)
+
+
+@contextmanager
+def _interrupting_queries() -> Iterator[None]:
+    """When a signal's handler raises, DuckDB waits for its workers, but does not stop them."""
+    handlers = {
+        int(number): handler
+        for number in (signal.SIGINT, signal.SIGTERM)
+        if callable(handler := signal.getsignal(number))
+    }
+
+    def relay(number: int, frame: FrameType | None) -> None:
+        try:
+            handlers[number](number, frame)
+        except BaseException:
+            for connection in tuple(_open_connections):
+                connection.interrupt()
+            raise
+
+    with handling(list(handlers), relay):
+        yield

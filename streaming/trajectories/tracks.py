@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from chameleon.runtime.arrays import Floats, Ints
+from streaming.trajectories.duckdb_connection import interruptible
 from streaming.trajectories.overlap import overlapped_map
 from streaming.trajectories.reading import Traces
 
@@ -41,7 +42,7 @@ def batches_by_vehicle(traces: Traces) -> Iterator[Fixes]:
             vehicles, times, lon, lat, speeds, courses, traces.projection.to_metres(lon, lat)
         )
 
-    with traces.db.cursor() as cursor:
+    with interruptible(traces.db.cursor()) as cursor:
         rows = cursor.sql(
             "SELECT vehicle::BIGINT, time, lon, lat, speed::DOUBLE, course::DOUBLE FROM fixes "
             "WHERE fault = 0 ORDER BY vehicle, time, lon, lat"

@@ -14,7 +14,7 @@ from joblib import cpu_count
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import TextOptions
 from streaming.trajectories.atlas import choose_charts, distortion_notes
-from streaming.trajectories.duckdb_connection import connect
+from streaming.trajectories.duckdb_connection import connect, interruptible
 from streaming.trajectories.overlap import overlapped_map
 from streaming.trajectories.projection import SQUARE_SQL, Projection
 from streaming.trajectories.reading.cleaning import WORLD, Bounds, check_bounds, clean
@@ -175,7 +175,7 @@ class Traces:
             speeds = speedometer.speeds(fixes["vehicles"], fixes["times"], xy, fixes["speeds"])
             return fixes | {"xy": xy, "speeds": speeds}
 
-        with self.db.cursor() as cursor:
+        with interruptible(self.db.cursor()) as cursor:
             # The table is stored in time order, and DuckDB keeps that order in a plain scan.
             rows = cursor.sql(
                 "SELECT vehicle::BIGINT AS vehicles, time AS times, lon, lat, "

@@ -2,6 +2,7 @@ import re
 import signal
 import tempfile
 import threading
+from contextlib import nullcontext
 from pathlib import Path
 
 import duckdb
@@ -11,7 +12,7 @@ import pytest
 
 from streaming.cli import main
 from streaming.trajectories import read_traces, run_traces
-from streaming.trajectories.duckdb_connection import connect
+from streaming.trajectories.duckdb_connection import connect, interruptible
 from streaming.trajectories.reading import traces as reading
 from streaming.trajectories.windows import running
 
@@ -99,10 +100,31 @@ def test_the_command_and_the_documented_queries(taxis, tmp_path, options):
             assert db.execute(query).fetchall()
 
 
-def test_ctrl_c_during_a_query_is_a_keyboard_interrupt():
-    with pytest.raises(KeyboardInterrupt), connect(None) as db:
-        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
-        db.sql("SELECT sum(hash(range)) FROM range(10_000_000_000)").fetchall()
+@pytest.mark.parametrize("on_cursor", [False, True] * 3)  # DuckDB picks the thread that works
+def test_ctrl_c_stops_a_query_before_its_end(on_cursor):
+    n_rows = 500_000_000
+
+    def rows_done():
+        return watcher.sql("SELECT last_value FROM duckdb_sequences()").fetchall()[0][0] or 0
+
+    def press_once_running():
+        while rows_done() < 10_000:
+            pass
+        signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt), connect(None, threads=8) as db:
+        watcher = db.execute("CREATE SEQUENCE counter").cursor()
+        (user := threading.Thread(target=press_once_running)).start()
+        try:
+            with interruptible(db.cursor()) if on_cursor else nullcontext(db) as connection:
+                connection.execute(
+                    f"SELECT max(nextval('counter')) FROM range({n_rows})"
+                ).fetchall()
+        finally:
+            user.join()
+            reached = rows_done()
+    assert reached < n_rows
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 @pytest.mark.parametrize("command", ["traces --db", "hotspots -o"])
