@@ -29,6 +29,7 @@ _METRICS = (
     "series",
     "dtw",
     "haversine",
+    "precomputed",
 )
 # Spelled out, since the search's own list would import SciPy before there is work to do.
 _OTHER_METRICS = (
@@ -68,9 +69,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     option(
         "--metric",
         choices=_METRICS + _OTHER_METRICS,
-        default="euclidean",
         metavar="NAME",
-        help=f"{', '.join(_METRICS)} (latitude and longitude in degrees), or another of "
+        help=f"{', '.join(_METRICS)} (a square table of distances), or another of "
         "SciPy's names, such as braycurtis; default: euclidean",
     )
     option(
@@ -111,30 +111,34 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         raise ValueError("--scale would distort series; under --metric series, see --normalize")
     metric_params = series.metric_params(arguments)
 
-    from chameleon.cli import results
-    from chameleon.tables import names_beside, read_table, write_csv
+    import numpy as np
+
+    from chameleon.cli import labels, results
+    from chameleon.cli.distances import distance_rows
+    from chameleon.tables import read_table
 
     table = read_table(arguments.file, command.text_options(arguments))
+    rows = None if is_series else distance_rows(table, arguments)
+    arguments.metric = "precomputed" if rows else arguments.metric or "euclidean"
     model = _model(arguments, metric_params)
     if is_series:
-        rows = series.long_rows(table, arguments, say) or series.wide_rows(table, arguments, say)
-        values, names, texts = rows
-        steps = values.to_numpy() if hasattr(values, "columns") else values
-        _fit(partial(model.fit, steps), model, arguments, say)
+        rows = series.long_rows(table, arguments, say) or series.wide_rows(
+            table, series.step_columns(table, arguments, say), arguments.keep
+        )
+    if rows:
+        values = rows.values
+        if not len(values):
+            raise ValueError("no series has any values")
+        _fit(partial(model.fit, np.asarray(values)), model, arguments, say)
     else:
         clustered = _fit_table(model, table, arguments, say)
-        beside = range(len(table.columns)) if arguments.keep else clustered.beside
-        names, texts = [*map(table.name, beside)], [*map(table.text, beside)]
+        rows = series.with_rest(clustered.cells, table, clustered.used, arguments.keep)
         values = results.frame_of(model, clustered) if pictures or arguments.describe else None
-
-    added = {"cluster": model.labels_}
-    if arguments.scores:
-        added["probability"] = model.probabilities_.round(4)
-        added["outlier_score"] = model.outlier_scores_.round(4)
+    scores = (model.probabilities_, model.outlier_scores_) if arguments.scores else None
 
     def write_labels() -> None:
         with command.output_file(arguments.output) as file:
-            write_csv(file, names_beside(names, list(added)), [*texts, *added.values()])
+            labels.write(file, rows, model.labels_, scores)
 
     # Files come first: whoever reads standard output may close it early.
     if arguments.output != "-":
@@ -176,7 +180,7 @@ def _fit_table(
     preparation, cells, used = columns.prepared(table, features.used, arguments, say)
     columns.tell_of_gaps(*preparation.count_gaps(cells))
     _fit(partial(preparation.fit, model, cells), model, arguments, say)
-    clustered = results.Clustered(table, cells, sorted({*range(len(table.columns))} - {*used}))
+    clustered = results.Clustered(table, cells, used)
     if model.n_clusters_ > 1:
         columns.warn_of_dividers(preparation, cells, model.labels_)
         for line in [] if arguments.quiet else results.short_profiles(model, clustered):

@@ -14,7 +14,7 @@ from chameleon.preparation import MOST_CATEGORIES, Preparation
 from chameleon.preparation.units import scale_for
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import Table, TableError, arrow
-from chameleon.tables.cells import is_missing
+from chameleon.tables.cells import composed, is_missing
 
 _FEW_VALUES, _PURE = 10, 0.99
 _MOSTLY = 0.5  # empty; beyond it, filling spreads a column's few values into false clusters
@@ -54,7 +54,8 @@ def prepared(
     scale, is_number = arguments.scale, ~np.isin(names, list(categories))
     if scale == "auto":
         scale = "none"
-        if metric in (*NORMS, "sqeuclidean") and is_number.any():
+        is_one_list = any(used == list(places) for places in table.schema.vectors.values())
+        if metric in (*NORMS, "sqeuclidean") and is_number.any() and not is_one_list:
             numbers = cells[:, is_number] if categories else cells
             differ, why = scale_for(numbers, [name for name in names if name not in categories])
             scale, other = ("standard", "none") if differ else ("none", "standard")
@@ -87,7 +88,10 @@ def spelled(table: Table, column: int) -> tuple[Ints, list[str | None]]:
     text = table.text(column)
     spellings = text.unique()
     places = arrow.to_numpy(pc.index_in(text, value_set=spellings))
-    return places, [None if _is_gap(each) else each for each in spellings.to_pylist()]
+    texts = [composed(each) for each in spellings.to_pylist()]
+    distinct = {each: place for place, each in enumerate(dict.fromkeys(texts))}
+    merged = np.array([distinct[each] for each in texts], np.int64)[places]
+    return merged, [None if _is_gap(each) else each for each in distinct]
 
 
 def _is_gap(text: str) -> bool:

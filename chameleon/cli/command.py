@@ -126,7 +126,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
         metavar="FILE",
-        help="CSV, TSV, whitespace-separated text, ARFF, a workbook, Parquet or .npy, "
+        help="CSV, TSV, whitespace-separated text, JSON lines, ARFF, a workbook, Parquet or .npy, "
         "compressed or not; - for standard input",
     )
     parser.add_argument("-q", "--quiet", action="store_true", help="print only guesses and faults")
@@ -184,11 +184,12 @@ def announce_features(
     say: Say,
     reserved: Sequence[str] = (),
     included: Sequence[str] = (),
+    series: bool = False,
 ) -> "Features":
     """Choose the columns to cluster on, and tell the user how the table was understood."""
     from chameleon.tables import choose_features
 
-    features = choose_features(table, arguments.columns, [*arguments.exclude, *reserved])
+    features = choose_features(table, arguments.columns, [*arguments.exclude, *reserved], series)
     if added := [c for name in included for c in table.find(name) if c in features.left_out]:
         left_out = {column: why for column, why in features.left_out.items() if column not in added}
         features = replace(
@@ -196,7 +197,8 @@ def announce_features(
         )
     tell_notes(table)
     say(features.describe(table)[0])
-    for line, is_guess in features.omissions(table).items():
+    untold = {c: why for c, why in features.left_out.items() if c not in features.warned_of}
+    for line, is_guess in replace(features, left_out=untold).omissions(table).items():
         (tell_guess if is_guess else say)(line)
     return features
 

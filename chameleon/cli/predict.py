@@ -30,8 +30,11 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     for source in arguments.model, arguments.file:
         command.check_outputs(source, [arguments.output])
 
+    import numpy as np
+
+    from chameleon.cli import labels
     from chameleon.model import Model
-    from chameleon.tables import names_beside, read_chunks, write_csv
+    from chameleon.tables import read_chunks, with_vectors, without_totals
 
     with command.compile_notice(say), command.output_file(arguments.output) as file:
         model, count = Model.load(arguments.model), 0
@@ -39,13 +42,15 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         if model.preparation_:
             arguments.decimal = arguments.decimal or model.preparation_.decimal
         tables = read_chunks(arguments.file, command.text_options(arguments))
-        for rows, names, texts in read(tables, model, arguments, say):
-            added = {"cluster": model.predict(rows)}
-            if arguments.scores:
-                added["probability"] = model.probabilities(rows).round(4)
-                added["outlier_score"] = model.outlier_scores(rows).round(4)
-            write_csv(file, names_beside(names, list(added)), [*texts, *added.values()], not count)
-            count += len(rows)
+        for rows in read(with_vectors(without_totals(tables)), model, arguments, say):
+            found, scores = np.empty(0, int), (np.empty(0), np.empty(0))
+            if len(values := np.asarray(rows.values)):
+                found = model.predict(values)
+                if arguments.scores:
+                    scores = model.probabilities(values), model.outlier_scores(values)
+            count += labels.write(
+                file, rows, found, scores if arguments.scores else None, not count
+            )
     say(f"labelled {count:,} row{'s' * (count != 1)}")
 
 
@@ -57,10 +62,10 @@ def _series(
         if not used and series.may_be_long(table, arguments):
             table = table.joined([table, *tables])  # a series' rows may lie anywhere
             if rows := series.long_rows(table, arguments, say):
-                yield rows._replace(values=rows.values.to_numpy())
+                yield rows
                 return
         used = used or series.step_columns(table, arguments, say)
-        yield series.with_rest(series.steps_of(table, used), table, used, arguments.keep)
+        yield series.wide_rows(table, used, arguments.keep)
 
 
 def _cells(
@@ -106,6 +111,7 @@ def _columns(
 ) -> list[int]:
     """By the model's names, unless it has none or the user picks them, in the model's order."""
     from chameleon.tables import TableError
+    from chameleon.tables.cells import folded
 
     positions = [name.removeprefix("column_") for name in names]
     is_placed = all(map(str.isdecimal, positions)) and positions != names
@@ -122,7 +128,7 @@ def _columns(
     for name in names:
         try:
             column, *others = table.find(name)
-            if others or table.name(column).casefold() != name.casefold():  # found as a position
+            if others or folded(table.name(column)) != folded(name):  # found as a position
                 raise TableError(f"the columns are {table.listing(range(len(table.columns)))}")
         except TableError as error:
             raise TableError(f"the model needs the column {name!r}: {error}") from None

@@ -19,7 +19,7 @@ class Clustered(NamedTuple):
 
     table: Table
     cells: Floats
-    beside: list[int]  # the columns that were not clustered on
+    used: list[int]  # the columns that were clustered on
 
 
 def short_profiles(model: Model, clustered: Clustered) -> list[str]:
@@ -33,7 +33,7 @@ def short_profiles(model: Model, clustered: Clustered) -> list[str]:
     is_number, categories = ~preparation.is_text, preparation.categories
     names = [name for name in preparation.names if name not in categories]
     found, texts = contrasts(cells[:, is_number], groups), []
-    for column in _text_columns(table, clustered.beside, list(categories)):
+    for column in _text_columns(table, table.beside(clustered.used), list(categories)):
         places, spellings = spelled(table, column)
         codes = np.array([-1 if each is None else at for at, each in enumerate(spellings)])[places]
         texts.append((table.name(column), spellings, *commonest(codes, groups)))
@@ -59,9 +59,9 @@ def frame_of(model: Model, clustered: Clustered) -> Any:
     import pandas as pd
 
     assert model.preparation_
-    table, cells, beside = clustered
+    table, cells, used = clustered
     frame = pd.DataFrame(cells, range(1, len(cells) + 1), model.preparation_.names)
-    for column in _text_columns(table, beside, list(model.preparation_.categories)):
+    for column in _text_columns(table, table.beside(used), list(model.preparation_.categories)):
         if (name := table.name(column)) not in frame or name in model.preparation_.categories:
             places, spellings = spelled(table, column)
             frame[name] = np.array(spellings, object)[places]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 import re
+import warnings
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from chameleon.cli import command
@@ -12,8 +14,10 @@ from chameleon.stages import SERIES_METRICS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from chameleon.runtime.arrays import Floats
+    from chameleon.runtime.arrays import Floats, Mask
     from chameleon.tables import Table
+
+_MOST_NAMED = 10
 
 
 class Rows(NamedTuple):
@@ -22,6 +26,7 @@ class Rows(NamedTuple):
     values: Any  # a DataFrame of named series, or an array
     names: list[str]
     texts: list[Any]
+    is_filled: Mask | None = None  # which rows of the texts have values, if not all
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -89,11 +94,24 @@ def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> 
     command.tell_notes(table)
     tell = say if arguments.series and arguments.time and arguments.value else command.tell_guess
     tell(f"{len(frame):,} series by {name}, of {measure} over {clock}")
-    if (empty := frame.isna().all(axis=1)).any():
-        raise ValueError(f"the series {empty.idxmax()!r} has no values; delete its rows")
-    if arguments.metric not in SERIES_METRICS:
-        frame = _shared_span(frame)
-    return Rows(frame, [name], [pa.array(frame.index.tolist())])
+    rows = Rows(frame, [name], [pa.array(frame.index.tolist())])
+    rows = _without_empty(rows, lambda row: repr(frame.index[row]))
+    is_aligned = arguments.metric not in SERIES_METRICS
+    return rows._replace(values=_shared_span(rows.values)) if is_aligned else rows
+
+
+def _without_empty(rows: Rows, name_of: Callable[[int], str]) -> Rows:
+    """Set aside the series that have no values, or none in some channel, and name them."""
+    import numpy as np
+
+    gaps = np.isnan(np.asarray(rows.values))
+    is_empty = gaps.all(axis=1).reshape(len(gaps), -1).any(axis=1)
+    if not (empty := np.flatnonzero(is_empty).tolist()):
+        return rows
+    names = ", ".join(map(name_of, empty[:_MOST_NAMED]))
+    names += f" and {len(empty) - _MOST_NAMED:,} more" * (len(empty) > _MOST_NAMED)
+    warnings.warn(f"no values in {names}; labelled -1", stacklevel=1)
+    return rows._replace(values=rows.values[~is_empty], is_filled=~is_empty)
 
 
 def _shared_span(frame: pd.DataFrame) -> pd.DataFrame:
@@ -112,39 +130,44 @@ def _shared_span(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def wide_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> Rows:
-    """A series for each row, named by the first column that is not part of it."""
+def wide_rows(table: Table, used: list[int], keep: bool) -> Rows:
+    """A series for each row."""
+    values, channels = table.numbers(used, gaps=True), table.schema.channels
+    steps = (
+        named(values, table, used) if channels == 1 else values.reshape(len(table), -1, channels)
+    )
+    beside = table.beside(used)
+
+    def name_of(row: int) -> str:
+        place = f"{table.schema.place} {table.lines[row]}"
+        name = table.text(beside[0])[row].as_py() if beside else ""
+        return f"{name[:60]!r} ({place})" if name else place
+
+    return _without_empty(with_rest(steps, table, used, keep), name_of)
+
+
+def named(values: Floats, table: Table, used: list[int]) -> pd.DataFrame:
+    """The rows, named by the first column that is not `used`, or else counted from 1."""
     import pandas as pd
 
-    used = step_columns(table, arguments, say)
-    beside, values = sorted(set(range(len(table.columns))) - set(used)), steps_of(table, used)
-    names = table.text(beside[0]).to_pylist() if beside else range(1, len(table) + 1)
+    beside, counted = table.beside(used), range(1, len(table) + 1)
+    names = table.text(beside[0]).to_pylist() if beside else counted
     is_naming = len(set(names)) == len(names)  # and not a class
-    frame = (
-        pd.DataFrame(values, names if is_naming else range(1, len(table) + 1))
-        if values.ndim == 2
-        else values
-    )
-    return with_rest(frame, table, used, arguments.keep)
+    return pd.DataFrame(values, names if is_naming else counted)
 
 
 def with_rest(values: Any, table: Table, used: list[int], keep: bool) -> Rows:
     """The values, beside the columns that are not `used` or, to `keep` those, beside all."""
-    beside = range(len(table.columns)) if keep else sorted({*range(len(table.columns))} - {*used})
+    beside = table.beside([] if keep else used)
     return Rows(values, [*map(table.name, beside)], [*map(table.text, beside)])
 
 
 def step_columns(table: Table, arguments: argparse.Namespace, say: command.Say) -> list[int]:
     if (channels := table.schema.channels) == 1:
-        return command.announce_features(table, arguments, say).used
+        return command.announce_features(table, arguments, say, series=True).used
     if arguments.columns or arguments.exclude:
         raise ValueError(
             "--columns and --exclude cannot choose among the steps of several channels"
         )
     say(f"each series has {channels} channels")
     return sorted(set(range(len(table.columns))) - table.schema.declared_text)
-
-
-def steps_of(table: Table, used: list[int]) -> Floats:
-    values, channels = table.numbers(used, gaps=True), table.schema.channels
-    return values if channels == 1 else values.reshape(len(table), -1, channels)

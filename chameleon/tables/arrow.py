@@ -31,6 +31,10 @@ def owned_buffer(data: bytes) -> pa.Buffer:
     return buffer
 
 
+def text_column(strings: Sequence[str]) -> pa.ChunkedArray:
+    return pa.chunked_array([from_strings(strings)])
+
+
 def from_strings(strings: Sequence[str]) -> pa.Array:
     encoded = [string.encode() for string in strings]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)

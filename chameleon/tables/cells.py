@@ -4,6 +4,9 @@ import re
 from unicodedata import normalize
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", ".", ":"})
+# A formula that failed, in any language: #DIV/0!, #NAME?, #WERT!, #N/D, Err:502.
+FORMULA_ERROR = r"^(#[¡¿]?[^\sa-z0-9][^\sa-z]+[!?]|#N/[A-Z]|#NV|Err:5\d\d)$"
+_formula_error = re.compile(FORMULA_ERROR).match
 
 # Spreadsheets count days from the end of 1899; these are 1970 and 2100.
 SERIAL_DATES = (25_569, 73_051)
@@ -18,11 +21,22 @@ NUMBER_LIKE = (
     "(e[-+\u2212]?\\d+)?[%)-]?$"
 )
 _number_like = re.compile(NUMBER_LIKE).match
+_number_list = re.compile(r"[\[({]\s*[-+]?\.?\d[-+.,\deE\s]*(?:(?:[nN]\w+)[-+.,\deE\s]*)*+[\])}]")
+
+
+def is_number_list(cell: str) -> bool:
+    """Whether the cell is like [1.5, 2], or as NumPy prints it, [1.5 2. ]."""
+    return _number_list.fullmatch(cell) is not None
 
 
 def is_number_like(cell: str) -> bool:
     """Whether a person would call this cell a number."""
     return _number_like(cell) is not None
+
+
+def composed(text: str) -> str:
+    """The text with its accents encoded in one way."""
+    return normalize("NFC", text)
 
 
 def folded(name: str) -> str:
@@ -32,9 +46,9 @@ def folded(name: str) -> str:
 
 def plain_name(name: str) -> str:
     """A column's name in lower case, without spaces or punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", composed(name).casefold())
 
 
 def is_missing(cell: str) -> bool:
     """Whether this cell is one of the usual ways to say that there is no value."""
-    return cell.lower() in MISSING
+    return cell.lower() in MISSING or _formula_error(cell) is not None

@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from chameleon.tables.layout import Layout, TextOptions
+from chameleon.tables.records import Record
 from chameleon.tables.table import Schema
 
 # As in `unit,geo\time`, which names the keys of the rows and then what the columns are.
@@ -11,6 +12,7 @@ _HEADER = re.compile(
     r'^ *"? *(?P<keys>[\w,]+)\\(time|time_period) *"? *(?P<separator>[\t,;])(?P<times>.+)',
     re.IGNORECASE | re.MULTILINE,
 )
+_NOTE = "read as Eurostat's table from line {}, without the flags after its values"
 _MOST_TITLES = 20
 _FLAG = re.compile(r'(?<=[\d:]) +[a-zA-Z@]+(?= *"?$)')
 
@@ -24,16 +26,33 @@ def eurostat_layout(head: str, options: TextOptions) -> Layout | None:
         return None
     separator = header["separator"]
     times = [time.strip(' "') for time in header["times"].rstrip(separator).split(separator)]
-    order = -1 if times == sorted(times, reverse=True) else 1
+    order = _order(times)
     has_commas = separator != "," and re.search(rf"{separator}-?\d+,\d", head)
     schema = Schema(
         (header["keys"], *times[::order]),
         options.decimal or ("," if has_commas else "."),
-        notes=(f"read as Eurostat's table from line {line}, without the flags after its values",),
+        notes=(_NOTE.format(line),),
         is_decimal_stated=True,
     )
     respell = partial(_plain_rows, separator=separator, count=len(times), order=order)
     return Layout(schema, separator, line + 1, respell=respell)
+
+
+def plain_records(records: list[Record]) -> tuple[list[Record], tuple[str, ...]]:
+    """A sheet's rows as `eurostat_layout` reads lines, and a note; those of another as they are."""
+    for at, (line, cells) in enumerate(records[:_MOST_TITLES]):
+        if header := _HEADER.match("\t".join(cells)):
+            order = _order(times := [time for time in cells[1:] if time])
+            rows = [
+                Record(number, [keys, *(_FLAG.sub("", v) for v in values[: len(times)][::order])])
+                for number, (keys, *values) in records[at + 1 :]
+            ]
+            return [Record(line, [header["keys"], *times[::order]]), *rows], (_NOTE.format(line),)
+    return records, ()
+
+
+def _order(times: list[str]) -> int:
+    return -1 if times == sorted(times, reverse=True) else 1
 
 
 def _plain_rows(text: str, separator: str, count: int, order: int) -> str:

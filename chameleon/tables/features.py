@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from chameleon.runtime.arrays import Floats
-from chameleon.tables import time_names
-from chameleon.tables.cells import SERIAL_DATES, plain_name
+from chameleon.tables import steps, time_names
+from chameleon.tables.cells import SERIAL_DATES, composed, plain_name
 from chameleon.tables.table import Table, TableError
 
 # Matched against a name's words, in lower case and joined by single spaces.
@@ -23,6 +23,11 @@ _ROLES = {
     "a timestamp": time_names.NO_FEATURE,
 }
 _MOST_CLASSES, _MOST_YEARS, _LARGEST_GRADE = 50, 10, 10
+_SHORTEST_EMBEDDING = 5  # a shorter list, such as a position or a box, joins the other columns
+_CODE = re.compile(
+    r"(.* )?(?<!of )((zip|post|postal|pin)?code|zip|postal|plz|fips) ?\d?|code postal"
+)
+_NUMBERED = re.compile(r".* (no|nr|num|number)|.*(nummer|phone|postal|postale)|c[ae]p")
 _PADDED = re.compile(r"0\d{2,}")
 
 
@@ -33,12 +38,13 @@ class Features:
     used: list[int]
     left_out: dict[int, str]
     by_name_alone: frozenset[int] = frozenset()  # left out, though their values could be measured
+    warned_of: frozenset[int] = frozenset()  # left out by a guess from their values
 
     def describe(self, table: Table) -> list[str]:
         """The choice, as lines for the user."""
-        lines = [f"using {len(self.used)} of {len(table.columns)} columns: "]
-        lines[0] += table.listing(self.used)
-        return [*lines, *self.omissions(table)]
+        count = len(table.columns) - len(table.schema.vectors)
+        using = f"using {len(self.used)} of {count} columns: {table.listing(self.used)}"
+        return [using, *self.omissions(table)]
 
     def omissions(self, table: Table) -> dict[str, bool]:
         """A line for each reason to leave columns out, and whether it rests on a name alone."""
@@ -51,7 +57,7 @@ class Features:
 
 
 def choose_features(
-    table: Table, columns: Sequence[str] = (), exclude: Sequence[str] = ()
+    table: Table, columns: Sequence[str] = (), exclude: Sequence[str] = (), series: bool = False
 ) -> Features:
     """Choose the columns to cluster. For a stream, choose once, on its first chunk.
 
@@ -63,16 +69,18 @@ def choose_features(
         Those to use, as `Table.find` takes them; by default all that look like measurements.
     exclude : sequence of str
         Those never to use, in the same form.
+    series : bool
+        Whether each row is a series, so that only its steps are wanted.
 
     Returns
     -------
     Features
         `used`, the positions from 0, and `left_out`, the reason for each of the others.
     """
-    everything = range(len(table.columns))
+    everything = [c for c in range(len(table.columns)) if c not in table.schema.vectors]
     asked = dict.fromkeys(column for name in columns for column in table.find(name))
     reasons = {column: "excluded" for name in exclude for column in table.find(name)}
-    by_name_alone = set()
+    by_name_alone, guesses = set(), {}
     if asked:
         reasons = {
             column: "not in --columns" for column in everything if column not in asked
@@ -83,7 +91,7 @@ def choose_features(
                 reasons[column] = reason
                 if table.is_numeric(column) and not _tells_rows_apart(table, column):
                     by_name_alone.add(column)
-        guesses = _reasons_by_values(table, [c for c in everything if c not in reasons])
+        guesses = _guesses(table, [c for c in everything if c not in reasons], series)
         for line in Features([], guesses).omissions(table):
             warnings.warn(line, stacklevel=2)
         reasons |= guesses
@@ -91,6 +99,7 @@ def choose_features(
         [column for column in asked or everything if column not in reasons],
         dict(sorted(reasons.items())),
         frozenset(by_name_alone),
+        frozenset(guesses),
     )
     if not features.used:
         why = "; ".join(features.omissions(table))
@@ -102,14 +111,54 @@ def _reason_by_name_or_kind(table: Table, column: int) -> str | None:
     name = table.schema.names[column]
     if not table.is_numeric(column):
         return "empty" if table.is_empty(column) else "not numbers"
+    if any(column in places for places in table.schema.vectors.values()):
+        return None
     if name == "#" or (column == 0 and not name and any(table.schema.names)):
         return "a saved index; --columns overrides"
-    split_at_capitals = re.sub(r"(?<=[^\W\dA-Z_])(?=[A-Z])", " ", name)
-    words = " ".join(re.findall(r"[^\W_]+", split_at_capitals)).lower()
+    words = _words(name)
     for role, pattern in _ROLES.items():
         if re.fullmatch(pattern, words):
             return f"named like {role}; --columns overrides"
     return None
+
+
+def _words(name: str) -> str:
+    split_at_capitals = re.sub(r"(?<=[^\W\dA-Z_])(?=[A-Z])", " ", composed(name))
+    return " ".join(re.findall(r"[^\W_]+", split_at_capitals)).lower()
+
+
+def _guesses(table: Table, candidates: list[int], series: bool) -> dict[int, str]:
+    """The reasons to leave out columns that hold numbers, and are named like measurements."""
+    if vector := _leading_vector(table, candidates):
+        reason = f"beside the lists in {table.listing(vector)}; --columns overrides"
+        return {column: reason for column in candidates if column not in vector}
+    reasons = _reasons_by_values(table, candidates)
+    rest = [column for column in candidates if column not in reasons]
+    if series or steps.are_named_by_times(table, rest):
+        for column, reason in steps.reasons_beside_steps(table, rest).items():
+            if series or (column == 0 and _tells_rows_apart(table, column)):
+                reasons[column] = f"{reason}; --columns overrides"
+    return reasons
+
+
+def _leading_vector(table: Table, candidates: list[int]) -> range | None:
+    """The columns of a list that is long enough to describe its row alone, as an embedding does."""
+    vectors = [
+        places
+        for places in table.schema.vectors.values()
+        if len(places) >= _SHORTEST_EMBEDDING and places[0] in candidates
+    ]
+    if len(vectors) > 1:
+        listing = table.listing([column for places in vectors for column in places])
+        raise TableError(f"{listing} each hold lists of numbers; choose with --columns")
+    return vectors[0] if vectors else None
+
+
+def _is_code(name: str, values: Floats) -> bool:
+    """Whole numbers named as a code, or as a number if they also all have as many digits."""
+    words = _words(name)
+    is_even = values.min() >= 1000 and np.ptp(np.log10(values).astype(int)) == 0
+    return bool(_CODE.fullmatch(words) or (is_even and _NUMBERED.fullmatch(words)))
 
 
 def _tells_rows_apart(table: Table, column: int) -> bool:
@@ -135,6 +184,10 @@ def _reasons_by_values(table: Table, candidates: list[int]) -> dict[int, str]:
             reasons[column] = "counts the rows; --columns overrides"
         elif len(candidates) > 1 and _is_padded(table, column):
             reasons[column] = "has leading zeros, like a code; --columns overrides"
+        elif len(candidates) > 1 and _is_code(table.schema.names[column], values):
+            reasons[column] = (
+                "whole numbers named like a postcode or other code; --columns overrides"
+            )
         elif len(candidates) > 1 and _is_few_years(table.schema.names[column], values):
             reasons[column] = "a few years, which would split the clusters; --columns overrides"
     if dates := [column for column in dates if column not in reasons]:

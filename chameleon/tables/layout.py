@@ -2,19 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, takewhile
+from typing import NamedTuple
 
-from chameleon.tables.cells import is_missing, is_number_like
+from chameleon.tables.cells import is_missing, is_number_like, is_number_list
 from chameleon.tables.numbered_header import is_numbered_header
 from chameleon.tables.records import COMMENT, WHITESPACE, Record, fitted, split_records
+from chameleon.tables.row_shape import RowShape
 from chameleon.tables.table import NoRowsError, Schema, TableError
 
 _SAMPLE_RECORDS = 200
 _SAMPLE_CELLS = 20_000
 _SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # the earlier wins a tie
+_MARK_AS_WORD = re.compile(r"\s*(% |# of )")  # "percent" and "number"
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Layout:
     # Gives a ragged row the table's width, or None to drop it. Without it, such a row is an error.
     mend: Callable[[Record, int], list[str] | None] | None = None
     respell: Callable[[str], str] = str  # turns whole lines of another dialect into CSV's
+    is_row: Callable[[list[str]], bool] | None = None  # of a line that begins like a comment
 
 
 LayoutFinder = Callable[[str, TextOptions], Layout]
@@ -70,15 +75,49 @@ def find_layout(head: str, options: TextOptions) -> Layout:
     text = "\n".join(lines)
     separator = separator or max(_SEPARATORS, key=lambda mark: _separator_merit(text, mark))
     records = _sample(text, separator)
-    width = _usual_width(records)
-    header, first = _find_header(records, width, options.header) if records else (None, 0)
-    data = records[first:]
-    if not data:
+    shape = RowShape.of(records, _usual_width(records))
+    is_headed = bool(records) and not shape.has_numbers(records[0].cells)
+    top = records[0].line if is_headed else 0  # above a header, "# rows,100" is a comment
+    records = [row for row in _sample(text, separator, shape.fits) if row.line >= top]
+    try:
+        heading = find_heading(records, options, partial(_commented_header, lines, separator))
+    except NoRowsError:
         list(split_records(text, 1, separator))  # a broken quote is the better explanation
+        raise
+    decimal = options.decimal or decimal_mark(cell for row in heading.data for cell in row.cells)
+    schema = Schema(
+        heading.names, decimal, notes=heading.notes, is_decimal_stated=options.decimal is not None
+    )
+    return Layout(schema, separator, heading.data[0].line, is_row=shape.fits)
+
+
+class Heading(NamedTuple):
+    """What stands above a table's data."""
+
+    names: tuple[str, ...]
+    notes: tuple[str, ...]
+    data: list[Record]  # the records below it
+
+
+def find_heading(
+    records: list[Record],
+    options: TextOptions,
+    names_above: Callable[[int, int], list[str]] = lambda line, width: [],
+) -> Heading:
+    """Part a table's first records; `names_above` finds names in a comment above a line."""
+    width = _usual_width(records)
+    has_header = options.header
+    if has_header and records and all(map(is_number_like, records[0].cells)):
+        has_header = not names_above(records[0].line, width)
+    header, first = _find_header(records, width, has_header) if records else (None, 0)
+    shape = RowShape.of(records[first:], width)
+    subheads = list(takewhile(lambda row: shape.is_heading(row.cells), records[first:]))
+    subheads = subheads if header else []
+    if not (data := records[first + len(subheads) :]):
         raise NoRowsError("there are no rows of data")
     names = header.cells if header else []
-    if not header and options.header is None:
-        names = _commented_header(lines[: data[0].line - 1], separator, width)
+    if not header and options.header is not False:
+        names = names_above(data[0].line, width)
     if len(names) == width - 1 and _has_row_names(names, data):
         names = ["", *names]
     filled = [row for row in (names, *(row.cells for row in data)) if len(row) == width]
@@ -95,20 +134,21 @@ def find_layout(head: str, options: TextOptions) -> Layout:
         notes.append(f"took the numbers in line {header.line} as column names; see --no-header")
     if titles := [row.line for row in records[:first] if header is None or row.line < header.line]:
         notes.append(f"skipped the text above the table, up to line {titles[-1]}")
-    decimal = options.decimal or _decimal_mark(data)
-    schema = Schema(
-        tuple(names[:width] or [""] * width),
-        decimal,
-        notes=tuple(notes),
-        is_decimal_stated=options.decimal is not None,
-    )
-    return Layout(schema, separator, data[0].line)
+    notes += [f"skipped line {row.line}: units or more names, and no numbers" for row in subheads]
+    return Heading(tuple(names[:width] or [""] * width), tuple(notes), data)
 
 
-def _sample(text: str, separator: str) -> list[Record]:
+def _sample(
+    text: str, separator: str, is_row: Callable[[list[str]], bool] | None = None
+) -> list[Record]:
+    return opening(split_records(text, 1, separator, is_row))
+
+
+def opening(every: Iterable[Record]) -> list[Record]:
+    """Enough of the first records to settle a layout."""
     records: list[Record] = []
     with suppress(TableError):  # a wrong separator breaks quotes; a real fault recurs in parsing
-        for record in islice(split_records(text, 1, separator), _SAMPLE_RECORDS):
+        for record in islice(every, _SAMPLE_RECORDS):
             records.append(record)
             if len(records) > 20 and len(records) * len(record.cells) > _SAMPLE_CELLS:
                 break
@@ -123,14 +163,14 @@ def _usual_width(records: list[Record]) -> int:
     return max(widths, key=lambda width: (widths[width], in_all[width]), default=0)
 
 
-def _separator_merit(text: str, separator: str) -> tuple[int, int]:
+def _separator_merit(text: str, separator: str) -> tuple[int, float]:
     """The right separator leaves the most digits in cells that are numbers."""
     records = _sample(text, separator)
     width = _usual_width(records)
     rows = [row.cells for row in records if len(row.cells) == width]
     if width < 2:
         # Wins only if nothing splits the rows, and then a tab is the least likely to do harm.
-        return 0, int(separator == "\t")
+        return 0, 0.5 * (separator == "\t")
     if separator == WHITESPACE:
         # Spaces also occur inside the text cells of other tables, as in "12 High St,1.5".
         # In "shop 0, 12, 34", neither "0," nor "12," ends in a decimal comma.
@@ -141,7 +181,9 @@ def _separator_merit(text: str, separator: str) -> tuple[int, int]:
             return 0, 0
         if any("," in row[-1] for row in rows) and _has_header_with_commas(text):
             return 0, 0  # "Jan 2024,15" does not end in a decimal comma
-    numbers = "".join(cell for row in rows for cell in row if is_number_like(cell))
+    numbers = "".join(
+        cell for row in rows for cell in row if is_number_like(cell) or is_number_list(cell)
+    )
     return sum(map(str.isdigit, numbers)), len(rows)
 
 
@@ -167,9 +209,9 @@ def _find_header(
         return records[first], first + 1
 
     # Of the lines that touch each other above the data, the fullest is the header. Any below
-    # it count as data, so a row of units or of missing values is reported, not dropped.
+    # it are left to the caller, so that a row of missing values is not dropped.
     top = max(first - 1, 0)
-    while top and records[top - 1].line == records[top].line - 1:
+    while top and _last_line(records[top - 1]) == records[top].line - 1:
         top -= 1
 
     def fullness(index: int) -> tuple[bool, int]:
@@ -197,17 +239,14 @@ def _find_header(
     return records[best], best + 1
 
 
+def _last_line(record: Record) -> int:
+    return record.line + sum(cell.count("\n") for cell in record.cells)
+
+
 def _first_data_record(records: list[Record], width: int) -> int | None:
-    rows = [cells for row in records if (cells := fitted(row.cells, width))]
-    numeric = [
-        column
-        for column, cells in enumerate(zip(*rows[len(rows) // 2 :], strict=True))
-        if 2 * sum(map(is_number_like, cells)) >= max(1, sum(not is_missing(c) for c in cells))
-    ]
+    shape = RowShape.of(records, width)
     for index, (_, cells) in enumerate(records):
-        if all(map(is_number_like, cells)) or (
-            fitted(cells, width) and any(is_number_like(cells[column]) for column in numeric)
-        ):
+        if all(map(is_number_like, cells)) or shape.has_numbers(cells):
             return index
     return None
 
@@ -223,17 +262,21 @@ def _has_row_names(names: list[str], data: list[Record]) -> bool:
     )
 
 
-def _commented_header(above: list[str], separator: str, width: int) -> list[str]:
+def _commented_header(lines: list[str], separator: str, line: int, width: int) -> list[str]:
     """The names in a comment just above the data, where `numpy.savetxt` puts them."""
-    if above and (comment := COMMENT.match(above[-1])):
-        for _, cells in _sample(above[-1][comment.end() :], separator):
-            if len(cells) == width and not any(map(is_number_like, cells)):
-                return cells
+    above = next(filter(str.strip, reversed(lines[: line - 1])), "")
+    if not (comment := COMMENT.match(above)):
+        return []
+    is_name = separator != WHITESPACE and _MARK_AS_WORD.match(above)
+    for _, cells in _sample(above[comment.end() :], separator):
+        is_near = is_name or lines[line - 2] == above
+        if is_near and len(cells) == width and not any(map(is_number_like, cells)):
+            return [comment[0].lstrip() + cells[0], *cells[1:]] if is_name else cells
     return []
 
 
-def _decimal_mark(data: list[Record]) -> str:
-    numbers = [cell for row in data for cell in row.cells if is_number_like(cell)]
+def decimal_mark(cells: Iterable[str]) -> str:
+    numbers = list(filter(is_number_like, cells))
     # 1,234 is no evidence: it is refused later unless other cells or the user settle it.
     telling = [cell for cell in numbers if not re.fullmatch(r"\D*[1-9]\d{0,2}([.,]\d{3})+", cell)]
     commas = sum(cell.rfind(",") > cell.rfind(".") for cell in telling)

@@ -13,6 +13,8 @@ _TELLING_RUN = 4  # fewer numbers than this may well rise by chance
 def is_numbered_header(records: list[Record]) -> bool:
     """Whether the first record names the columns; a `TableError` if that is only likely."""
     line, cells = records[0]
+    if _names_its_rows(records):
+        return True
     columns = [column for column, cell in enumerate(cells) if is_number_like(cell)]
     if not (run := _rising([cells[column] for column in columns])):
         return False
@@ -39,6 +41,17 @@ def is_numbered_header(records: list[Record]) -> bool:
             f"pass {skip}--header or --no-header"
         )
     return False
+
+
+def _names_its_rows(records: list[Record]) -> bool:
+    """Whether the first record repeats the first column, as in a table of distances."""
+    corner, *names = records[0].cells
+    pairs = list(zip(names, records[1:], strict=False))
+    return (
+        not is_number_like(corner)
+        and len(set(names)) == len(names) >= len(pairs) >= _TELLING_RUN
+        and all(name == row.cells[0] for name, row in pairs)
+    )
 
 
 def _rising(cells: list[str]) -> list[int]:

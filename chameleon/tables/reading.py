@@ -21,6 +21,8 @@ from chameleon.tables.binary import npy_chunks, parquet_chunks
 from chameleon.tables.layout import LayoutFinder, TextOptions, find_layout
 from chameleon.tables.table import NoRowsError, Table, TableError
 from chameleon.tables.text import HEAD_LINES, text_chunks
+from chameleon.tables.totals import without_totals
+from chameleon.tables.vectors import with_vectors
 
 _BLOCK_BYTES = 1 << 22
 _BLOCK_LINES, _MOST_BLOCKS = 256, 16
@@ -34,7 +36,6 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
 )
-_TOTALS = re.compile(r"((grand|sub) ?)?(totals?|sum):?", re.IGNORECASE)
 
 
 def read_chunks(
@@ -78,7 +79,7 @@ def read_chunks(
                     break
             start = file.peek(6)
             if start.startswith(workbook.MAGIC):
-                chunks = workbook.workbook_chunks(file, options, layout_of)
+                chunks = workbook.workbook_chunks(file, options)
             elif options.sheet is not None:
                 raise TableError("this is not a workbook, so it has no sheets; leave out --sheet")
             elif start.startswith(b"PAR1\x15"):
@@ -103,7 +104,7 @@ def read_chunks(
 
 
 def read_table(source: str | Path, options: TextOptions | None = None) -> Table:
-    """Read a whole table: delimited text, ARFF, a workbook, Parquet or .npy.
+    """Read a whole table: delimited text, JSON lines, ARFF, a workbook, Parquet or .npy.
 
     Parameters
     ----------
@@ -117,18 +118,8 @@ def read_table(source: str | Path, options: TextOptions | None = None) -> Table:
     Table
     """
     table = Table.joined(list(read_chunks(source, options)))
-    refuse_totals(table)
+    (table,) = with_vectors(without_totals([table]))
     return table
-
-
-def refuse_totals(table: Table) -> None:
-    """A spreadsheet's last row of sums would pass for one far-off point."""
-    for column, values in enumerate(table.columns):
-        last = values[-1].as_py() if pa.types.is_string(values.type) else None
-        if last and _TOTALS.fullmatch(last) and values.index(last).as_py() == len(table) - 1:
-            raise TableError(
-                f"{table.where(-1, column)}: {last!r} marks a row of totals; delete it"
-            )
 
 
 def _read_block(file: Any, size: int) -> bytes:

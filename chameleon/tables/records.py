@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from chameleon.tables.table import TableError
 
 WHITESPACE, QUOTE = " ", '"'
-# Only what cannot be a cell: "#12" and "#N/A" are data if their row is as wide as the table.
+# "#12" and "#N/A" are not among these, and "# of items" is data if its line is like the rows.
 COMMENT = re.compile(r"\s*([#%]+( |$)|// |```)")
 
 
@@ -21,14 +21,19 @@ class UnclosedQuoteError(TableError):
     """The text ends inside a quoted cell, which more text may yet close."""
 
 
-def split_records(text: str, first_line: int, separator: str) -> Iterator[Record]:
-    """Yield the records that are neither comments nor empty, with their cells trimmed."""
+def split_records(
+    text: str, first_line: int, separator: str, is_row: Callable[[list[str]], bool] | None = None
+) -> Iterator[Record]:
+    """Yield the records that are neither comments nor empty, with their cells trimmed.
+
+    `is_row` tells which of the lines that begin like a comment are data.
+    """
     start = 0  # the line on which the record being read began, or 0 between records
 
     def lines() -> Iterator[str]:
         nonlocal start
         for number, line in enumerate(text.split("\n"), first_line):
-            if start or not COMMENT.match(line):
+            if start or not _is_comment(line, separator, is_row):
                 start = start or number
                 yield (line.replace("\t", " ").strip() if separator == WHITESPACE else line) + "\n"
 
@@ -52,6 +57,18 @@ def split_records(text: str, first_line: int, separator: str) -> Iterator[Record
             ) from error
         kind = UnclosedQuoteError if "end of data" in str(error) else TableError
         raise kind(f"line {start}: a quote ({QUOTE}) is not closed where its cell ends") from error
+
+
+def _is_comment(line: str, separator: str, is_row: Callable[[list[str]], bool] | None) -> bool:
+    if not COMMENT.match(line):
+        return False
+    if is_row is None or separator == WHITESPACE:  # where the mark would be a cell by itself
+        return True
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return not is_row([cell.strip() for cell in cells])
 
 
 def fitted(cells: list[str], width: int) -> list[str] | None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ import pyarrow as pa
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import time_names
-from chameleon.tables.cells import folded, plain_name
+from chameleon.tables.cells import composed, folded, plain_name
 from chameleon.tables.split_times import joined_time
 from chameleon.tables.table import Table, TableError
 from chameleon.tables.times import read_times, settle_time_format
@@ -24,10 +23,6 @@ _MONTHS_AND_QUARTERS = {
     r"Q(?P<part>[1-4])[-/ ]?(?P<year>\d{4})": "Q",
 }
 _REMARKS = re.compile(r"flag|footnote|status|comment")
-# R puts an X before a name that begins with a digit, and the World Bank adds [YR1980].
-_TIME_AS_NAME = re.compile(
-    r"X?((?:1[6-9]|2[01])\d\d(?:[-/. MQ][-/.MQ\d]+)?|\w+[- ]\d{4})(?: \[YR\d+])?"
-)
 
 
 def named_column(table: Table, given: str | None, role: str) -> int | None:
@@ -85,7 +80,7 @@ def series_columns(table: Table, given: str | None, time: int, value: int) -> li
 
 def wide_frame(table: Table, time_format: str | None = None) -> pd.DataFrame | None:
     """As `long_series`, of a table whose columns are named by times; otherwise None."""
-    matches = enumerate(map(_TIME_AS_NAME.fullmatch, table.schema.names))
+    matches = enumerate(map(time_names.AS_NAME.fullmatch, table.schema.names))
     spelled = {column: found[1] for column, found in matches if found}
     if len(spelled) < 3 or 2 * len(spelled) < len(table.columns):
         return None
@@ -147,8 +142,8 @@ def _keys(table: Table, columns: Sequence[int]) -> pd.Series:
 def _numbered_names(table: Table, columns: Sequence[int]) -> tuple[Ints, pd.Index]:
     """Each row's series, and their names. An accent may be encoded in either of its two ways."""
     rows, spellings = pd.factorize(_keys(table, columns))
-    composed = pd.Index([normalize("NFC", name) for name in spellings.tolist()])
-    return pd.factorize(composed)[0][rows], spellings[~composed.duplicated()]
+    names = pd.Index([composed(name) for name in spellings.tolist()])
+    return pd.factorize(names)[0][rows], spellings[~names.duplicated()]
 
 
 def _refuse_two_spellings(table: Table, rows: Ints, names: pd.Index, values: Floats) -> None:

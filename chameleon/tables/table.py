@@ -1,8 +1,9 @@
 """Rows that have been read, and their checked conversion to numbers."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import arrow, cells, thousands
 
-_KIND_SAMPLE = 2000
+_KIND_SAMPLE, _LONGEST_NAME = 2000, 80
 _MISSING = pc.SetLookupOptions(arrow.from_strings(sorted(cells.MISSING)))
 _EMPTY = arrow.from_strings([""])[0]
 
@@ -35,6 +36,8 @@ class Schema:
     channels: int = 1  # of series, whose columns then go step by step
     notes: tuple[str, ...] = ()  # decisions that the user should hear of
     is_decimal_stated: bool = False  # by the user or the format, so the other mark groups digits
+    # For each column of lists, the added columns that hold its numbers.
+    vectors: Mapping[int, range] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -129,16 +132,29 @@ class Table:
         Parameters
         ----------
         wanted : str
-            A name in any letter case, a position from 1, or a range such as "2-5".
+            A name in any letter case, a position from 1, or a range such as "2-5". A column of
+            lists stands for the columns of its numbers.
 
         Returns
         -------
         list of int
             Positions from 0. No match is a `TableError`.
         """
+        return [c for at in self._found(wanted) for c in self.schema.vectors.get(at, [at])]
+
+    @cached_property
+    def _columns_by_name(self) -> dict[Callable[[str], str], dict[str, list[int]]]:
+        """For each way to spell a name, the strictest first."""
+        indexes: dict[Callable[[str], str], dict[str, list[int]]] = {str: {}, cells.folded: {}}
+        for spelling, index in indexes.items():
+            for column in range(len(self.columns)):
+                index.setdefault(spelling(self.name(column)), []).append(column)
+        return indexes
+
+    def _found(self, wanted: str) -> list[int]:
         width = len(self.columns)
-        for spelling in (str, cells.folded):
-            found = [c for c in range(width) if spelling(self.name(c)) == spelling(wanted)]
+        for spelling, index in self._columns_by_name.items():
+            found = index.get(spelling(wanted), [])
             if len(found) > 1:
                 raise TableError(f"{len(found)} columns are named {wanted!r}; give a position")
             if found:
@@ -161,8 +177,29 @@ class Table:
         -------
         str
         """
-        names = [self.name(column) for column in columns]
+        chosen = dict.fromkeys(columns)
+        lists = {c: at for at, places in self.schema.vectors.items() for c in places}
+        whole = {at for at, places in self.schema.vectors.items() if chosen.keys() >= {*places}}
+        shown = dict.fromkeys(lists[c] if lists.get(c) in whole else c for c in chosen)
+        names = [self.name(column)[:_LONGEST_NAME] for column in shown]
         return ", ".join(names if len(names) <= 50 else [*names[:10], "...", names[-1]])
+
+    def beside(self, used: Sequence[int]) -> list[int]:
+        """The file's other columns. A column of lists is used if its numbers are.
+
+        Parameters
+        ----------
+        used : sequence of int
+            Positions from 0.
+
+        Returns
+        -------
+        list of int
+        """
+        taken = set(used)
+        for column, places in self.schema.vectors.items():
+            taken |= {*places} if taken.isdisjoint(places) else {column, *places}
+        return [column for column in range(len(self.columns)) if column not in taken]
 
     def text(self, column: int) -> pa.ChunkedArray:
         """The column as Arrow strings, spelled as in the file.
@@ -214,7 +251,7 @@ class Table:
             return False
         if not pa.types.is_string(values.type):
             return (
-                _holds_numbers(values.type) and not pc.all(values.is_null(nan_is_null=True)).as_py()
+                holds_numbers(values.type) and not pc.all(values.is_null(nan_is_null=True)).as_py()
             )
         step = 1 + len(values) // _KIND_SAMPLE
         rows = arrow.from_numpy(np.arange(0, len(values), step))
@@ -308,7 +345,7 @@ class Table:
 
     def _is_below_header(self) -> bool:
         """Whether the first row is surely data: there are names, and it has some number."""
-        first_row = (values[0].as_py() for values in self.columns)
+        first_row = (str(values[0].as_py()) for values in self.columns)
         return any(self.schema.names) and any(map(cells.is_number_like, first_row))
 
     def _fault(self, row: int, column: int) -> str:
@@ -333,7 +370,7 @@ class Table:
         return f"{shown} is not a number; {fix}"
 
 
-def _holds_numbers(kind: pa.DataType) -> bool:
+def holds_numbers(kind: pa.DataType) -> bool:
     return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
 
 
@@ -344,7 +381,12 @@ def _present(text: pa.ChunkedArray) -> pa.ChunkedArray:
 def _is_missing(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if not pa.types.is_string(values.type):
         return values.is_null(nan_is_null=True)
-    return pc.is_in(pc.ascii_lower(values), options=_MISSING)
+    is_usual = pc.is_in(pc.ascii_lower(values), options=_MISSING)
+    may_be_error = pc.or_(pc.starts_with(values, "#"), pc.starts_with(values, "Err:"))
+    if not pc.any(may_be_error).as_py():  # a pattern is slow to compile for each column
+        return is_usual
+    is_error = pc.match_substring_regex(values, cells.FORMULA_ERROR)
+    return pc.or_(is_usual, pc.and_kleene(is_error, values.is_valid()))
 
 
 def _all_finite(values: Floats | None) -> bool:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from chameleon.tables import arff, arrow, ts
+from chameleon.tables import arff, arrow, json_lines, ts
 from chameleon.tables.cells import is_number_like
 from chameleon.tables.eurostat import eurostat_layout
 from chameleon.tables.layout import Layout, LayoutFinder, TextOptions
@@ -58,6 +58,9 @@ def text_chunks(
             f"line {line} holds a NUL byte, so this is not a text table; remove it, or if the "
             "file is UTF-16 pass --encoding utf-16-le"
         )
+    if json_lines.OPENING.match(head.split("\n", options.skip_lines)[-1]):
+        yield from json_lines.json_chunks(head, blocks, options.skip_lines)
+        return
     if "@" in head and ts.DECLARATION.search(head):
         yield ts.ts_table("".join([head, *blocks]))
         return
@@ -187,7 +190,7 @@ def _parse_slowly(text: str, first_line: int, layout: Layout) -> Table | None:
     """Parse text that has comments, cells of several lines, or a fault to name."""
     width = len(layout.schema.names)
     rows, lines = [], []
-    for record in split_records(text, first_line, layout.separator):
+    for record in split_records(text, first_line, layout.separator, layout.is_row):
         row = fitted(record.cells, width)
         if not row and not _is_remark(record.cells):
             if not layout.mend:

@@ -1,52 +1,34 @@
-"""Reads one sheet of a workbook as the CSV that it would be saved as."""
+"""Opens a workbook, and chooses its sheet."""
 
-import csv
 import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
-from chameleon.tables.cells import folded, is_number_like
-from chameleon.tables.layout import Layout, LayoutFinder, TextOptions
+from chameleon.tables.cells import folded
+from chameleon.tables.layout import TextOptions
+from chameleon.tables.sheet import Sheet
 from chameleon.tables.table import NoRowsError, Table, TableError
-from chameleon.tables.text import HEAD_LINES, text_chunks
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods are zips; .xls is a compound file
 _HARMLESS_BYTES, _MOST_EXPANSION = 1 << 26, 200
 _HARMLESS_CELLS = 1 << 24
 _CELL_ADDRESS = re.compile(rb"""\sr=["']([A-Za-z]+)(\d+)["']""")
 
-Rows = list[list[Any]]
-
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
     return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
 
 
-def workbook_chunks(
-    file: IO[bytes], options: TextOptions, layout_of: LayoutFinder
-) -> Iterator[Table]:
+def workbook_chunks(file: IO[bytes], options: TextOptions) -> Iterator[Table]:
     """Yield the rows of a workbook. Line numbers are the sheet's row numbers."""
     content = file.read()
     if content.startswith(MAGIC[0]):
         _refuse_oversized(content)
-    rows, notes = _load(content, options.sheet)
-    text = io.StringIO()
-    left = min((_indent(row) for row in rows), default=0)
-    csv.writer(text, lineterminator="\n").writerows(map(_spelled, row[left:]) for row in rows)
-    # Only numbers that were stored as text leave the decimal mark in doubt.
-    in_doubt = any(type(cell) is str and is_number_like(cell) for row in rows for cell in row)
-    decimal = options.decimal or (None if in_doubt else ".")
-
-    def noted_layout(head: str, options: TextOptions) -> Layout:
-        layout = layout_of(head, options)
-        return replace(layout, schema=replace(layout.schema, notes=notes + layout.schema.notes))
-
-    options = replace(options, encoding="utf-8", separator=",", decimal=decimal)
-    return text_chunks(iter([text.getvalue().encode()]), options, HEAD_LINES, noted_layout)
+    sheet, notes = _load(content, options.sheet)
+    yield sheet.table(options, notes)
 
 
 def _refuse_oversized(content: bytes) -> None:
@@ -75,7 +57,7 @@ def _refuse_oversized(content: bytes) -> None:
                 )
 
 
-def _load(content: bytes, wanted: str | None) -> tuple[Rows, tuple[str, ...]]:
+def _load(content: bytes, wanted: str | None) -> tuple[Sheet, tuple[str, ...]]:
     import python_calamine as calamine
 
     try:
@@ -85,8 +67,13 @@ def _load(content: bytes, wanted: str | None) -> tuple[Rows, tuple[str, ...]]:
                 names = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
             else:
                 names = [_find_sheet([sheet.name for sheet in sheets], wanted)]
-            read = partial(book.get_sheet_by_name, load_merged_cells=False)
-            loaded = {name: read(name).to_python(skip_empty_area=False) for name in names}
+            read = partial(book.get_sheet_by_name, load_merged_cells=True)
+            loaded = {
+                sheet.name: Sheet(
+                    sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges or []
+                )
+                for sheet in map(read, names)
+            }
     except calamine.PasswordError as error:
         raise TableError("the workbook has a password; save a copy without it") from error
     except BaseException as error:
@@ -94,8 +81,8 @@ def _load(content: bytes, wanted: str | None) -> tuple[Rows, tuple[str, ...]]:
         if isinstance(error, calamine.CalamineError) or type(error).__name__ == "PanicException":
             raise TableError(f"the file is damaged or is not a workbook ({error})") from error
         raise
-    filled = [name for name, rows in loaded.items() if any(map(any, rows))]
-    tables = [name for name in filled if _has_numbers(loaded[name])] or filled
+    filled = [name for name, sheet in loaded.items() if any(map(any, sheet.rows))]
+    tables = [name for name in filled if loaded[name].has_numbers()] or filled
     if not tables:
         raise NoRowsError("there are no rows of data")
     if len(tables) > 1:
@@ -115,18 +102,3 @@ def _find_sheet(names: list[str], wanted: str) -> str:
 
 def _listed(names: list[str]) -> str:
     return ", ".join(map(repr, names))
-
-
-def _has_numbers(rows: Rows) -> bool:
-    return any(is_number_like(_spelled(cell)) for row in rows for cell in row)
-
-
-def _indent(row: list[Any]) -> int:
-    return next((column for column, cell in enumerate(row) if cell != ""), len(row))
-
-
-def _spelled(cell: Any) -> str:
-    """Dates come out in ISO form. A line break would shift the row numbers."""
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return str(cell).upper() if isinstance(cell, bool) else " ".join(str(cell).splitlines())

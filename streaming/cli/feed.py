@@ -12,7 +12,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from chameleon.tables import Table, TextOptions, read_chunks, refuse_totals
+from chameleon.tables import Table, TextOptions, read_chunks, without_totals
 from chameleon.tables.text import HEAD_LINES
 
 _POLL_SECONDS = 0.1
@@ -67,8 +67,7 @@ class Feed:
         """
         if self._stop.is_set() and not self.live:
             return None
-        # One more row of a file shows whether this window is its last.
-        self._gather(count + (not self.live), while_idle)
+        self._gather(count, while_idle)
         held = sum(map(len, self._held))
         if self._fault and held < (1 if self.live else count):
             raise self._fault
@@ -76,8 +75,6 @@ class Feed:
             return None
         rows = Table.joined(self._held)
         self._held = [rows[count:]] if held > count else []
-        if self._ended and held <= count and not self._fault:
-            refuse_totals(rows)
         return rows[:count]
 
     def put_back(self, rows: Table) -> None:
@@ -104,7 +101,7 @@ class Feed:
         ending = None
         try:
             with self._opened(source) as file:
-                for chunk in read_chunks(file, options, _BLOCK_BYTES, head_lines):
+                for chunk in without_totals(read_chunks(file, options, _BLOCK_BYTES, head_lines)):
                     if not self._deliver(chunk):
                         return
         except Exception as error:

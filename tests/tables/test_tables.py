@@ -106,6 +106,17 @@ NAMED = {
     "ids like comments": "at,x,y\n#1,1.5,2.25\n#N/A,-3,4.5\n%3,5.125,60\n",
     "cell of two lines": 'at,x,y\n"a\n# b",1.5,2.25\nc,-3,4.5\nd,5.125,60\n',
     "ARFF": ARFF,
+    "sparse ARFF": ARFF.replace("1.5,2.25,1", "{0 1.5, 1 2.25}, {2}").replace(
+        "-3, 4.5, 'a, b'", "{0 -3,1 4.5,2 'a, b'}"
+    ),
+    "names like comments": "at,x,y\n# of a,1.5,2.25\n% b,-3,4.5\n# so,it,is\n// c,5.125,60\n",
+    "only names like comments": "at,x,y\n% a,1.5,2.25\n% b,-3,4.5\n% c,5.125,60\n",
+    "a row commented out": "# rows,3\nx,y\n# 7,8\n" + ROWS,
+    "units": "x,y\nm,kg\n" + ROWS,
+    "three headers": 'x,y\n"How\nfar?",How long?\n"{""a"": 1}","{""a"": 2}"\n' + ROWS,
+    "JSON lines": FRAME.to_json(orient="records", lines=True),
+    "JSON in any order": '\ufeff{"x": 1.5, "y": 2.25}\r\n\r\n{"y": 4.5, "x": -3, "at": "a"}\r\n'
+    '{"x": "5.125", "y": 60, "at": null}',
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
@@ -152,14 +163,13 @@ REFUSED = [
     (CLEAN + "7,1e999\n", "'1e999' is not finite"),
     (LONG + "oops,1\n", "line 30002, column 'x': 'oops' is not a number"),
     ("oops,1\n" + ROWS, "line 1, column 1: 'oops' is not a number"),
-    ("x,y\nm,kg\n" + ROWS, "line 2, column 'x': 'm' is not a number"),
+    ("x,y\nm,\n" + ROWS, "line 2, column 'x': 'm' is not a number"),
     ("x,y\n$1.5,2\n$2.5,3\n", r"line 2, column 'x': '\$1.5' is not a plain number"),
     ("x;y\n1,234;2\n5,678;7\n", "line 2, column 'x': '1,234'.*--decimal ','"),
     ("x;y\n1,5;2,5\n1.234;7,5\n", "line 3, column 'x': '1.234'"),
     ("x\n1,5\n2,5\n", "line 1: 'x' stands above two columns"),
     ("0,1\n" + ROWS, "line 1 .* pass --header or --no-header"),
     ("at,2019,2020\na,1.5,2.5\nb,3.5,4.5\n", "pass --header or --no-header"),
-    ("at,x\na,1.5\nb,2.5\nTotal,4\n", "line 4, column 'at': 'Total' marks a row of totals"),
     ('x,y,at\n1.5,2,a\n3,4,"b\n5,6,c\n', "line 3: a quote"),
     (CLEAN.encode() + b"\xe9,1\n", "line 5 is not utf-8 text.*--encoding"),
     (CLEAN + "7,\0\n", "line 5 holds a NUL"),
@@ -168,7 +178,13 @@ REFUSED = [
     ("1,2,3,4\n1.5,2,0,1\n2.5,7,1,1\n", "pass --header or --no-header"),
     (CLEAN + "# so\n7," + "8" * 140_000, "line 6: a cell is over 131,072"),
     (ARFF + "?,1,1\n", r"line 11, column 'x': missing value '\?'"),
-    (ARFF.replace("1.5,2.25,1", "{0 1.5}"), "line 8: sparse ARFF"),
+    (ARFF.replace("1.5,2.25,1", "{3 1.5}"), "the sparse row '{3 1.5}' is not pairs"),
+    (ARFF.replace("x REAL", "x relational"), "x is relational, which is not supported"),
+    ('{"x": 1}\n\n{"x": 2\n', "line 3 is not one JSON object"),
+    ('[\n  {\n    "x": 1\n  }\n]', "line 1 .* an object on each line"),
+    ("x,v\n" + "1,[1 2 3]\n" * 10 + "1,[1 2]\n", "line 12, column 'v': the list has 2 numbers"),
+    ("x,v\n" + "1,[1 2 ... 4]\n" * 3, "line 2, column 'v': the list was cut short"),
+    ("u,v\n" + "[1 2 3 4 5],[1 2 3 4 5]\n" * 3, "u, v each hold lists.*--columns"),
     ("", "no rows"),
     ("x,y\n", "no rows"),
     ("a,b\nc,d\n", "no column of numbers"),
@@ -346,3 +362,38 @@ def test_a_few_odd_lines_leave_the_others_in_place(tmp_path):
     path.write_text("\n".join(lines).replace("\n2500,1", "\n2500"))
     with pytest.raises(TableError, match="line 2500 has 1 value"):
         read_table(path)
+
+
+@pytest.mark.parametrize("header", [None, True])
+@pytest.mark.parametrize("name", ["% fat", "# of items"])
+def test_a_name_may_begin_like_a_comment(saved, name, header):
+    assert features_of(saved(f"{name},y\n{ROWS}"), header=header) == ([name, "y"], POINTS)
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#NAME?", "#¡VALOR!", "#NV", "Err:502"])
+def test_a_failed_formula_is_a_gap(saved, cell):
+    table = read_table(saved(f"x,y\n{cell},1\n2,{cell}\n3,4\n"))
+    np.testing.assert_equal(table.numbers([0, 1], gaps=True), [[np.nan, 1], [2, np.nan], [3, 4]])
+
+
+def test_sparse_arff_omits_zeros_and_first_categories(saved):
+    table = read_table(saved(ARFF.partition("% another")[0] + "{1 7}\n{}\n"))
+    assert [table.text(c).to_pylist() for c in range(3)] == [["0", "0"], ["7", "0"], ["1", "1"]]
+
+
+def test_json_lines_are_flattened_and_a_late_key_is_named(saved):
+    path = saved('{"id": "007", "at": {"x": 1.5}}\n' * 30 + '{"id": "8", "late": 1}\n')
+    with pytest.warns(UserWarning, match="left out late"):
+        chunks = list(read_chunks(path, block_bytes=2))
+    assert chunks[0].schema.names == ("id", "at.x")
+    assert (chunks[0].text(0)[0].as_py(), chunks[-1].lines[-1]) == ("007", 31)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_feature"),
+    [(name, False) for name in ("ZIP Code", "postcode", "PLZ", "areaCode", "account number")]
+    + [(name, True) for name in ("lines of code", "number sold", "income")],
+)
+def test_codes_are_no_measurements(saved, name, is_feature):
+    names, _ = features_of(saved(f"x,{name}\n1.5,70545\n2.5,32914\n3.5,61437\n"))
+    assert (name in names) == is_feature

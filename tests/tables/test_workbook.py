@@ -1,3 +1,4 @@
+import io
 import zipfile
 from datetime import date, datetime
 
@@ -71,3 +72,36 @@ def test_a_workbook_that_would_fill_the_memory_is_refused(book):
         read_table(path)
     with pytest.raises(TableError, match="column XFD and row 2004"):
         read_table(book(data=[*POINTS, *[[]] * 2000, {"XFD": 1}]))
+
+
+def test_no_cell_of_a_sheet_is_a_comment(book):
+    rows = [["% fat", "a", "b"], ["% change", 3, 4], ["# of items", 5, 6], ["two\nlines", 7, 9]]
+    table = read_table(book(data=rows))
+    assert table.schema.names == ("% fat", "a", "b")
+    assert table.text(0).to_pylist() == [row[0] for row in rows[1:]]
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_typed_number_does_not_depend_on_the_decimal_mark(book, decimal):
+    path = book(data=[["a", "b"], [1.125, "0,5"], [990, 2.125], [3.5, "1,25"]])
+    table = read_table(path, TextOptions(decimal=decimal))
+    assert table.numbers([0, 1]).tolist() == [[1.125, 0.5], [990, 2.125], [3.5, 1.25]]
+
+
+def test_merged_cells_hold_their_value_but_a_title_is_no_header(book):
+    rows = [["Report"], ["area", "x", "y"], ["north", 1.5, 2], [None, None, 4], ["south", 7]]
+    path = book(data=rows)
+    workbook = openpyxl.load_workbook(io.BytesIO(path.read_bytes()))
+    for cells in ("A1:C1", "A3:A4", "B3:B4", "B5:C5"):
+        workbook["data"].merge_cells(cells)
+    workbook.save(path)
+    table = read_table(path)
+    assert table.schema.names == ("area", "x", "y")
+    assert table.text(0).to_pylist() == ["north", "north", "south"]
+    assert table.numbers([1, 2]).tolist() == [[1.5, 2], [1.5, 4], [7, 7]]
+
+
+def test_a_sheet_from_eurostat_loses_its_flags(book):
+    table = read_table(book(data=[["unit,geo\\time", 2021, 2020], ["PC,EL", "4.9 b", 5]]))
+    assert table.schema.names == ("unit,geo", "2020", "2021")
+    assert table.numbers([1, 2]).tolist() == [[5, 4.9]]

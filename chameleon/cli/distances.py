@@ -1,0 +1,51 @@
+"""How `chameleon cluster` takes a square table of distances."""
+
+import argparse
+
+import numpy as np
+
+from chameleon.cli import command, series
+from chameleon.tables import Table, TableError
+from chameleon.tables.distances import are_distances, square_of
+
+
+def distance_rows(table: Table, arguments: argparse.Namespace) -> series.Rows | None:
+    """The distances, if the user says that the table holds them or leaves it to the table."""
+    is_stated, is_scaled = (
+        arguments.metric == "precomputed",
+        arguments.scale not in ("auto", "none"),
+    )
+    if is_stated and is_scaled:
+        raise ValueError("--scale would distort the distances of --metric precomputed")
+    if not is_stated and (arguments.metric or arguments.columns or arguments.include or is_scaled):
+        return None
+    chosen = {column for name in arguments.columns for column in table.find(name)}
+    excluded = {column for name in arguments.exclude for column in table.find(name)}
+    excluded.update(table.beside(list(chosen)) if chosen else ())
+    try:
+        square = square_of(table, excluded)
+    except TableError:
+        if is_stated:
+            raise
+        return None  # the bad cell may be in a column that is left out
+    if not is_stated and not (square and are_distances(square.values)):
+        return None
+    if square is None:
+        raise TableError(
+            f"--metric precomputed needs a column of distances for each of the {len(table):,} "
+            "rows; leave out any other column of numbers with --exclude"
+        )
+    for row, at in np.argwhere(np.isnan(square.values))[:1]:
+        raise TableError(
+            f"{table.where(row, square.columns[at])}: a distance is missing; fill it in"
+        )
+    command.tell_notes(table)
+    if not is_stated:
+        command.tell_guess(
+            "read the table as distances, as it is symmetric with a zero diagonal; "
+            "--metric euclidean reads it as points"
+        )
+    values = series.named(square.values, table, square.columns)
+    return series.with_rest(
+        values.set_axis(values.index, axis=1), table, square.columns, arguments.keep
+    )
