@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from chameleon.cli.command import Say, add_layout_options, check_outputs, text_options, whole_number
+from chameleon.cli.command import (
+    Say,
+    add_layout_options,
+    check_outputs,
+    tell_guess,
+    text_options,
+    whole_number,
+)
+from streaming.cli.model_options import positive_number
 
 if TYPE_CHECKING:
     from streaming.trajectories.reading import Traces
@@ -14,7 +22,7 @@ if TYPE_CHECKING:
 def add_trace_options(parser: argparse.ArgumentParser) -> None:
     """Add PATH, --quiet, and the options that `traces_from` reads."""
     parser.add_argument("path", metavar="PATH", help="a file, a folder or a quoted glob")
-    parser.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    parser.add_argument("-q", "--quiet", action="store_true", help="print only guesses and faults")
     option = parser.add_argument_group("reading (found from the files unless given)").add_argument
     option(
         "--columns",
@@ -35,6 +43,12 @@ def add_trace_options(parser: argparse.ArgumentParser) -> None:
     )
     option("--year", type=whole_number(1000), help="the first, for times that have none")
     option("--speed-unit", choices=["knots", "km/h", "m/s", "mph"], help="of the speed column")
+    option(
+        "--fix-interval",
+        type=positive_number,
+        metavar="SECONDS",
+        help="between the positions of a cell that lists a whole trip",
+    )
     add_layout_options(option)
     parser.set_defaults(decimal=None)  # either mark is read
 
@@ -51,12 +65,15 @@ def protect_traces(path: str, outputs: Sequence[str | None]) -> None:
 def traces_from(arguments: argparse.Namespace, say: Say) -> Iterator["Traces"]:
     """Open the traces, and tell the user how they were understood and what was dropped."""
     from streaming.trajectories.reading import read_traces
+    from streaming.trajectories.reading.cleaning import DOUBTFUL
 
-    names = ("columns", "bounds", "year", "time_format", "speed_unit")
+    names = ("columns", "bounds", "year", "time_format", "speed_unit", "fix_interval")
     given = {name: getattr(arguments, name) for name in names}
     with read_traces(arguments.path, text=text_options(arguments), **given) as traces:
-        for line in (*traces.notes, traces.describe_counts()):
-            say(line)
+        for line in traces.notes:
+            (tell_guess if line in traces.guesses else say)(line)
+        is_doubtful = any(traces.counts.get(reason) for reason in DOUBTFUL)
+        (tell_guess if is_doubtful else say)(traces.describe_counts())
         yield traces
 
 

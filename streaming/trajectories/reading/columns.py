@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from chameleon.tables import Table, TableError, TextOptions, time_names
 from chameleon.tables.cells import PLAIN_NUMBER, plain_name
 from chameleon.tables.times import find_time_format
-from streaming.trajectories.reading.vehicles import vehicle_column
+from streaming.trajectories.reading.polylines import holds_polylines
 
 KNOT = 1852 / 3600  # m/s
 SPEED_UNITS = {"knots": KNOT, "km/h": 1 / 3.6, "m/s": 1.0, "mph": 0.44704}
@@ -23,6 +23,7 @@ _OTHER_IDS = (
     *("individuallocalidentifier", "taglocalidentifier", "individualid", "animalid"),
     *("trajectoryid", "trajid", "personid", "driverid", "busid", "icao24"),
 )
+_VEHICLE_IDS = (*_VESSEL_IDS, *_LAND_IDS, *_OTHER_IDS)  # `id` may number the rows
 _MOVEBANK_LON = "locationlong"
 _UNIT_OF_NAME = {
     **dict.fromkeys(("sog", "speedknots", "speedkn", "knots"), "knots"),
@@ -38,7 +39,10 @@ _USUAL_NAMES = {
     "speed": (*_UNIT_OF_NAME, "speed", "速度", "groundspeed"),
     "course": (*_COURSES, *_HEADINGS),
     "date": (),  # only beside a time of day
+    "polyline": (),  # only in place of lon and lat
+    "visible": (),  # only in Movebank's files, where it is false for outliers
 }
+_BY_FILE = "file"  # given for the vehicle
 _HOW_TO_NAME = "name the columns, as in --columns vehicle=1,time=2,lon=3,lat=4"
 
 
@@ -50,6 +54,7 @@ class Spelling:
     time_format: str | None
     year: int | None
     speed_unit: str | None
+    fix_interval: float | None
     text: TextOptions
 
     def __post_init__(self) -> None:
@@ -57,13 +62,18 @@ class Spelling:
             raise ValueError(f"columns are {', '.join(_USUAL_NAMES)}; got {min(unknown)!r}")
         if self.speed_unit not in (None, *SPEED_UNITS):
             raise ValueError(f"speed_unit is one of {list(SPEED_UNITS)}; got {self.speed_unit!r}")
+        if self.fix_interval is not None and not 0 < self.fix_interval < np.inf:
+            raise ValueError(f"fix_interval must be above 0 seconds; got {self.fix_interval}")
         if self.year is not None and not 1902 <= self.year <= 2240:
             raise ValueError(f"year must be from 1902 to 2240; got {self.year}")
 
 
 def find_columns(sample: Table, given: Mapping[str, str | int]) -> dict[str, int]:
-    """The position of each role that the table has. Time, lon and lat are always there."""
+    """The position of each role found: always time, and either lon and lat or a polyline."""
     names = [_plain_name(sample, column) for column in range(len(sample.columns))]
+    if given.get("vehicle") == _BY_FILE and _BY_FILE not in names:
+        others = {role: name for role, name in given.items() if role != "vehicle"}
+        return {role: c for role, c in find_columns(sample, others).items() if role != "vehicle"}
     found = {role: sample.find(str(name))[0] for role, name in given.items()}
     if len(set(found.values())) < len(found):
         raise TableError("one column is named for two purposes")
@@ -78,29 +88,46 @@ def find_columns(sample: Table, given: Mapping[str, str | int]) -> dict[str, int
             found.setdefault(role, free[0])
     if "time" not in found and len(dated := _dated_columns(sample, found)) == 1:
         found["time"] = dated[0]
-    if missing := [role for role in ("time", "lon", "lat") if role not in found]:
+    if not {"lon", "lat", "polyline"} & set(found):
+        lines = [column for column in range(len(names)) if holds_polylines(sample, column)]
+        found |= {"polyline": lines[0]} if len(lines) == 1 else {}
+    needed = ("time",) if "polyline" in found else ("time", "lon", "lat")
+    if missing := [role for role in needed if role not in found]:
         raise TableError(f"cannot tell which column is {' or '.join(missing)}; {_HOW_TO_NAME}")
     if "date" in names and _is_time_of_day(sample, found["time"]):
         found.setdefault("date", names.index("date"))
-    if _is_longitude(sample, found["lat"]) and not _is_longitude(sample, found["lon"]):
-        raise TableError(
-            f"the latitudes in {sample.name(found['lat'])!r} lie beyond 90°; "
-            f"if they are longitudes, {_HOW_TO_NAME}"
-        )
-    if "vehicle" in found and "vehicle" not in given and names[found["vehicle"]] == "id":
-        free = [column for column in range(len(names)) if column not in found.values()]
-        places = np.column_stack([numbers_in(sample, found[role]) for role in ("lon", "lat")])
-        if (column := vehicle_column(sample, found["vehicle"], free, places)) is None:
-            del found["vehicle"]
-        else:
-            found["vehicle"] = column
+    if "polyline" in found:
+        if "tripid" in names and "vehicle" not in given:
+            found["vehicle"] = names.index("tripid")
+        return found
+    check_latitudes(sample, found["lon"], found["lat"])
+    if "visible" in names and names[found["lon"]] == _MOVEBANK_LON:
+        found.setdefault("visible", names.index("visible"))
     return found
+
+
+def check_latitudes(sample: Table, lon: int, lat: int) -> None:
+    if _is_longitude(sample, lat) and not _is_longitude(sample, lon):
+        advice = f"if they are longitudes, {_HOW_TO_NAME}"
+        if sample.name(lon) == sample.name(lat):
+            advice = "each position must have its longitude first"
+        raise TableError(f"the latitudes in {sample.name(lat)!r} lie beyond 90°; {advice}")
+
+
+def lists_vehicles(sample: Table) -> bool:
+    """Whether it has about a row for each id and no fixes, as Movebank's reference data has."""
+    names = [_plain_name(sample, column) for column in range(len(sample.columns))]
+    if any(name in _USUAL_NAMES[role] for role in ("time", "lon", "lat") for name in names):
+        return False
+    ids = [sample.text(c) for c, name in enumerate(names) if name in _VEHICLE_IDS]
+    return any(2 * len(cells.unique()) >= len(cells) for cells in ids)
 
 
 def find_speed_unit(sample: Table, columns: Mapping[str, int]) -> str | None:
     """The unit that the speed column's name gives, or that its source uses; None if unknown."""
     if (
-        _plain_name(sample, columns["lon"]) == _MOVEBANK_LON
+        "lon" in columns
+        and _plain_name(sample, columns["lon"]) == _MOVEBANK_LON
         and _plain_name(sample, columns["speed"]) == "groundspeed"
     ):
         return "m/s"

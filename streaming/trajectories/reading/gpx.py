@@ -1,5 +1,6 @@
 """Reads the track points of a GPX file as a table, in bounded memory."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.parsers import expat
@@ -12,6 +13,8 @@ from chameleon.tables.table import Schema, Table, TableError
 _SCHEMA = Schema(("vehicle", "lon", "lat", "time", "speed_ms", "course"))
 _ELEMENTS = {"time": "time", "speed": "speed_ms", "course": "course"}
 _BLOCK_BYTES = 1 << 20
+# XML allows nothing before its declaration. Moving the blanks behind it keeps the line numbers.
+_LATE_DECLARATION = re.compile(rb"\A(\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)")
 
 
 def gpx_chunks(file: Path, name: str) -> Iterator[Table]:
@@ -20,7 +23,7 @@ def gpx_chunks(file: Path, name: str) -> Iterator[Table]:
     try:
         with pa.input_stream(file) as stream:  # unpacks by the suffix
             while block := stream.read(_BLOCK_BYTES):
-                points.parser.Parse(block)
+                points.parser.Parse(_LATE_DECLARATION.sub(rb"\1\3\2", block))
                 yield from points.take()
         if points.has_begun:
             points.parser.Parse(b"", True)

@@ -21,6 +21,7 @@ from streaming.trajectories.reading.cleaning import WORLD, Bounds, check_bounds,
 from streaming.trajectories.reading.columns import Spelling
 from streaming.trajectories.reading.files import find_files
 from streaming.trajectories.reading.loading import Loader
+from streaming.trajectories.reading.notes import Notes
 from streaming.trajectories.reading.speeds import Speedometer
 
 _MEMORY_LIMIT = "900MB"  # beyond it, DuckDB works on disk
@@ -61,6 +62,8 @@ class Traces:
         Rows "read" and "kept", and those dropped under each reason.
     db : DuckDBPyConnection
         Its table `fixes` has vehicle, time, lon, lat, speed, course and fault (0 if kept).
+    guesses : list of str
+        Those of the `notes` that tell of a choice which can change the result.
     notes : list of str
         How the files were understood.
     projection : Projection
@@ -69,10 +72,8 @@ class Traces:
         The name for each vehicle number.
     """
 
-    def __init__(
-        self, db: duckdb.DuckDBPyConnection, counts: dict[str, int], notes: list[str]
-    ) -> None:
-        self.db, self.counts, self.notes = db, counts, notes
+    def __init__(self, db: duckdb.DuckDBPyConnection, counts: dict[str, int], notes: Notes) -> None:
+        self.db, self.counts = db, counts
         if not counts["read"]:
             raise ValueError("there are no rows of data")
         if not counts["kept"]:
@@ -95,7 +96,9 @@ class Traces:
         squares, n_fixes = occupied.df().to_numpy().T
         charts = choose_charts(centre, squares, n_fixes)
         self.projection = Projection(*centre, charts)
-        self.notes += distortion_notes(charts, squares, n_fixes)
+        for line in distortion_notes(charts, squares, n_fixes):
+            notes.add(line, is_guess=True)
+        self.notes, self.guesses = notes.lines, notes.guesses
 
     def describe_counts(self) -> str:
         """The counts, in one line."""
@@ -193,6 +196,7 @@ def read_traces(
     year: int | None = None,
     time_format: str | None = None,
     speed_unit: str | None = None,
+    fix_interval: float | None = None,
     text: TextOptions | None = None,
 ) -> Iterator[Traces]:
     """Read, clean and sort a file, a folder or a glob of GPS fixes.
@@ -203,7 +207,9 @@ def read_traces(
         A file, a folder or a glob.
     columns : dict, optional
         A name, or a position from 1, for any of "vehicle", "time", "lon", "lat", "speed" and
-        "course", and for "date" if the time is only the time of day.
+        "course", and for "date" if the time is only the time of day. A "polyline" of positions
+        stands for "lon" and "lat", and rows whose "visible" is false are dropped.
+        `{"vehicle": "file"}` makes each file one vehicle.
     bounds : (west, south, east, north), optional
         Fixes outside are dropped.
     year : int, optional
@@ -213,6 +219,8 @@ def read_traces(
         Times with no zone are taken as UTC.
     speed_unit : "knots", "km/h", "m/s" or "mph", optional
         Of the speed column.
+    fix_interval : float, optional
+        Seconds between the positions of a polyline.
     text : TextOptions, optional
         The encoding, and whatever of the layout is not to be found from the first lines.
 
@@ -221,7 +229,9 @@ def read_traces(
     Traces
         For use in a `with` block.
     """
-    spelling = Spelling(columns or {}, time_format, year, speed_unit, text or TextOptions())
+    spelling = Spelling(
+        columns or {}, time_format, year, speed_unit, fix_interval, text or TextOptions()
+    )
     check_bounds(bounds := bounds or WORLD)
     files = find_files(path)
     with TemporaryDirectory(prefix="traces-") as scratch:
@@ -229,6 +239,4 @@ def read_traces(
         with connect(None, read_only=False, temp_directory=scratch, **limits) as db:
             loader = Loader(db, spelling, files)
             loader.load()
-            yield Traces(
-                db, clean(db, bounds, loader.reader.n_long_rows), list(dict.fromkeys(loader.notes))
-            )
+            yield Traces(db, clean(db, bounds, loader.n_long_rows), loader.notes)

@@ -103,3 +103,83 @@ def test_bad_gpx_is_refused(tmp_path, text, message):
     (tmp_path / "a.gpx").write_text(text)
     with pytest.raises(ValueError, match=message):
         read(tmp_path)
+
+
+@pytest.mark.parametrize("opening", ["\n", "\ufeff\r\n  "])
+def test_gpx_after_a_blank_line(tmp_path, opening):
+    text = f'{opening}<?xml version="1.0"?><gpx><trk>{POINT.format(10, 0, "")}</trk></gpx>'
+    (tmp_path / "a.gpx").write_text(text, "utf-8")
+    assert list(read(tmp_path)[1].lon) == [10]
+
+
+def test_movebank_outliers_and_reference_data_are_left_out(tmp_path):
+    (tmp_path / "foxes.csv").write_text(
+        "visible,timestamp,location-long,location-lat,individual-local-identifier\n"
+        "false,2024-05-06 12:00:00,10,50,fox\ntrue,2024-05-06 12:00:00,10,50,fox\n"
+        "FALSE,2024-05-06 12:00:01,70,50,fox\n"
+    )
+    (reference := tmp_path / "foxes-reference-data.csv").write_text(
+        "tag-id,animal-id,deploy-on-date,deploy-on-latitude\n7,fox,2024-05-01 00:00:00.000,50\n"
+    )
+    with read_traces(tmp_path) as traces:
+        assert traces.describe_counts() == "rows read: 3; kept: 1; marked as outlier: 2"
+        assert any(f"skipped {reference}" in line for line in traces.guesses)
+    with pytest.raises(ValueError, match="cannot tell which column is lon or lat"):
+        read(reference)
+
+
+def test_a_trace_with_odd_names_is_not_skipped(tmp_path):
+    write_walkers(tmp_path / "a.csv", "mmsi,time,lon,lat", "{who},{time},{place}")
+    write_walkers(tmp_path / "b.csv", "mmsi,zeit,x,y", "{who},{time},{place}")
+    with pytest.raises(ValueError, match=r"b\.csv: cannot tell which column"):
+        read(tmp_path)
+
+
+def test_porto_has_a_trip_in_each_row(tmp_path):
+    lines = ["[[-8.61,41.1],[-8.62,41.1]]", "[]", "[[-8.63, 41.2], [-8.64, 41.2]]"]
+    rows = [f'T{n},77,{NOON + 100 * n},"{line}"' for n, line in enumerate(lines)]
+    (tmp_path / "a.csv").write_text("\n".join(["TRIP_ID,TAXI_ID,TIMESTAMP,POLYLINE", *rows]))
+    with pytest.warns(UserWarning, match="unreadable position: 1"):
+        names, window = read(tmp_path)
+    assert [names[vehicle] for vehicle in window.vehicles] == ["T0", "T0", "T2", "T2"]
+    np.testing.assert_array_equal(
+        [window.times - NOON, window.lon, window.lat],
+        [[0, 15, 200, 215], [-8.61, -8.62, -8.63, -8.64], [41.1, 41.1, 41.2, 41.2]],
+    )
+
+
+@pytest.mark.parametrize("line", ["LINESTRING (10 50, 11 51)", "[(10, 50), (11, 51)]"])
+def test_other_polylines_need_their_interval(tmp_path, line):
+    (tmp_path / "a.csv").write_text(f'bus_id,time,route\n7,{NOON},"{line}"\n')
+    with pytest.raises(ValueError, match="--fix-interval"):
+        read(tmp_path)
+    _, window = read(tmp_path, fix_interval=60)
+    np.testing.assert_array_equal(
+        [window.times - NOON, window.lon, window.lat], [[0, 60], [10, 11], [50, 51]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "meant"),
+    [
+        ("COG", [-60.6, -204.8, -49.6, 204.7, -1], [349, 204.8, np.nan, 204.7, np.nan]),
+        ("course", [-60.6, -200, 10], [349, 209.6, 10]),
+        ("COG", [-10, -90, 170], [350, 270, 170]),
+        ("course", [-99, 20, -99], [np.nan, 20, np.nan]),
+    ],
+)
+def test_negative_courses(tmp_path, name, written, meant):
+    rows = [f"7,{NOON + n},10,50,{course}" for n, course in enumerate(written)]
+    (tmp_path / "a.csv").write_text("\n".join([f"mmsi,time,lon,lat,{name}", *rows]))
+    np.testing.assert_allclose(read(tmp_path)[1].courses, meant, atol=1e-3)
+
+
+@pytest.mark.parametrize("header", ["lon,lat", "lat,lon"])
+@pytest.mark.parametrize(
+    ("places", "n_kept"),
+    [("-0.001,51 0,51 0.001,51", 3), ("0,51 0,51.1", 2), ("16,51 0,51", 1), ("0.1,0.1 0,0", 1)],
+)
+def test_a_zero_is_kept_where_the_track_passes(tmp_path, header, places, n_kept):
+    rows = [f"7,{NOON + n},{place}" for n, place in enumerate(places.split())]
+    (tmp_path / "a.csv").write_text("\n".join([f"id,time,{header}", *rows]))
+    assert len(read(tmp_path)[1].times) == n_kept
