@@ -1,12 +1,14 @@
-"""Checkpoints that release 0.1.0 wrote keep opening. Never write these files anew.
+"""Checkpoints of releases 0.1.0 and, in `version2`, 0.2.0 keep opening. Never write them anew.
 
 Each has learned the first 450 rows of `rows.csv`, which holds three generated blobs in turn.
 """
 
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
@@ -15,6 +17,8 @@ from streaming import CluStream, ClusTree, DenStream
 from streaming.cli import main
 
 RELEASED = Path(__file__).parent / "released"
+SECOND = RELEASED / "version2"
+ANSWERS = json.loads((SECOND / "answers.json").read_text())
 POINTS = np.loadtxt(RELEASED / "rows.csv", delimiter=",", skiprows=1)
 TRUTH, LEARNED = np.arange(len(POINTS)) % 3, 450
 MACROS = {"default": None, "noise": Chameleon(3, noise=True), "ward": Chameleon(merging="ward")}
@@ -66,3 +70,24 @@ def test_the_commands_checkpoint_takes_raw_rows():
 def test_a_stage_named_today_stays_named(tmp_path):
     DenStream(Chameleon(cutting="polished")).save(tmp_path / "state")
     assert DenStream.load(tmp_path / "state").macro.cutting == "polished"
+
+
+@pytest.mark.parametrize("summary", [DenStream, CluStream, ClusTree])
+def test_version_2_keeps_its_names_times_and_answers(summary, tmp_path):
+    name, frame = summary.__name__.lower(), pd.DataFrame(POINTS[LEARNED:], columns=["x", "y"])
+    model = opened_whole(summary, SECOND / f"{name}.npz", tmp_path / "copy")
+    assert model.predict(frame[["y", "x"]]).tolist() == ANSWERS[name]["predict"]
+    assert len(model.events_) == ANSWERS[name]["events"]
+    assert model.history_["time"].dt.year.unique().tolist() == [2024]
+    model.partial_fit(frame, timestamps=np.datetime64("2024-01-01T08:00"))
+    assert model.n_seen_ == len(POINTS)
+
+
+def test_the_command_resumes_from_version_2(tmp_path, capfd):
+    state = shutil.copy(SECOND / "command.npz", tmp_path)
+    model = opened_whole(DenStream, state, tmp_path / "copy")
+    assert model.predict(POINTS[LEARNED:]).tolist() == ANSWERS["command"]["predict"]
+    options = ["--scale", "standard", "--window", "150", "--max-micro-clusters", "40"]
+    assert main(["cluster", str(RELEASED / "rows.csv"), *options, "--checkpoint", state]) == 0
+    assert len(capfd.readouterr().out.splitlines()) == len(POINTS) - LEARNED
+    assert DenStream.load(state).n_seen_ == len(POINTS)
