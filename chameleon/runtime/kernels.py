@@ -5,9 +5,11 @@ import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,16 +28,37 @@ def _digest(module_name: str) -> int:
 @cache
 def _contents(module_name: str) -> tuple[int, set[str]]:
     """A checksum of a module's source and constants, and the project's modules that it names."""
-    module, ours = sys.modules[module_name], (_PROJECT, module_name.partition(".")[0])
+    module = sys.modules[module_name]
     ingredients: list[Any] = [Path(str(module.__file__)).read_bytes()]
     homes = set()
-    for value in vars(module).values():
+    for name, value in vars(module).items():
+        if not name.startswith("__") and (constant := _frozen(value)) is not None:
+            ingredients.append((name, constant))
         home = getattr(value, "__module__", None) or getattr(value, "__name__", "")
-        if isinstance(value, int | float):
-            ingredients.append(value)
-        elif home.partition(".")[0] in ours:
+        if _is_ours(home, module):
             homes.add(home)
     return zlib.crc32(repr(ingredients).encode()), homes
+
+
+def _frozen(value: object) -> object:
+    """What numba would build into a kernel, with a `repr` that is alike in every process."""
+    if isinstance(value, tuple):
+        return [_frozen(item) for item in value]
+    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+        return str(value.dtype), value.shape, zlib.crc32(value.tobytes())
+    is_plain = isinstance(value, int | float | complex | str | bytes | np.dtype | type)
+    return value if is_plain else None
+
+
+def _is_ours(home: str, importer: ModuleType) -> bool:
+    """Whether a module is of this package, of the importer's, or a file beside the importer."""
+    if not (file := getattr(sys.modules.get(home), "__file__", None)):
+        return False
+    packages = _PROJECT, importer.__name__.partition(".")[0]
+    is_beside = (
+        not importer.__package__ and Path(file).parent == Path(str(importer.__file__)).parent
+    )
+    return is_beside or home.partition(".")[0] in packages
 
 
 def _compiled(function: Function, **options: Any) -> Function:
