@@ -12,6 +12,7 @@ from chameleon.graph.search.precomputed_dense import as_square
 from chameleon.graph.search.series import padded
 from chameleon.model import Model
 from chameleon.runtime.arrays import Ints, Mask
+from chameleon.runtime.frames import as_pandas
 from chameleon.stages import SERIES_METRICS
 
 # The search looks for NaN and infinity itself, and names the row.
@@ -108,6 +109,7 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         -------
         self
         """
+        X = as_pandas(X)
         if self.metric == "precomputed" and not is_networkx(X):
             X = as_square(X)
         if self.metric in SERIES_METRICS:
@@ -155,11 +157,19 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
 
     def _prepared(self, X: Any) -> tuple[Any, Mask | slice]:
         self._check_fitted()
+        X = self._by_name(as_pandas(X))
         if self.metric in SERIES_METRICS:  # of any length
             return padded(X), slice(0)
         if self._vertices.index is not None and not self.preparation_:
             X = validate_data(self, X, reset=False, **_ACCEPTED_ROWS)
         return super()._prepared(X)
+
+    def _by_name(self, X: Any) -> Any:
+        """A frame's fitted columns, in the fitted order. Longer series keep their further steps."""
+        names = getattr(self, "feature_names_in_", None)
+        if names is None or not set(names) <= set(columns := getattr(X, "columns", ())):
+            return X
+        return X if self.metric in SERIES_METRICS and len(columns) > len(names) else X[names]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from chameleon.answers import Answers
+from chameleon.graph.blank_rows import blank_among_new, blank_rows, with_stand_ins
 from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
 from chameleon.graph.near_copies import pooled_weights
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
@@ -102,8 +103,11 @@ class Model(Answers):
         keep_freed_memory()
         choices, seed, stopwatch = self._choices(), self._draw_seed(), Stopwatch()
         weights = None if sample_weight is None else checked_weights(sample_weight, row_count(X))
+        if (is_blank := blank_rows(X, metric, weights)).any():
+            X = with_stand_ins(X, is_blank, X)
+            weights = np.where(is_blank, 0.0, 1.0 if weights is None else weights)
         columns = X.shape[1] if can_probe(X, metric, self.metric_params) else 0
-        data = Input(metric, self.n_clusters, row_count(X), columns)
+        data = Input(metric, self.n_clusters, row_count(X) - int(is_blank.sum()), columns)
         with thread_limit(self.n_jobs), progress_bar(stopwatch) if self.verbose else nullcontext():
             with stopwatch.stage("graph"):
                 pipeline = Pipeline(choices, data, stopwatch)
@@ -116,6 +120,7 @@ class Model(Answers):
 
         # Last, so that a failed fit changes nothing.
         self._keep(rows and rows.kept(), vertices, graph, k, tree, labels, pipeline.data, seed)
+        self.labels_[is_blank] = -1
         self.stages_ = {stage: pipeline.ran[stage] for stage in STAGES if stage in pipeline.ran}
         self.timings_ = stopwatch.seconds
         return self
@@ -129,8 +134,7 @@ class Model(Answers):
             if len(tree.linkage) + 1 < fewest_parts(self.graph_, n_clusters):
                 tree = pipeline.grow_tree(self.graph_, n_clusters, self._seed)
             labels = pipeline.cut_tree(self.graph_, tree, n_clusters)[self.vertices_]
-        if self.preparation_:
-            labels[self._are_empty()] = -1
+        labels[self._are_empty()] = -1
         return labels
 
     def predict(self, X: Any) -> Ints:
@@ -145,7 +149,12 @@ class Model(Answers):
 
     def _prepared(self, X: Any) -> tuple[Any, Mask | slice]:
         """New rows as the index takes them, and which of them have no values to go by."""
-        return self.preparation_.points_of(X) if self.preparation_ else (X, slice(0))
+        points, is_empty = self.preparation_.points_of(X) if self.preparation_ else (X, slice(0))
+        if not self._rows or not (is_blank := blank_among_new(points, self._rows)).any():
+            return points, is_empty
+        points = with_stand_ins(points, is_blank, self._rows.values)
+        is_blank[is_empty] = True
+        return points, is_blank
 
     def _keep(
         self,
@@ -171,7 +180,7 @@ class Model(Answers):
         if isinstance(builder, MaybeApproximate):
             # At every size, so that what works on a sample works on the whole.
             check_can_probe(X, pipeline.data.metric, self.metric_params)
-            probes = builder.probes_for(row_count(X))
+            probes = builder.probes_for(pipeline.data.n_rows)
         rows = Rows(X, weights, pipeline.data.metric, self.metric_params, probes)
         vertices = rows.vertices()
         vertices.check_enough(self.n_clusters)

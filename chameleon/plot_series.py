@@ -14,6 +14,7 @@ from scipy.cluster import hierarchy
 from chameleon import plot
 from chameleon.graph.search.series import padded
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.frames import as_pandas
 
 MOST_CHANNELS = 4
 MOST_PANELS, MOST_LINES, MOST_LEAVES, _NAMED = 24, 200, 150, 10
@@ -34,6 +35,7 @@ def series(X: Any, labels: Any) -> Figure:
     -------
     Figure
     """
+    X = as_pandas(X)
     values = np.atleast_3d(padded(X))[..., :MOST_CHANNELS]
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(values[..., 0])
     typicality = labels._typicality() if hasattr(labels, "fit") else None
@@ -111,6 +113,7 @@ def named_dendrogram(model: Any, names: Sequence[Any], ax: Axes | None = None) -
     -------
     Axes
     """
+    names = as_pandas(names)
     if len(names) > MOST_LEAVES or not len(model.linkage_):
         return plot.dendrogram(model, ax)
     leaves: list[list[str]] = [[] for _ in range(len(model.linkage_) + 1)]

@@ -18,6 +18,7 @@ from sklearn.exceptions import NotFittedError
 from chameleon import Chameleon
 from chameleon.metrics import cluster_count
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import check_choice
 from streaming.checkpoint import fill
 from streaming.checkpoint.state import load_model, save_model
@@ -484,6 +485,7 @@ class StreamClusterer(ClusterMixin, RiverInterface):
 
     def _admitted(self, X: Any, y: object, timestamps: Any) -> tuple[Floats, Floats | None]:
         check_unread_target(y)
+        X = as_pandas(X)
         if not len(points := self._checked(X)):
             return points, None
         times, kind = checked_times(timestamps, len(points))

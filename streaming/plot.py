@@ -35,6 +35,7 @@ from chameleon.plot.style import (
 from chameleon.plot.view import View, plane
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.files import check_writable, written_whole
+from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer
 from streaming.evaluation import SAMPLE_SIZE
@@ -245,6 +246,7 @@ def scores(
     -------
     Axes
     """
+    results = as_pandas(results)
     if names is None:
         names = [name for name in SCORES if name in results and name != "ssq"] or "ssq"
     chosen = [names] if isinstance(names, str) else list(names)

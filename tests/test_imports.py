@@ -8,7 +8,7 @@ import pytest
     ("statement", "unwanted"),
     [
         ("import chameleon, streaming", "numpy numba sklearn"),
-        ("import chameleon.model", "sklearn pandas scipy.stats"),
+        ("import chameleon.model", "sklearn pandas narwhals scipy.stats"),
         ("import chameleon.cli, streaming.cli", "numpy numba"),
         ("from chameleon import Chameleon; from streaming import DenStream", ""),
     ],

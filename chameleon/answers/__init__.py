@@ -51,7 +51,7 @@ class Answers:
         return np.where(self._are_empty(), np.nan, scores[self._vertices.of_row])
 
     def _are_empty(self) -> Mask:
-        """The fitted rows that had no values, from which a `Preparation` took the label."""
+        """The fitted rows that had no values or were blank, and so lost their label."""
         return (self.labels_ < 0) & (self._vertex_labels[self._vertices.of_row] >= 0)
 
     def probabilities(self, X: Any) -> Floats:

@@ -10,6 +10,7 @@ from chameleon.answers.contrasts import MOST_VALUES, commonest, contrasts
 from chameleon.graph.groups import members_by_group
 from chameleon.graph.search.series import padded, trimmed
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import name_unlike
 
 _TYPICAL_ROWS, _MOST_SPARSE_COLUMNS = 3, 100
@@ -18,6 +19,7 @@ _TYPICAL_ROWS, _MOST_SPARSE_COLUMNS = 3, 100
 def description(
     X: Any, labels: Ints, probabilities: Floats, typicality: Floats, is_series: bool
 ) -> pd.DataFrame:
+    X = as_pandas(X)
     clusters, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     ranked = np.argsort(-typicality, kind="stable")
     starts, members = members_by_group(groups[ranked].astype(np.int32))
@@ -43,12 +45,13 @@ def description(
 def _profiles(X: Any, groups: Ints) -> tuple[dict[str, Any], dict[Any, Any]]:
     values, names, texts = columns_of(X, len(groups))
     found, columns = contrasts(values, groups), dict[Any, Any]()
+    taken = {*names, *texts}
     for name, text in texts.items():
         codes, spellings = pd.factorize(text)
         if 0 < len(spellings) <= MOST_VALUES:
             best, shares, _ = commonest(codes, groups)
             columns[name] = pd.Series(spellings[best]).where(shares > 0).array
-            columns[name_unlike(f"{name}_share", {*names, *texts})] = shares
+            columns[name_unlike(f"{name}_share", taken)] = shares
     if not sparse.issparse(values) or len(names) <= _MOST_SPARSE_COLUMNS:
         columns |= dict(zip(names, found.means.T, strict=True))
     return {
@@ -63,7 +66,7 @@ def _check_length(X: Any, n_rows: int) -> None:
 
 def columns_of(X: Any, n_rows: int) -> tuple[Any, list[Any], pd.DataFrame]:
     """The numbers, their columns' names, and the other columns."""
-    _check_length(X, n_rows)
+    _check_length(X := as_pandas(X), n_rows)
     if not isinstance(X, pd.DataFrame):
         values = X if sparse.issparse(X) else np.asarray(X).reshape(n_rows, -1)
         if values.dtype.kind in "biuf":

@@ -18,6 +18,7 @@ from chameleon.experiments.design import Experiment, Named, grid
 from chameleon.experiments.runner import FailedCellsWarning, run
 from chameleon.metrics import best_ari
 from chameleon.runtime.arrays import Ints
+from chameleon.runtime.frames import as_pandas
 
 
 class _Problem(NamedTuple):
@@ -129,7 +130,7 @@ def _own_problem(name: str, pair: Any) -> _Problem:
         return _Problem(PublicSet(pair.points, [pair.labels]), pair.metric, is_real=True)
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise ValueError(f"the set {name!r} must be a pair (X, y)")
-    points, labels = pair
+    points, labels = map(as_pandas, pair)
     points = points.tocsr() if sparse.issparse(points) else np.asarray(points)
     several = isinstance(labels, list) and labels and np.ndim(labels[0]) == 1
     try:

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from chameleon.estimator import Chameleon
 from chameleon.experiments import scoring
 from chameleon.runtime.arrays import Ints
+from chameleon.runtime.frames import as_pandas
 
 _COUNT_PARAMETERS = ("n_clusters", "n_components")
 
@@ -94,7 +95,7 @@ def as_labels(values: Any, n_rows: int) -> Ints:
         raise ValueError(
             f"expected a label for each of {n_rows} rows; got shape {np.shape(values)}"
         )
-    labels = pd.Series(values)
+    labels = pd.Series(as_pandas(values))
     if pd.api.types.is_numeric_dtype(labels):
         labels = labels.where(labels >= 0)
     return pd.factorize(labels)[0]

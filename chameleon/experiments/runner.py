@@ -1,5 +1,6 @@
 """Runs an experiment's cells, and writes the table of results and its record."""
 
+import inspect
 import json
 import sys
 import traceback
@@ -11,6 +12,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +24,7 @@ from chameleon.experiments.fingerprint import Fingerprint, fingerprint
 from chameleon.experiments.journal import Outcome, open_journal
 from chameleon.experiments.machine import this_machine
 from chameleon.runtime.files import check_writable, written_whole
+from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.threads import thread_limit
 from chameleon.runtime.workers import completed
 from chameleon.tables.writing import write_csv
@@ -120,16 +123,22 @@ def run(
 def _run_cell(measure: Callable[..., Any], cell: Mapping[str, Any], threads: int | None) -> Outcome:
     start, rows, error = perf_counter(), [], None
     try:
+        values = _own_copy({k: v.value if isinstance(v, Named) else v for k, v in cell.items()})
+        measure, start = _own_copy(measure), perf_counter()
         with thread_limit(threads), threadpool_limits(threads):
-            values = {k: v.value if isinstance(v, Named) else v for k, v in cell.items()}
             rows = _rows(measure(**values), cell)
     except Exception:
         error = traceback.format_exc()
     return Outcome(rows, error, perf_counter() - start, this_machine())
 
 
+def _own_copy(value: Any) -> Any:
+    """Cells that run in one process would otherwise share a model, and what it has learned."""
+    return value if inspect.isfunction(value) else cloudpickle.loads(cloudpickle.dumps(value))
+
+
 def _rows(result: Any, cell: Mapping[str, Any]) -> list[dict[str, Any]]:
-    if isinstance(result, pd.DataFrame):
+    if isinstance(result := as_pandas(result), pd.DataFrame):
         result = result.to_dict("records")
     rows = [result] if isinstance(result, Mapping) or not np.iterable(result) else list(result)
     if not all(isinstance(row, Mapping) for row in rows):

@@ -14,6 +14,7 @@ from sklearn.utils import check_array
 
 from chameleon.plot.layout import graph_layout
 from chameleon.plot.style import canvas
+from chameleon.runtime.frames import as_pandas
 from chameleon.stages import SERIES_METRICS
 
 _FEW_COLUMNS, _JUDGED_ROWS = 10, 1000
@@ -37,7 +38,7 @@ def check_fitted(model: Any) -> None:
 def fitted_view(model: Any, X: Any, columns: Sequence[Any] | None = None) -> View:
     """`X` holds the fitted rows, perhaps in other units. A layout is of the rows as fitted."""
     check_fitted(model)
-    rows = getattr(model, "_rows", None)
+    X, rows = as_pandas(X), getattr(model, "_rows", None)
     if rows is None or rows.metric == "precomputed":
         return view_of(X, model.labels_, columns)
     if rows.metric in SERIES_METRICS:
@@ -51,6 +52,7 @@ def view_of(
     X: Any, labels: ArrayLike, columns: Sequence[Any] | None = None, space: Any = None
 ) -> View:
     """`space` is the rows, metric and its parameters to lay out by, if not those of `X`."""
+    X = as_pandas(X)
     X = X.select_dtypes(["number", "bool"]) if hasattr(X, "select_dtypes") else X
     if space and not np.size(X):  # only text was clustered on
         return View(graph_layout(space[0], np.asarray(labels), *space[1:]), _LAYOUT_AXES)

@@ -1,16 +1,25 @@
 """From a table's columns to points: scaling, categories and gaps. A model keeps it for new rows."""
 
+import reprlib
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from chameleon.preparation.gaps import donors_among, filled
+from chameleon.preparation.order import in_own_order
 from chameleon.preparation.scaling import offsets_and_units
 from chameleon.runtime.arrays import Floats, Mask
+from chameleon.runtime.frames import as_pandas
 
 MOST_CATEGORIES = 30
 _ENOUGH_VALUES = 2 / 3  # of a row's; with fewer it does not shape the clusters, but joins one
+
+
+def category_of(spelling: str) -> str:
+    """What all spellings of a category share, whatever their case or the coding of accents."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", spelling).casefold())
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +53,7 @@ class Preparation:
         scale: str,
         gaps: str,
     ) -> Self:
+        cells = in_own_order(cells)
         offsets, units = np.zeros(len(names)), np.ones(len(names))
         is_text = np.isin(names, list(categories))
         numbers = cells[:, ~is_text] if categories else cells
@@ -84,19 +94,24 @@ class Preparation:
 
     def points_of(self, X: Any) -> tuple[Floats, Mask]:
         """The points of a DataFrame, by its columns' names, or of an array of cells."""
+        X, needs = as_pandas(X), f"the model needs {reprlib.repr(self.names)}"
         if hasattr(X, "columns") and any(isinstance(name, str) for name in X.columns):
             if missing := [name for name in self.names if name not in X.columns]:
-                raise ValueError(f"column {missing[0]!r} is missing; the model needs {self.names}")
+                raise ValueError(f"column {missing[0]!r} is missing; {needs}")
+            if twice := set(X.columns[X.columns.duplicated()]).intersection(self.names):
+                raise ValueError(f"two columns are named {min(twice)!r}")
             X = np.column_stack([self._cells_of(name, X[name]) for name in self.names])
         cells = np.asarray(X, np.float64)
         if cells.shape[1:] != (len(self.names),):
-            raise ValueError(f"X has shape {cells.shape}, but the model needs {self.names}")
+            raise ValueError(f"X has shape {cells.shape}, but {needs}")
         return self.points(cells)
 
     def codes(self, name: str, spellings: list[str | None]) -> Floats:
         """Each text's position among a column's values: NaN for None, and -1 for a new one."""
-        places = {value: place for place, value in enumerate(self.categories[name])}
-        return np.array([np.nan if s is None else places.get(s.casefold(), -1) for s in spellings])
+        places = {category_of(value): place for place, value in enumerate(self.categories[name])}
+        return np.array(
+            [np.nan if s is None else places.get(category_of(s), -1) for s in spellings]
+        )
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Floats]]:
         arrays = {name: a for name, a in vars(self).items() if isinstance(a, np.ndarray)}

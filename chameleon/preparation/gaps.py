@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from chameleon.graph.search.coordinates import evenly_spaced
+from chameleon.preparation.order import distinct_with_gaps
 from chameleon.runtime.arrays import Floats
 
 _DONORS, _FEWEST_DONORS, _MOST_VALUES = 2000, 100, 1_000_000
@@ -31,7 +32,11 @@ def filled(points: Floats, donors: Floats, medians: Floats | None = None) -> Flo
     offsets, has = np.nan_to_num(donors - origin).T, ~np.isnan(donors).T
     result, count = points.copy(), min(_NEAREST if medians is None else 3 * _NEAREST, len(donors))
     holed = np.flatnonzero(np.isnan(points).any(axis=1))
-    for chosen in np.array_split(holed, 1 + len(holed) // _ROWS_AT_ONCE):
+    if not len(holed):
+        return result
+    # Rounding breaks ties between donors, and follows a row's place in its block.
+    firsts, places = distinct_with_gaps(points[holed])
+    for chosen in np.array_split(holed[firsts], 1 + len(firsts) // _ROWS_AT_ONCE):
         rows = points[chosen] - origin
         known, values = 1.0 - np.isnan(rows), np.nan_to_num(rows)
         costs = known @ offsets**2 - 2 * values @ offsets
@@ -42,4 +47,5 @@ def filled(points: Floats, donors: Floats, medians: Floats | None = None) -> Flo
         guesses = np.take_along_axis(ranked, middles[:, None], axis=1)[:, 0]
         guesses = np.where(np.isnan(guesses), origin, guesses)
         result[chosen] = np.where(known, points[chosen], guesses)
+    result[holed] = result[holed[firsts][places]]
     return result

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from chameleon.graph.search.coordinates import evenly_spaced
+from chameleon.preparation.order import in_own_order
 from chameleon.runtime.arrays import Floats
 
 _SAMPLE, _MOST_VALUES = 5000, 1_000_000
@@ -29,7 +30,8 @@ def scale_for(values: Floats, names: Sequence[str]) -> tuple[bool, str]:
             return False, "they are named like coordinates"
     if all(re.fullmatch(_COMPONENT, name.lower()) for name in names):
         return False, "they are named like components of an embedding"
-    sample = values[evenly_spaced(len(values), max(min(_SAMPLE, _MOST_VALUES // width), 200))]
+    count = max(min(_SAMPLE, _MOST_VALUES // width), 200)
+    sample = in_own_order(values)[evenly_spaced(len(values), count)]
     complete = sample[~np.isnan(sample).any(axis=1)]
     if _are_components(complete):
         return False, "they look like principal components"

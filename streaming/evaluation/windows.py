@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from chameleon.runtime.arrays import Ints
+from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import check_count
 
 
@@ -24,7 +25,7 @@ def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Batch]:
     `X` is a table, or an iterable of batches: tables, `(X, y)` or `(X, y, timestamps)`.
     """
     check_count("window", size)
-    if _is_table(X):
+    if _is_table(X := as_pandas(X)):
         X = [(X, y, timestamps)]
     elif y is not None or timestamps is not None:
         raise ValueError("with batches, give labels and times in each: (X, y, timestamps)")
@@ -47,7 +48,7 @@ def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Batch]:
 
 def numbered(labels: Any) -> Ints:
     """Labels of any kind as integers; missing values and negative numbers become -1."""
-    codes, names = pd.factorize(pd.Series(labels), sort=True)
+    codes, names = pd.factorize(pd.Series(as_pandas(labels)), sort=True)
     noise = [not isinstance(name, str) and name < 0 for name in names]
     return np.where(np.array([*noise, True])[codes], -1, codes)
 
@@ -101,7 +102,7 @@ def _checked(batch: Any) -> Batch:
     parts = (batch,) if _is_table(batch) else batch
     if not isinstance(parts, list | tuple) or len(parts) > 3:
         raise ValueError("a batch must be a table, (X, y) or (X, y, timestamps)")
-    parts = [pd.Series(part) if isinstance(part, pd.Index) else part for part in parts]
+    parts = [pd.Series(part) if isinstance(part, pd.Index) else as_pandas(part) for part in parts]
     window = Batch(*(p if p is None or hasattr(p, "iloc") else np.asarray(p) for p in parts))
     if np.ndim(window.X) != 2:
         raise ValueError(f"expected a table of rows and columns; got shape {np.shape(window.X)}")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from chameleon.runtime.arrays import Ints
+from chameleon.runtime.frames import as_pandas
 
 _BY_MONTHS = {1: "M", 3: "Q", 12: "Y"}
 _DAY = pd.Timedelta(days=1)
@@ -13,9 +14,21 @@ _YEARS = (1600, 2200)
 _MOST_HOLIDAYS, _LONGEST_BREAK = 0.1, 6  # a share of the weekdays; weekdays in a step
 
 
+def _values(series: Any) -> Any:
+    """Polars and Arrow have no index, so their times come as a column."""
+    if not isinstance(series, pd.DataFrame):
+        return series
+    times = list(series.select_dtypes(["datetime", "datetimetz"]))
+    if len(times) > 1 or series.shape[1] != len(times) + 1:
+        raise ValueError(
+            f"expected one column of values, and at most one of datetimes; got {list(series)}"
+        )
+    return (series.set_index(times) if times else series).iloc[:, 0]
+
+
 def regular(series: Any) -> pd.Series:
     """The series in time order, without missing values at its ends, on evenly spaced times."""
-    series = pd.Series(series, dtype=np.float64).sort_index()
+    series = pd.Series(_values(as_pandas(series)), dtype=np.float64).sort_index()
     series = series[series.ffill().notna() & series.bfill().notna()]
     if len(series) < 3:
         raise ValueError(f"the series is too short: it has {len(series)} values")

@@ -57,7 +57,7 @@ def forecast(
 
     Parameters
     ----------
-    series : Series or array-like
+    series : Series, array-like, or a DataFrame of datetimes and values
         With no gaps, and at most 1,000,000 steps. It needs two seasons, 12 more steps and the
         held-out periods.
     horizon : int, optional

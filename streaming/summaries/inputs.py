@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from chameleon.runtime.arrays import Floats
+from chameleon.runtime.frames import as_pandas
 
 Times: TypeAlias = Floats | None
 
@@ -38,6 +39,7 @@ def seconds(duration: Any) -> float:
 
 def checked_rows(X: Any, names: list[Any] | None = None) -> Floats:
     """Rows as float64. A DataFrame's columns are put in the order of `names`."""
+    X = as_pandas(X)
     if len(set(columns := getattr(X, "columns", ()))) < len(columns):
         raise ValueError(f"two columns have the same name: {list(columns)}")
     if names is not None and len(columns):
@@ -88,6 +90,7 @@ def checked_times(timestamps: Any, n_rows: int) -> tuple[Times, int]:
     """Timestamps as float64, datetimes in seconds since 1970 UTC, and which kind they were."""
     if timestamps is None:
         return None, COUNTED
+    timestamps = as_pandas(timestamps)
     if getattr(getattr(timestamps, "dtype", None), "tz", None) is not None:
         timestamps = timestamps.to_numpy("datetime64[us]")
     stamps = np.asarray(timestamps)
@@ -130,9 +133,10 @@ def _check_finite(values: Floats, what: str) -> None:
 
 
 def _check_keys(keys: list[Hashable], names: Sequence[Hashable], what: str) -> None:
-    if missing := [name for name in names if name not in keys]:
+    given, known = set(keys), set(names)
+    if missing := [name for name in names if name not in given]:
         raise ValueError(f"{what} {missing[0]!r} is missing; the stream has {list(names)}")
-    if extra := [key for key in keys if key not in names]:
+    if extra := [key for key in keys if key not in known]:
         raise ValueError(f"{what} {extra[0]!r} is new; the stream has {list(names)}")
 
 

@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chameleon.experiments import Experiment, FailedCellsWarning, grid, run
+from chameleon.experiments import Experiment, FailedCellsWarning, Named, grid, run
 from chameleon.experiments.journal import open_journal
 from chameleon.merging import FittedScore
 from chameleon.runtime.workers import WorkerDiedError, completed
+from streaming import DenStream
 
 
 def logged_square(log, x, seed=0):
@@ -214,3 +215,17 @@ def test_released_results_open_and_are_never_taken_for_current_ones(tmp_path):
     new = json.loads((tmp_path / "sixths.json").read_text())
     assert table["y"].tolist() == [1, 2]
     assert (new.keys(), new["format_version"]) == (old.keys(), old["format_version"])
+
+
+def learn_a_hundred(model, seed):
+    return {"seen": model.partial_fit(np.random.default_rng(seed).random((100, 2))).n_seen_}
+
+
+def test_cells_in_one_process_do_not_share_a_model(tmp_path):
+    model = DenStream()
+    as_setting = Experiment(learn_a_hundred, grid(model=[Named("Den", model)], seed=range(3)))
+    in_measure = Experiment(partial(learn_a_hundred, model), grid(seed=range(3)))
+    for experiment in as_setting, in_measure:
+        table = run(experiment, tmp_path / "seen.csv", n_jobs=1, fresh=True)
+        assert table["seen"].tolist() == [100] * 3
+    assert model.n_seen_ == 0

@@ -51,3 +51,16 @@ def test_rows_with_gaps_join_their_clusters(columns, share):
     assert np.array_equal(model.labels_ < 0, is_empty)
     assert adjusted_rand_score(truth[~is_empty], model.labels_[~is_empty]) > 0.99
     assert np.array_equal(model.predict(cells), model.labels_)
+
+
+@pytest.mark.parametrize("share", [0.02, 0.4])
+def test_the_order_of_rows_changes_no_point(share):
+    random = np.random.default_rng(0)
+    cells = random.poisson([3, 40, 900], (9000, 3)) / 10  # more than the donors, and full of ties
+    cells[random.random(cells.shape) < share] = np.nan
+
+    def points(rows):
+        return Preparation.of(rows, [*"abc"], {}, "standard", "fill").points(rows)[0]
+
+    order = random.permutation(len(cells))
+    assert np.array_equal(points(cells[order]), points(cells)[order])

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from chameleon.graph.search.checks import as_matrix, refuse_rows
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.frames import as_pandas
 
 MAX_LENGTH = 20_000
 
@@ -30,7 +31,7 @@ class Series(NamedTuple):
 
 def padded(X: Any) -> Floats:
     """An array of (series, steps) or (series, steps, channels), with NaN after the shorter ones."""
-    X = X.toarray() if sparse.issparse(X) else X
+    X = X.toarray() if sparse.issparse(X) else as_pandas(X)
     if hasattr(X, "to_numpy") and X.ndim == 2:
         X = X.to_numpy(np.float64, na_value=np.nan)
     if not isinstance(X, np.ndarray) or X.dtype == object:
