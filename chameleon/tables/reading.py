@@ -44,6 +44,7 @@ def read_chunks(
     block_bytes: int = _BLOCK_BYTES,
     head_lines: int = HEAD_LINES,
     layout_of: LayoutFinder = find_layout,
+    may_grow: bool = False,
 ) -> Iterator[Table]:
     """Yield a table's rows in order, in bounded memory. A table with no rows is a `TableError`.
 
@@ -60,6 +61,9 @@ def read_chunks(
         The layout of text is settled from this many lines or more.
     layout_of : callable
         Settles that layout.
+    may_grow : bool
+        Whether uncompressed text may still be being written. A last row with no end is then left
+        unread, with a warning.
 
     Yields
     ------
@@ -76,6 +80,7 @@ def read_chunks(
             for magic, unpack in _COMPRESSIONS.items():
                 if re.match(magic, file.peek(10), re.DOTALL):
                     file = stack.enter_context(unpack(file))
+                    may_grow = False
                     break
             start = file.peek(6)
             if start.startswith(workbook.MAGIC):
@@ -91,7 +96,7 @@ def read_chunks(
             else:
                 read = file.read1 if is_live else partial(_read_block, file)
                 pieces = iter(lambda: read(block_bytes), b"")
-                chunks = text_chunks(pieces, options, head_lines, layout_of)
+                chunks = text_chunks(pieces, options, head_lines, layout_of, may_grow)
             chunks = filter(len, chunks)
             if (first := next(chunks, None)) is None:
                 raise NoRowsError("there are no rows of data")

@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -43,10 +44,14 @@ class _RaggedRowError(TableError):
 
 
 def text_chunks(
-    pieces: Iterator[bytes], options: TextOptions, head_lines: int, layout_of: LayoutFinder
+    pieces: Iterator[bytes],
+    options: TextOptions,
+    head_lines: int,
+    layout_of: LayoutFinder,
+    may_grow: bool,
 ) -> Iterator[Table]:
     """Yield a table for each piece of bytes that completes some rows."""
-    blocks = _whole_lines(pieces, options.encoding)
+    blocks = _whole_lines(pieces, options.encoding, may_grow)
     head = ""
     for block in blocks:
         head += block
@@ -90,26 +95,32 @@ def text_chunks(
         raise unclosed
 
 
-def _whole_lines(pieces: Iterator[bytes], encoding: str) -> Iterator[str]:
+def _whole_lines(pieces: Iterator[bytes], encoding: str, may_grow: bool) -> Iterator[str]:
     """Decode the bytes into blocks that each end with a newline."""
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+    decoder = codecs.getincrementaldecoder(encoding)()
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
     rest, line = "", 1
     for piece in chain(pieces, [b""]):
         try:
-            text = rest + decoder.decode(piece, final=not piece)
+            decoded = decoder.decode(piece, final=not piece and not may_grow)
         except UnicodeDecodeError as error:
             line += error.object.count(b"\n", 0, error.start)
             raise TableError(
                 f"line {line} is not {error.encoding} text; name the file's encoding, as in "
                 "--encoding cp1252 or --encoding utf-16"
             ) from error
-        block, newline, rest = text.rpartition("\n")
+        block, newline, rest = (rest + newlines.decode(decoded, not piece)).rpartition("\n")
         if newline:
             line += block.count("\n") + 1
             yield block + newline
         elif len(rest) > _LONGEST_LINE:
             raise TableError(f"line {line} is longer than {_LONGEST_LINE:,} characters")
-    if rest:
+    if rest.strip() and may_grow:
+        warnings.warn(
+            f"line {line} has no line break, so it waits for a later run; add one if it is whole",
+            stacklevel=2,
+        )
+    elif rest:
         yield rest + "\n"
 
 

@@ -52,7 +52,10 @@ def cluster_stream(arguments: argparse.Namespace, say: command.Say) -> None:
             stack.callback(output.close)
         options = command.text_options(arguments)
         first_window = arguments.window or _SHORTEST_WINDOW
-        with Feed(arguments.file, options, stop, first_window, arguments.max_wait) as feed:
+        can_resume = bool(arguments.checkpoint)
+        with Feed(
+            arguments.file, options, stop, first_window, arguments.max_wait, can_resume
+        ) as feed:
             if not feed.live:
                 job.skip_learned_rows(feed, stop)
             job.run(feed)

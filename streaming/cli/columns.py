@@ -12,7 +12,7 @@ from chameleon.cli import command
 from chameleon.preparation.scaling import offsets_and_units
 from chameleon.runtime.arrays import Floats
 from chameleon.tables import Table, TableError
-from chameleon.tables.times import NUMBERS, read_times, settle_time_format
+from chameleon.tables.times import ISO, NUMBERS, read_times, settle_time_format
 from streaming.summaries.inputs import LARGEST
 
 
@@ -38,7 +38,8 @@ class Columns:
         time_format = ""
         if time is not None:
             time_format = settle_time_format(first, time, arguments.time_format)
-            say(f"reading times from {first.name(time)} in the format {time_format!r}")
+            tell = say if arguments.time_format or time_format == ISO else command.tell_guess
+            tell(f"reading times from {first.name(time)} in the format {time_format!r}")
             if time_format == NUMBERS and isinstance(arguments.half_life, timedelta):
                 raise ValueError(
                     f"{first.name(time)} holds numbers, so give --half-life in their unit"

@@ -29,6 +29,7 @@ class Feed:
     """Reads a few blocks ahead in a thread, so that waiting on a pipe can be cut short.
 
     `first_window` is how many rows may be awaited anyway before the layout is settled.
+    If the run `can_resume`, a file's unfinished last line is left for the next one.
     """
 
     def __init__(
@@ -38,8 +39,10 @@ class Feed:
         stop: threading.Event,
         first_window: int,
         max_wait: float | None = None,
+        can_resume: bool = False,
     ) -> None:
         self.live = is_live(source)
+        self._may_grow = can_resume and not self.live
         self._stop, self._closed = stop, threading.Event()
         self._max_wait = max_wait if self.live and max_wait else math.inf
         self._arrivals: queue.Queue[Table | Exception | None] = queue.Queue(2)
@@ -101,7 +104,10 @@ class Feed:
         ending = None
         try:
             with self._opened(source) as file:
-                for chunk in without_totals(read_chunks(file, options, _BLOCK_BYTES, head_lines)):
+                chunks = read_chunks(
+                    file, options, _BLOCK_BYTES, head_lines, may_grow=self._may_grow
+                )
+                for chunk in without_totals(chunks):
                     if not self._deliver(chunk):
                         return
         except Exception as error:

@@ -44,11 +44,14 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
             if getattr(arguments, name):
                 raise ValueError(f"--{name} is for tables; of a database, choose a --cluster")
         series = cluster_activity(arguments.file, arguments.cluster)
+        if arguments.cluster is None:
+            command.tell_guess(f"using the busiest, {series.name}; --cluster names another")
     else:
         series = _table_series(arguments, say)
     names = ("horizon", "season", "folds", "level", "seed")
     result = forecast(series, **{name: getattr(arguments, name) for name in names})
-    say(f"{series.name}: {len(result.components):,} values, with a season of {result.season}")
+    tell = say if arguments.season else command.tell_guess
+    tell(f"{series.name}: {len(result.components):,} values, with a season of {result.season}")
     for method, (mase, rmse, coverage) in result.scores.iterrows():
         say(f"{method:<15} MASE {mase:.3f}  RMSE {rmse:.4g}  interval coverage {coverage:.0%}")
     if arguments.plot:
@@ -77,8 +80,7 @@ def _table_series(arguments: argparse.Namespace, say: command.Say) -> pd.Series:
     if arguments.cluster is not None:
         raise ValueError(f"--cluster needs a database of traces, and {arguments.file} is not one")
     table = read_table(arguments.file, command.text_options(arguments))
-    for note in table.schema.notes:
-        say(note)
+    command.tell_notes(table)
     is_long = arguments.time or arguments.value or arguments.series
     frame = None if is_long else wide_frame(table, arguments.time_format)
     if frame is None:
@@ -107,7 +109,8 @@ def _long_frame(table: Table, arguments: argparse.Namespace, say: command.Say) -
         if len(others) != 1:
             raise ValueError("no column is named like a time; pass --time COLUMN")
         time = others[0]
-    say(f"using {table.name(value)} over {table.name(time)}")
+    tell = say if arguments.time and arguments.value else command.tell_guess
+    tell(f"using {table.name(value)} over {table.name(time)}")
     series = series_columns(table, arguments.series, time, value)
     return long_series(table, series, time, value, arguments.time_format)
 

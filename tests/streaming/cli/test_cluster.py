@@ -1,5 +1,6 @@
 """`chameleon-stream cluster`, as its users run it."""
 
+import gzip
 import os
 import signal
 import subprocess
@@ -120,6 +121,30 @@ def test_a_bad_row_keeps_what_came_before(bad, unbroken, piped, capsys):
     assert results() == unbroken
     assert piped(broken, *SAVING, *OPTIONS, "--overwrite") == 1
     assert DenStream.load("state").n_seen_ == len(pd.read_csv("out.csv")) == 699
+
+
+@pytest.mark.parametrize("cut", [3, 12, len(LINES[601]) - 1])
+def test_half_a_line_waits_for_its_end(cut, unbroken, capsys):
+    write([*LINES[:601], LINES[601][:-cut]])
+    assert cluster(*SAVING, *OPTIONS, "-q") == 0
+    assert "line 602 has no line break" in capsys.readouterr().err
+    assert DenStream.load("state").n_seen_ == 600
+    write(LINES)
+    assert cluster(*SAVING, *OPTIONS) == 0
+    assert results() == unbroken
+
+
+def test_half_a_character_waits_too():
+    Path("in.csv").write_bytes("".join([*LINES[:101], "aé"]).encode()[:-1])
+    assert cluster(*SAVING) == 0
+    assert len(pd.read_csv("out.csv")) == 100
+
+
+@pytest.mark.parametrize(("pack", "options"), [(bytes, SAVING[:2]), (gzip.compress, SAVING)])
+def test_a_file_that_is_not_awaited_needs_no_last_line_break(pack, options):
+    Path("in.csv").write_bytes(pack("".join(LINES[:101]).rstrip().encode()))
+    assert cluster(*options) == 0
+    assert len(pd.read_csv("out.csv")) == 100
 
 
 @pytest.mark.parametrize("writes", [1, 2, 7])
