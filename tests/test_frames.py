@@ -14,6 +14,7 @@ from chameleon.experiments import compare
 from streaming import CluStream
 from streaming.evaluation import evaluate
 from streaming.forecast.calendar import regular
+from streaming.trajectories.stops import places, trips
 
 RELEASED = Path(__file__).parent / "storage/released"
 TRUTH = np.arange(150) % 3
@@ -94,3 +95,12 @@ def test_a_forecast_finds_its_times_in_a_column(convert):
     assert found.to_dict() == series.to_dict()
     with pytest.raises(ValueError, match="one column of values"):
         regular(convert(FRAME))
+
+
+def test_stops_of_any_library_give_places_and_trips(convert):
+    start = pd.date_range("2024-03-01", periods=4, freq="h", tz="UTC")
+    stops = pd.DataFrame({"place": [0, 1, 0, 1], "start": start, "lon": [14.4, 14.5] * 2}).assign(
+        lat=50.0, vehicle="van", minutes=10.0, end=start + pd.Timedelta(minutes=10)
+    )
+    assert places(convert(stops))["visits"].tolist() == [2, 2]
+    assert trips(convert(stops))["trips"].tolist() == [2, 1]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from chameleon.cli.command import Say, tell_guess
 from chameleon.graph.search.metrics import NORMS
-from chameleon.preparation import MOST_CATEGORIES, Preparation
+from chameleon.preparation import MOST_CATEGORIES, Preparation, category_of
 from chameleon.preparation.units import scale_for
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import Table, TableError, arrow
@@ -139,7 +139,7 @@ def check_degrees(table: Table, used: list[int], degrees: Floats) -> None:
 
 
 def _categories(table: Table, column: int) -> list[str]:
-    values = sorted({each.casefold() for each in spelled(table, column)[1] if each is not None})
+    values = sorted({category_of(each) for each in spelled(table, column)[1] if each is not None})
     if not 0 < len(values) <= MOST_CATEGORIES:
         raise TableError(
             f"column {table.name(column)!r} holds {len(values):,} different texts, and only 1 to "

@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 
 from chameleon import Chameleon
+from chameleon.cli import main
 from chameleon.preparation import Preparation
 from chameleon.preparation.gaps import filled
 from chameleon.preparation.units import scale_for
@@ -64,3 +65,13 @@ def test_the_order_of_rows_changes_no_point(share):
 
     order = random.permutation(len(cells))
     assert np.array_equal(points(cells[order]), points(cells)[order])
+
+
+def test_both_codings_of_an_accent_are_one_category(tmp_path):
+    towns = ["Plze\u0148", "PLZEN\u030c", "Oslo"]
+    rows = "".join(f"{row / 7},{towns[row % 3]}\n" for row in range(30))
+    (table := tmp_path / "towns.csv").write_text(f"size,town\n{rows}", encoding="utf-8")
+    assert main(["cluster", str(table), "--include", "town", "--save", str(tmp_path / "m")]) == 0
+    assert Chameleon.load(tmp_path / "m").preparation_.categories == {
+        "town": ["oslo", "plze\u0148"]
+    }

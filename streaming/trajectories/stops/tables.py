@@ -5,6 +5,7 @@ import pandas as pd
 import shapely
 
 from chameleon.runtime.arrays import Floats
+from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import check_count
 from streaming.trajectories.projection import METRES_A_DEGREE
 from streaming.trajectories.reading import Traces
@@ -77,6 +78,7 @@ def places(stops: pd.DataFrame) -> pd.DataFrame:
         `place`, `lon`, `lat`, `area_m2`, `visits`, `vehicles`, `median_minutes`, `total_hours`,
         `busiest_hours` (of arrival, in UTC) and `outline`, a shapely polygon in degrees.
     """
+    stops = as_pandas(stops)
     stops = stops[stops["place"] >= 0].sort_values("place", kind="stable")
     table = stops.groupby("place").agg(
         visits=("minutes", "size"),
@@ -126,6 +128,7 @@ def trips(stops: pd.DataFrame) -> pd.DataFrame:
     DataFrame
         `origin`, `destination`, `trips`, `vehicles` and `median_minutes`.
     """
+    stops = as_pandas(stops)
     visits = stops[stops["place"] >= 0].sort_values(["vehicle", "start"])
     later = visits.shift(-1)
     legs = pd.DataFrame({"origin": visits["place"], "destination": later["place"]})
