@@ -15,7 +15,8 @@ from streaming.trajectories.reading.files import BatchReader, blamed_on
 from streaming.trajectories.reading.notes import Notes
 from streaming.trajectories.reading.rows import Reading
 from streaming.trajectories.reading.sample import Sample
-from streaming.trajectories.reading.vehicles import vehicle_column
+from streaming.trajectories.reading.shared_ids import part_vehicles
+from streaming.trajectories.reading.vehicles import shared_ids, vehicle_column
 
 _Batch = list[tuple[Path, Table]]
 _Kind = tuple[tuple[str, ...], tuple[tuple[str, int], ...]]  # the columns' names, and their roles
@@ -39,12 +40,13 @@ class Loader:
     def load(self) -> None:
         """Only the whole record shows which column names the vehicles, so it may be read twice."""
         samples: dict[_Kind, Sample] = {}
-        sources = self._fill(samples)
+        sources, shared = self._fill(samples), set[str]()
         for kind, reading in {source.kind: source.reading for source in sources}.items():
             if kind in samples and (fixes := samples[kind].fixes()):
                 named = reading.columns.get("vehicle")
                 if (found := vehicle_column(fixes, reading.names, named)) != named:
                     self._corrected[kind] = found
+                shared.update([] if found is None else shared_ids(fixes, found))
         if self._corrected:
             sources = self._fill(None)
         pa.default_memory_pool().release_unused()  # the sort that follows needs the room
@@ -53,6 +55,12 @@ class Loader:
         if any(times.lacks_year(source.reading.time_format) for source in sources):
             year = self._spelling.year
             self.notes.add(times.place_years(self._db, year), is_guess=year is None)
+        for name in sorted(shared):
+            self.notes.add(
+                f"the fixes of {name!r} leap to and fro, so they are parted into "
+                f"{part_vehicles(self._db, name)} vehicles; --columns vehicle=COLUMN stops this",
+                is_guess=True,
+            )
 
     def _fill(self, samples: dict[_Kind, Sample] | None) -> list[_Source]:
         """`unread` is the first cell of a row's time and position that could not be read."""

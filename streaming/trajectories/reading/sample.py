@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import Table
-from streaming.trajectories.projection import METRES_A_DEGREE, directions
+from streaming.trajectories.reading.steps import in_metres
 
 _MOST_ROWS = 50_000
 _SPELL = 600  # seconds
@@ -54,7 +54,6 @@ class Sample:
         if not self._pieces:
             return None
         held = pa.concat_tables(self._pieces).sort_by("time").to_pandas()
-        places = directions(held["lon"].to_numpy(), held["lat"].to_numpy())
+        places = in_metres(held["lon"].to_numpy(), held["lat"].to_numpy())
         cells = {column: held[str(column)] for column in self._columns}
-        radius = np.degrees(METRES_A_DEGREE)
-        return SampledFixes(held["time"].to_numpy(), radius * places, held["file"], cells)
+        return SampledFixes(held["time"].to_numpy(), places, held["file"], cells)

@@ -5,11 +5,17 @@ from functools import cached_property
 import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
+from streaming.trajectories.projection import METRES_A_DEGREE, directions
 from streaming.trajectories.reading.speeds import FASTEST
 
-_SHORTEST_LEAP = 300.0  # metres; less may be a receiver's noise
+SHORTEST_LEAP = 300.0  # metres; less may be a receiver's noise
 _AIRLINER, _QUICKEST_TURN = 350.0, 600.0  # m/s, and the seconds in which one might turn back
 _FEWEST_RETURNS, _LEAPING_SHARE = 3, 0.2  # wild fixes make fewer than this share of steps
+
+
+def in_metres(lon: Floats, lat: Floats) -> Floats:
+    """Places from the Earth's centre, which need no projection to be compared."""
+    return np.degrees(METRES_A_DEGREE) * directions(lon, lat)
 
 
 class Steps:
@@ -26,7 +32,7 @@ class Steps:
         # Fixes with one stamp may be a whole tick of a coarse clock apart.
         gaps = np.maximum(gaps, gaps[gaps > 0].min() if gaps.any() else 1.0)
         reach = np.where(gaps > _QUICKEST_TURN, _AIRLINER, FASTEST) * gaps
-        self.is_leap = self.lengths > np.maximum(reach, _SHORTEST_LEAP)
+        self.is_leap = self.lengths > np.maximum(reach, SHORTEST_LEAP)
         self.is_impossible = self.is_leap & (self.lengths > _AIRLINER * gaps)
 
     @property

@@ -1,7 +1,6 @@
 """Tells from the fixes themselves which column, if any, names the vehicles."""
 
 import re
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,7 +23,7 @@ _BREAK = 20  # times the step that nine in ten stay under
 def vehicle_column(fixes: SampledFixes, names: Sequence[str], named: int | None) -> int | None:
     """`named`, which has a usual name, unless another does better; None if files are vehicles.
 
-    Tracks that leap to and fro whatever the column are a `TableError`.
+    It is a `TableError` if a file, or most of a fleet, leaps to and fro whatever the column.
     """
     ids = fixes.files if named is None else fixes.cells[named]
     if named is not None and plain_name(names[named]) == "id" and _numbers_rows(fixes, ids):
@@ -40,17 +39,21 @@ def vehicle_column(fixes: SampledFixes, names: Sequence[str], named: int | None)
     if in_doubt and (column := _best_column(fixes, names, steps)) is not None:
         named, ids = column, fixes.cells[column]
         steps = _steps(fixes, ids)
-    if len(steps.leaping):
+    if len(steps.leaping) and (named is None or steps.mostly_leaps):
         shown = ", ".join(map(repr, ids.unique()[steps.leaping[:3]]))
-        fault = f"the fixes of {shown} leap to and fro, as if they came from several vehicles"
-        if named is None or steps.mostly_leaps:
-            as_is = "file" if named is None else names[named]
-            raise TableError(
-                f"{fault}, and no column tells those apart; name one with --columns "
-                f"vehicle=COLUMN, or pass --columns vehicle={as_is} to take them as they are"
-            )
-        warnings.warn(f"{fault} that share an id", stacklevel=2)
+        as_is = "file" if named is None else names[named]
+        raise TableError(
+            f"the fixes of {shown} leap to and fro, as if they came from several vehicles, and no "
+            "column tells those apart; name one with --columns vehicle=COLUMN, or pass "
+            f"--columns vehicle={as_is} to take them as they are"
+        )
     return named
+
+
+def shared_ids(fixes: SampledFixes, column: int) -> list[str]:
+    """The ids whose tracks leap to and fro."""
+    ids = fixes.cells[column]
+    return [name for name in ids.unique()[_steps(fixes, ids).leaping] if name]
 
 
 def _steps(fixes: SampledFixes, ids: pd.Series) -> Steps:

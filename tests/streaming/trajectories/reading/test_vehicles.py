@@ -88,7 +88,10 @@ def test_leaps_that_no_column_explains_are_refused(vehicles, name, as_is, one):
     assert vehicles(*tracks, names=names, columns={"vehicle": as_is}) == [one]
 
 
-def test_an_id_that_two_of_a_fleet_share_is_named(vehicles):
+def test_two_of_a_fleet_that_share_an_id_are_parted(vehicles, tmp_path):
     fleet = [track(who, 10 + n, start=n) for n, who in enumerate("aabcd")]
-    with pytest.warns(UserWarning, match="the fixes of 'a' leap to and fro"):
-        vehicles(*fleet, names={"who": "mmsi"})
+    assert vehicles(*fleet, names={"who": "mmsi"}) == ["a", "a #2", "b", "c", "d"]
+    with read_traces(tmp_path) as traces:
+        [window] = traces.windows(3600)
+        assert "'a' leap to and fro" in traces.guesses[-1]
+    np.testing.assert_array_equal(window.vehicles, window.lon // 1 - 10)
