@@ -21,12 +21,14 @@ NUMBER_LIKE = (
     "(e[-+\u2212]?\\d+)?[%)-]?$"
 )
 _number_like = re.compile(NUMBER_LIKE).match
-_number_list = re.compile(r"[\[({]\s*[-+]?\.?\d[-+.,\deE\s]*(?:(?:[nN]\w+)[-+.,\deE\s]*)*+[\])}]")
+_number_list = re.compile(
+    r"""[\[({](?:[-+.,\deE\s"']++|null|none|nan|inf(?:inity)?)*+[\])}]""", re.IGNORECASE
+)
 
 
 def is_number_list(cell: str) -> bool:
     """Whether the cell is like [1.5, 2], or as NumPy prints it, [1.5 2. ]."""
-    return _number_list.fullmatch(cell) is not None
+    return _number_list.fullmatch(cell) is not None and any(map(str.isdigit, cell))
 
 
 def is_number_like(cell: str) -> bool:

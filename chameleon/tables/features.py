@@ -116,6 +116,8 @@ def _reason_by_name_or_kind(table: Table, column: int) -> str | None:
     if name == "#" or (column == 0 and not name and any(table.schema.names)):
         return "a saved index; --columns overrides"
     words = _words(name)
+    if _CODE.fullmatch(words) and table.present_numbers(column) is None:  # such as 12345-6789
+        return "named like a code, and not all numbers"
     for role, pattern in _ROLES.items():
         if re.fullmatch(pattern, words):
             return f"named like {role}; --columns overrides"

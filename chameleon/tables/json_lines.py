@@ -9,9 +9,10 @@ from itertools import chain
 import numpy as np
 
 from chameleon.tables import arrow
+from chameleon.tables.records import COMMENT
 from chameleon.tables.table import Schema, Table, TableError
 
-OPENING = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+OPENING = re.compile(r'(?:\s*(?:#|//|```).*\n)*+\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
 def json_chunks(head: str, blocks: Iterator[str], skip_lines: int) -> Iterator[Table]:
@@ -21,7 +22,7 @@ def json_chunks(head: str, blocks: Iterator[str], skip_lines: int) -> Iterator[T
         rows = {
             line: _row(text, line)
             for line, text in enumerate(block.split("\n"), first_line)
-            if line > skip_lines and text.strip()
+            if line > skip_lines and text.strip() and not COMMENT.match(text)
         }
         first_line += block.count("\n")
         keys = dict.fromkeys(chain.from_iterable(rows.values()))

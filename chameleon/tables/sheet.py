@@ -1,6 +1,7 @@
 """Builds a table from the typed cells of a workbook's sheet."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,7 +22,7 @@ Place = tuple[int, int]  # a row and a column, from 0
 class Sheet:
     """Rows of equal length, with "" for an empty cell, and the corners of the merged ranges."""
 
-    rows: list[list[object]]
+    rows: Sequence[Sequence[object]]
     merged: list[tuple[Place, Place]]
 
     def has_numbers(self) -> bool:

@@ -14,7 +14,7 @@ from chameleon.tables.table import Table, TableError, holds_numbers
 _SAMPLE_ROWS = 50
 _ALIKE = 0.9  # of the lists have one length; fewer make lists of things, such as tags
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
-_ITEM = re.compile(r"[^\s,\[\](){}]+")
+_ITEM = re.compile(r"""[^\s,\[\](){}"']+""")
 
 
 def with_vectors(chunks: Iterable[Table]) -> Iterator[Table]:

@@ -115,6 +115,7 @@ NAMED = {
     "units": "x,y\nm,kg\n" + ROWS,
     "three headers": 'x,y\n"How\nfar?",How long?\n"{""a"": 1}","{""a"": 2}"\n' + ROWS,
     "JSON lines": FRAME.to_json(orient="records", lines=True),
+    "JSON below a comment": "# saved today\n" + FRAME.to_json(orient="records", lines=True),
     "JSON in any order": '\ufeff{"x": 1.5, "y": 2.25}\r\n\r\n{"y": 4.5, "x": -3, "at": "a"}\r\n'
     '{"x": "5.125", "y": 60, "at": null}',
     "gzip": gzip.compress(CLEAN.encode()),
@@ -374,6 +375,16 @@ def test_a_name_may_begin_like_a_comment(saved, name, header):
 def test_a_failed_formula_is_a_gap(saved, cell):
     table = read_table(saved(f"x,y\n{cell},1\n2,{cell}\n3,4\n"))
     np.testing.assert_equal(table.numbers([0, 1], gaps=True), [[np.nan, 1], [2, np.nan], [3, 4]])
+
+
+def test_a_list_may_hold_quoted_numbers_and_gaps_or_be_missing(saved):
+    table = read_table(saved('{"v": ["1.5", "2"]}\n{"v": [null, 3]}\n{"v": null}\n'))
+    found = table.numbers(table.find("v"), gaps=True)
+    np.testing.assert_equal(found, [[1.5, 2], [np.nan, 3], [np.nan, np.nan]])
+
+
+def test_postcodes_may_have_a_suffix(saved):
+    assert features_of(saved("x,ZIP\n1.5,12345-6789\n2.5,22345\n3.5,32345\n"))[0] == ["x"]
 
 
 def test_sparse_arff_omits_zeros_and_first_categories(saved):
