@@ -13,7 +13,7 @@ from chameleon.cli.command import handling
 
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
-    "storage_compatibility_version": "v1.5.0",  # so that the oldest DuckDB allowed opens our files
+    "storage_compatibility_version": "v1.5.0",  # so that tools on DuckDB 1.5 open our files too
 }
 _DAMAGED = "it is damaged, or is no database; delete it or choose another name"
 _ADVICE = {

@@ -25,7 +25,7 @@ def test_a_released_database_opens_and_resumes_in_its_own_projection(tmp_path):
     assert (before & after) - {-1}  # Guam's fixes still fall in Guam's micro-clusters
 
 
-def test_new_databases_are_in_a_format_that_the_oldest_duckdb_allowed_reads(tmp_path):
+def test_new_databases_are_in_a_format_that_older_duckdb_reads(tmp_path):
     with read_traces(RELEASED / "fixes.csv") as traces:
         run_traces(traces, tmp_path / "new.duckdb")
     with duckdb.connect(tmp_path / "new.duckdb", read_only=True) as db:
