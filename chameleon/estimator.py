@@ -8,11 +8,11 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
 from chameleon.graph.exchange import is_networkx
-from chameleon.graph.search.precomputed_dense import as_square
-from chameleon.graph.search.series import padded
 from chameleon.model import Model
 from chameleon.runtime.arrays import Ints, Mask
 from chameleon.runtime.frames import as_pandas
+from chameleon.search.precomputed_dense import as_square
+from chameleon.series.forms import padded
 from chameleon.stages import SERIES_METRICS
 
 # The search looks for NaN and infinity itself, and names the row.

@@ -13,8 +13,6 @@ from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
 from chameleon.graph.near_copies import pooled_weights
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
 from chameleon.graph.search import can_probe, check_can_probe
-from chameleon.graph.search.members import between_members
-from chameleon.graph.search.remembering import remembering
 from chameleon.graph.structure import Graph
 from chameleon.graph.vertices import Rows, Vertices, checked_weights, row_count
 from chameleon.merging.linkage import without_ties
@@ -26,6 +24,8 @@ from chameleon.runtime.memory import keep_freed_memory
 from chameleon.runtime.parameters import check_count
 from chameleon.runtime.stopwatch import Stopwatch, progress_bar
 from chameleon.runtime.threads import thread_limit
+from chameleon.search.members import between_members
+from chameleon.search.remembering import remembering
 from chameleon.stages import (
     STAGES,
     Coarsener,

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 
 from chameleon import plot
-from chameleon.graph.search.series import padded
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.frames import as_pandas
+from chameleon.series.forms import padded
 
 MOST_CHANNELS = 4
 MOST_PANELS, MOST_LINES, MOST_LEAVES, _NAMED = 24, 200, 150, 10

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 if TYPE_CHECKING:  # the command reads STAGES before it loads any library
     import numpy as np
 
-    from chameleon.graph.search.index import Index
     from chameleon.graph.statistics import Statistics
     from chameleon.graph.structure import Graph
     from chameleon.runtime.arrays import Floats, Ints, Mask
+    from chameleon.search.index import Index
 
 # Each stage's name, as a parameter and as a package, and the method that an object must have.
 STAGES = {

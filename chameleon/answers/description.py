@@ -8,10 +8,10 @@ from scipy import sparse
 
 from chameleon.answers.contrasts import MOST_VALUES, commonest, contrasts
 from chameleon.graph.groups import members_by_group
-from chameleon.graph.search.series import padded, trimmed
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import name_unlike
+from chameleon.series.forms import padded, trimmed
 
 _TYPICAL_ROWS, _MOST_SPARSE_COLUMNS = 3, 100
 

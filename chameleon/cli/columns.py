@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from chameleon.cli.command import Say, tell_guess
-from chameleon.graph.search.metrics import NORMS
 from chameleon.preparation import MOST_CATEGORIES, Preparation, category_of
 from chameleon.preparation.units import scale_for
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.search.metrics import NORMS
 from chameleon.tables import Table, TableError, arrow
 from chameleon.tables.cells import composed, is_missing
 

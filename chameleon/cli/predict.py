@@ -93,8 +93,8 @@ def _unprepared(model: Model) -> Preparation:
     """For a model that was fitted in Python, to rows as they were."""
     from scipy import sparse
 
-    from chameleon.graph.search.coordinates import evenly_spaced
     from chameleon.preparation import Preparation
+    from chameleon.search.coordinates import evenly_spaced
 
     if not model._rows or model.metric == "precomputed":
         raise ValueError("the model was fitted to a graph or to distances, and not to rows")

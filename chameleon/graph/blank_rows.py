@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.graph.search.metrics import NORMS
 from chameleon.graph.vertices import Rows, row_count
 from chameleon.runtime.arrays import Floats, Ints, Mask
+from chameleon.search.metrics import NORMS
 
 _BY_DIRECTION = ("cosine", "correlation", "jensenshannon")
 _BY_LENGTH = (*NORMS, "sqeuclidean")

@@ -8,12 +8,12 @@ import numpy as np
 
 from chameleon.graph.gaps import end_lists_at_gaps, sever_gaps
 from chameleon.graph.geometry import estimate_geometry
-from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.structure import Graph
 from chameleon.graph.symmetric import Adjacency
 from chameleon.graph.weightings import WEIGHTS
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_choice
+from chameleon.search.index import Edges, Index, Neighbors
 
 MOST_NEIGHBORS, _USUAL_NEIGHBORS = 100_000_000, 64  # vertices times k, unless k is a usual one
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from chameleon.graph.builder import Builder, neighbor_lengths
 from chameleon.graph.epsilon import join_within
-from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.symmetric import Adjacency
 from chameleon.runtime.parameters import check_count
+from chameleon.search.index import Edges, Index, Neighbors
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from scipy import sparse
 
 from chameleon.graph.builder import Builder, bridge_lengths, neighbor_lengths
 from chameleon.graph.groups import linked_groups
-from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.structure import kernel_csr
 from chameleon.graph.symmetric import Adjacency
 from chameleon.runtime.parameters import check_count
+from chameleon.search.index import Edges, Index, Neighbors
 
 _COVERED_SHARE = 0.9  # of the vertices have their k nearest within the default radius
 _ROUNDING = 1 + 1e-6  # a pair at exactly the radius is joined, though lengths are float32

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.graph.search.index import Edges, Neighbors
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import inlined, lean_kernel
 from chameleon.runtime.threads import map_ranges
+from chameleon.search.index import Edges, Neighbors
 
 GAP = 6.0  # times the spacing on both sides
 _HEAVY = 2.0  # times its neighbour's weight; such a lone vertex is an island of equal rows

@@ -3,11 +3,11 @@
 import numpy as np
 
 from chameleon.graph.gaps import Outsiders
-from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.structure import Geometry
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_vector_kernel
 from chameleon.runtime.threads import map_ranges
+from chameleon.search.index import Edges, Index, Neighbors
 
 MAX_COLUMNS = 8  # of the positions that cluster shapes are measured in
 _DIMENSION_SAMPLE = 5000

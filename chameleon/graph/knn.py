@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from chameleon.graph.builder import Builder, bridge_lengths
 from chameleon.graph.groups import linked_groups
-from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.symmetric import Adjacency, union_adjacency
+from chameleon.search.index import Edges, Index, Neighbors
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from typing import ClassVar
 import numpy as np
 
 from chameleon.graph.knn import UnionGraph
-from chameleon.graph.search.index import Edges, Index, Neighbors
 from chameleon.graph.symmetric import Adjacency
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import kernel
 from chameleon.runtime.threads import map_ranges
+from chameleon.search.index import Edges, Index, Neighbors
 
 _ROWS_PER_TASK = 4096
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from chameleon.graph.search.index import Edges
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.search.index import Edges
 
 SMALLEST_WEIGHT = 1e-20
 SEVERED = 1e-18  # a tie under this is only there to keep the graph connected: it crosses a gap

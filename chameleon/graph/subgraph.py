@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from chameleon.graph.search.index import Edges
 from chameleon.graph.structure import Geometry, Graph
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import kernel
+from chameleon.search.index import Edges
 
 
 def subgraph(graph: Graph, vertices: Ints) -> Graph:

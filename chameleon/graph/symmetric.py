@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.graph.search.index import Edges, Neighbors
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.lanes import position_in_row
 from chameleon.runtime.threads import map_ranges
+from chameleon.search.index import Edges, Neighbors
 
 _ROWS_PER_TASK = 5000
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from chameleon.graph.exchange import is_networkx
 from chameleon.graph.search import Index, build_index
-from chameleon.graph.search.checks import stored_values
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.search.checks import stored_values
 
 _LIGHTEST_SHARE = 1e-30  # of the heaviest weight; kernels multiply weights, and must not underflow
 _MOST_COPIED = 256_000_000  # bytes

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chameleon.graph.search.index import Neighbors
 from chameleon.graph.structure import SMALLEST_WEIGHT, Geometry
 from chameleon.graph.symmetric import Adjacency
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.threads import map_ranges
+from chameleon.search.index import Neighbors
 
 _NONE_SHARED = 0.01  # counted in place of zero, as for a bridge, since weights must be positive
 _ROWS_PER_TASK = 8192

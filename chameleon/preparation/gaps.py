@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from chameleon.graph.search.coordinates import evenly_spaced
 from chameleon.preparation.order import distinct_with_gaps
 from chameleon.runtime.arrays import Floats
+from chameleon.search.coordinates import evenly_spaced
 
 _DONORS, _FEWEST_DONORS, _MOST_VALUES = 2000, 100, 1_000_000
 _NEAREST = 5  # odd, so that the median is some donor's value and never lies between two clusters

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from chameleon.graph.search.distinct import distinct_places
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.search.distinct import distinct_places
 
 _GAP = np.finfo(np.float64).tiny  # unlike NaN, it equals itself
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chameleon.graph.search.coordinates import evenly_spaced
 from chameleon.preparation.order import in_own_order
 from chameleon.runtime.arrays import Floats
+from chameleon.search.coordinates import evenly_spaced
 
 _SAMPLE, _MOST_VALUES = 5000, 1_000_000
 _PLAINLY, _MILDLY = 5.0, 1.4  # ratios of ranges: the widest to the narrow; upper to lower quartile

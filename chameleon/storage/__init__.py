@@ -9,11 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from chameleon import contracts
-from chameleon.graph.search.index import Edges
 from chameleon.graph.structure import Geometry, Graph
 from chameleon.graph.vertices import Rows, Vertices
 from chameleon.preparation import Preparation
 from chameleon.runtime.archive import Format, Sections
+from chameleon.search.index import Edges
 from chameleon.stages import Evidence, Input, Tree
 from chameleon.storage.settings import STAGE_CLASSES, Settings
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from chameleon import Chameleon
 from chameleon.cutting import PolishedCut
-from chameleon.graph.search.metrics import NORMS
 from chameleon.runtime.arrays import Ints
+from chameleon.search.metrics import NORMS
 from streaming.macro.stand_ins import stand_ins
 from streaming.macro.steady_cut import MOST_CLUSTERS, SteadyCut
 from streaming.numbering import numbered

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from chameleon.graph.search import build_index
-from chameleon.graph.search.coordinates import evenly_spaced
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.search.coordinates import evenly_spaced
 from streaming.summaries.micro_clusters import MicroClusters
 
 FEWEST_VERTICES = 150  # a neighbour graph of fewer says too little

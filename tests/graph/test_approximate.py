@@ -11,7 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from chameleon import Chameleon, graph
 from chameleon.graph import ApproximateGraph, UnionGraph
-from chameleon.graph.search import build_index, cells, probing
+from chameleon.graph.search import build_index
+from chameleon.search import cells, probing
 from chameleon.stages import Input
 
 POINTS, TRUTH = make_blobs(10_000, 40, centers=12, random_state=0)

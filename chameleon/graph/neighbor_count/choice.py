@@ -7,8 +7,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from chameleon.graph.neighbor_count.connecting import ConnectingModel
 from chameleon.graph.neighbor_count.quality import QualityModel
-from chameleon.graph.search.index import Index
 from chameleon.runtime.parameters import check_count
+from chameleon.search.index import Index
 from chameleon.stages import MaybeMutual
 
 _FOR_SERIES = 10  # the regression knows only points

@@ -8,8 +8,8 @@ import numpy as np
 from chameleon.graph.builder import bridge_lengths, neighbor_lengths
 from chameleon.graph.neighbor_count.connectivity import connect, smallest_connecting
 from chameleon.graph.neighbor_count.stored import Stored
-from chameleon.graph.search.index import Index
 from chameleon.runtime.arrays import Floats
+from chameleon.search.index import Index
 
 PROBE = 4  # the k of the cheap graph that the predictors are read from
 # Powers of the two predictors: the full cubic for union graphs, and for mutual graphs a constant,

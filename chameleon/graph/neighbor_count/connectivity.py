@@ -7,9 +7,9 @@ import numpy as np
 from chameleon.graph.builder import neighbor_lengths
 from chameleon.graph.groups import find_root, number_roots
 from chameleon.graph.neighbor_count.separation import stay_apart
-from chameleon.graph.search.index import Index
 from chameleon.runtime.arrays import Ints
 from chameleon.runtime.kernels import kernel
+from chameleon.search.index import Index
 
 MOST_LISTED = 20_000_000  # vertices times k
 

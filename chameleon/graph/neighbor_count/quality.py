@@ -7,8 +7,8 @@ import numpy as np
 
 from chameleon.graph.builder import neighbor_lengths
 from chameleon.graph.neighbor_count.stored import Stored
-from chameleon.graph.search.index import Index
 from chameleon.runtime.arrays import Floats
+from chameleon.search.index import Index
 
 COUNTS = (6, 8, 10, 12)
 NEIGHBOR_COST = 0.002  # the ARI that one more neighbour must gain on large data, to repay its time

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from chameleon.graph.builder import bridge_lengths
 from chameleon.graph.groups import linked_groups, members_by_group
-from chameleon.graph.search.index import Index, Neighbors
+from chameleon.search.index import Index, Neighbors
 
 
 def stay_apart(index: Index, neighbors: Neighbors, k: int) -> bool:

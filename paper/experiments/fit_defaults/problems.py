@@ -10,13 +10,13 @@ from chameleon.coarsening import Grouping
 from chameleon.datasets import sample_problem
 from chameleon.graph import UnionGraph
 from chameleon.graph.search import build_index
-from chameleon.graph.search.members import between_members
 from chameleon.graph.structure import Graph
 from chameleon.metrics import cluster_count
 from chameleon.partitioning import CoarsestGroups
 from chameleon.pipeline import fewest_parts
 from chameleon.refinement import Greedy
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.search.members import between_members
 from paper.experiments.fit_defaults.real_problems import real_problem
 from paper.experiments.fit_defaults.wide_problems import (
     LIFELIKE_FAMILIES,

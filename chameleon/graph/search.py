@@ -1,0 +1,83 @@
+"""Chooses the index that suits the rows and their metric."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from scipy import sparse
+
+from chameleon.search.features import (
+    index_by_function,
+    index_by_scipy,
+    index_cells,
+    index_features,
+)
+from chameleon.search.index import Edges, Index, Neighbors
+from chameleon.search.metrics import (
+    METRICS,
+    NAMED,
+    SCIPY,
+    checked_name,
+    named_metric,
+    unchanged,
+)
+from chameleon.search.precomputed_dense import index_matrix
+from chameleon.search.precomputed_sparse import index_known_pairs
+from chameleon.series.dtw import index_series
+from chameleon.series.views import index_views
+
+__all__ = ["METRICS", "Edges", "Index", "Neighbors", "build_index"]
+
+
+def build_index(
+    X: Any,
+    metric: str | Callable[..., float] = "euclidean",
+    metric_params: Mapping[str, Any] | None = None,
+    probes: int | None = None,
+) -> Index:
+    """Index the rows of an array or a sparse matrix, which is neither changed nor kept.
+
+    Parameters
+    ----------
+    X : array or sparse matrix
+        The rows, or what `metric` says that it holds.
+    metric : str or callable
+        One of `METRICS`, or a function of two rows that also receives `metric_params`.
+    metric_params : dict, optional
+        Settings of the metric, such as ``{"p": 3}`` for "minkowski".
+    probes : int, optional
+        Limits the search to this many small cells of rows. By default it is exact.
+
+    Returns
+    -------
+    Index
+    """
+    params = metric_params or {}
+    if probes:
+        check_can_probe(X, metric, params)
+    if callable(metric):
+        return index_by_function(X, partial(metric, **params) if params else metric)
+    metric = checked_name(metric, params)
+    if metric == "precomputed":
+        return index_known_pairs(X) if sparse.issparse(X) else index_matrix(X)
+    if metric == "dtw":
+        return index_series(X, params)
+    if metric == "series":
+        return index_views(X, params)
+    if metric in SCIPY:
+        return index_by_scipy(X, metric, params)
+    norm = named_metric(metric, params)
+    return index_cells(X, norm, probes) if probes else index_features(X, norm)
+
+
+def check_can_probe(X: Any, metric: Any, metric_params: Mapping[str, Any] | None) -> None:
+    if not can_probe(X, metric, metric_params):
+        raise ValueError("an approximate search needs dense rows, and Euclidean or cosine distance")
+
+
+def can_probe(X: Any, metric: Any, metric_params: Mapping[str, Any] | None) -> bool:
+    """Whether lengths are plain Euclidean distances between dense rows, or their directions."""
+    if sparse.issparse(X) or not isinstance(metric, str) or metric not in NAMED:
+        return False
+    norm = named_metric(metric, metric_params or {})
+    return norm.p == 2 and norm.bend is unchanged

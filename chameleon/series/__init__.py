@@ -1,0 +1,1 @@
+"""Time series: their forms, their features, and the search under warping."""
