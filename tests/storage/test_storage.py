@@ -27,7 +27,7 @@ def test_names_and_weights_are_kept(tmp_path):
 def test_a_release_that_numbers_vertices_otherwise_still_predicts(tmp_path, monkeypatch):
     model = Chameleon(3).fit(POINTS)
     model.save(tmp_path / "model")
-    monkeypatch.setattr("chameleon.graph.search.features.MAX_TREE_COLUMNS", 1)
+    monkeypatch.setattr("chameleon.search.features.MAX_TREE_COLUMNS", 1)
     loaded = Chameleon.load(tmp_path / "model")
     assert (np.diff(loaded._vertices.numbers) < 0).any()
     assert np.array_equal(loaded.predict(POINTS), model.labels_)
