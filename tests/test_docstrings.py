@@ -5,8 +5,6 @@ import inspect
 import re
 from pathlib import Path
 
-import pytest
-
 from streaming.trajectories.reading.traces import Traces
 
 REFERENCE = Path(__file__).parents[1] / "docs/reference.md"
