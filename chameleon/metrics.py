@@ -8,17 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 
 def cluster_count(labels: ArrayLike) -> int:
-    """The number of clusters, noise aside.
-
-    Parameters
-    ----------
-    labels : array-like
-        Negative ones are noise.
-
-    Returns
-    -------
-    int
-    """
+    """The number of clusters, noise aside."""
     return int((np.unique(np.asarray(labels)) >= 0).sum())
 
 
@@ -27,13 +17,6 @@ def ari(reference: ArrayLike, predicted: ArrayLike) -> float:
 
     Each point predicted as noise counts as a cluster of its own, so a method cannot gain by
     discarding the hard points, or by using the noise label as one more cluster.
-
-    Parameters
-    ----------
-    reference : array-like of shape (n_rows,)
-        The true labels; negative ones are noise.
-    predicted : array-like of shape (n_rows,)
-        The labels to score; negative ones are noise.
 
     Returns
     -------
@@ -62,19 +45,7 @@ def ari(reference: ArrayLike, predicted: ArrayLike) -> float:
 
 
 def best_ari(references: Iterable[ArrayLike], predicted: ArrayLike) -> float:
-    """The highest `ari` over several labellings of the same points, all equally valid.
-
-    Parameters
-    ----------
-    references : iterable of array-like
-        One or more true labellings.
-    predicted : array-like of shape (n_rows,)
-        The labels to score; negative ones are noise.
-
-    Returns
-    -------
-    float
-    """
+    """The highest `ari` over several labellings of the same points, all equally valid."""
     scores = [ari(reference, predicted) for reference in references]
     if not scores:
         raise ValueError("references is empty")

@@ -30,10 +30,6 @@ def series(X: Any, labels: Any) -> Figure:
         times. Up to 200 of each cluster are drawn, and of several channels the first four.
     labels : array-like, or a fitted model
         A model knows the typical series. Otherwise it is the one nearest to the cluster's median.
-
-    Returns
-    -------
-    Figure
     """
     X = as_pandas(X)
     values = np.atleast_3d(padded(X))[..., :MOST_CHANNELS]
@@ -59,7 +55,7 @@ def series(X: Any, labels: Any) -> Figure:
             else members[typicality[members].argmax()]
         )
         title = f"{'Noise' if label < 0 else f'Cluster {label}'}: {len(members):,} series"
-        ax.set_title(title + f", channel {channel + 1}" * (channels > 1))
+        ax.set_title(f"{title}, channel {channel + 1}" if channels > 1 else title)
         _draw_members(
             ax, times, values[drawn, :, channel], frame.index[drawn], len(members) <= _NAMED
         )
@@ -97,21 +93,13 @@ def _nearest_median(values: Floats, rows: Ints) -> int:
     return int(rows[abs(known - np.ma.median(known, axis=0)).mean(axis=(1, 2)).argmin()])
 
 
-def named_dendrogram(model: Any, names: Sequence[Any], ax: Axes | None = None) -> Axes:
+def named_dendrogram(model: Any, names: Sequence[object], ax: Axes | None = None) -> Axes:
     """The tree with each part's series named at its leaf; past 150 series, `plot.dendrogram`.
 
     Parameters
     ----------
-    model : Chameleon
-        A fitted model.
     names : sequence
         A name for each fitted series.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
-
-    Returns
-    -------
-    Axes
     """
     names = as_pandas(names)
     if len(names) > MOST_LEAVES or not len(model.linkage_):
@@ -132,5 +120,5 @@ def named_dendrogram(model: Any, names: Sequence[Any], ax: Axes | None = None) -
     return ax
 
 
-def _short(name: Any) -> str:
+def _short(name: object) -> str:
     return text if len(text := str(name)) <= 20 else f"{text[:19]}…"

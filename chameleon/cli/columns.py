@@ -131,7 +131,9 @@ def warn_of_dividers(preparation: Preparation, cells: Floats, labels: Ints) -> N
 
 
 def check_degrees(table: Table, used: list[int], degrees: Floats) -> None:
-    for row, axis in np.argwhere(np.abs(degrees) > (90, 360))[:1]:
+    is_off_earth = np.abs(degrees) > (90, 360)
+    if is_off_earth.any():
+        row, axis = np.argwhere(is_off_earth)[0]
         raise TableError(
             f"{table.where(row, used[axis])}: {degrees[row, axis]:g} is not a "
             f"{('latitude', 'longitude')[axis]} in degrees; correct it, or pass --columns LAT,LON"

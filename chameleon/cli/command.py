@@ -15,11 +15,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
+from types import FrameType, ModuleType
 from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from chameleon.runtime.files import check_writable, written_whole
 
 if TYPE_CHECKING:
+    from numba.core.event import Event
+
     from chameleon.tables import Features, Table, TextOptions
 
 Say = Callable[[str], None]
@@ -46,7 +49,7 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
 
 
-def add_subcommands(parser: Parser, **modules: Any) -> None:
+def add_subcommands(parser: Parser, **modules: ModuleType) -> None:
     """Each module has `SUMMARY`, `add_options(parser)` and `run(arguments, say)`."""
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, module in modules.items():
@@ -143,7 +146,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     add_layout_options(text.add_argument)
 
 
-def add_layout_options(option: Callable[..., Any]) -> None:
+def add_layout_options(option: Callable[..., argparse.Action]) -> None:
     """How a text file's bytes become rows and cells."""
     option("--separator", type=_separator, help="one character, 'tab' or 'space'")
     option("--header", action=argparse.BooleanOptionalAction, help="the first row holds names")
@@ -209,14 +212,14 @@ def tell_notes(table: "Table") -> None:
         tell_guess(note)
 
 
-def add_label_options(option: Callable[..., Any]) -> None:
+def add_label_options(option: Callable[..., argparse.Action]) -> None:
     """Where the labels go, and what goes beside them."""
     option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
     option("--keep", action="store_true", help="write the clustered columns too")
     option("--scores", action="store_true", help="add each row's probability and outlier score")
 
 
-def add_long_table_options(option: Callable[..., Any]) -> None:
+def add_long_table_options(option: Callable[..., argparse.Action]) -> None:
     """The columns of a table with a row for each series and time."""
     for role in ("series", "time", "value"):
         option(f"--{role}", metavar="COLUMN", help=f"a long table's {role} column, if not found")
@@ -259,7 +262,9 @@ def output_file(path: str) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def handling(numbers: Sequence[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
+def handling(
+    numbers: Sequence[int], handler: Callable[[int, FrameType | None], None]
+) -> Iterator[None]:
     """Handle these signals within the block, if this is the thread that may."""
     on_main_thread = threading.current_thread() is threading.main_thread()
     earlier = {number: signal.signal(number, handler) for number in numbers if on_main_thread}
@@ -307,12 +312,12 @@ def on_first_compile(action: Callable[[bool], None]) -> Iterator[None]:
     class First(event.Listener):
         seen = False
 
-        def on_start(self, start: Any) -> None:
+        def on_start(self, start: "Event") -> None:
             if not self.seen:
                 self.seen = True
                 action(start.data["dispatcher"].stats.cache_path is not None)
 
-        def on_end(self, _: Any) -> None:
+        def on_end(self, _: object) -> None:
             pass
 
     with event.install_listener("numba:compile", First()):

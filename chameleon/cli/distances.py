@@ -35,7 +35,9 @@ def distance_rows(table: Table, arguments: argparse.Namespace) -> series.Rows | 
             f"--metric precomputed needs a column of distances for each of the {len(table):,} "
             "rows; leave out any other column of numbers with --exclude"
         )
-    for row, at in np.argwhere(np.isnan(square.values))[:1]:
+    is_missing = np.isnan(square.values)
+    if is_missing.any():
+        row, at = np.argwhere(is_missing)[0]
         raise TableError(
             f"{table.where(row, square.columns[at])}: a distance is missing; fill it in"
         )

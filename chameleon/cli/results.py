@@ -107,7 +107,7 @@ def _text_columns(table: Table, beside: list[int], categories: list[str]) -> lis
     return [column for column in few if len(table.text(column).unique()) <= most]
 
 
-def _cell(value: Any) -> str:
+def _cell(value: object) -> str:
     if isinstance(value, np.ndarray):  # a series, with its channels between colons
         return ":".join(_cell(channel.tolist()) for channel in np.atleast_2d(value.T))
     if isinstance(value, list):

@@ -109,7 +109,8 @@ def _without_empty(rows: Rows, name_of: Callable[[int], str]) -> Rows:
     if not (empty := np.flatnonzero(is_empty).tolist()):
         return rows
     names = ", ".join(map(name_of, empty[:_MOST_NAMED]))
-    names += f" and {len(empty) - _MOST_NAMED:,} more" * (len(empty) > _MOST_NAMED)
+    if len(empty) > _MOST_NAMED:
+        names += f" and {len(empty) - _MOST_NAMED:,} more"
     warnings.warn(f"no values in {names}; labelled -1", stacklevel=1)
     return rows._replace(values=rows.values[~is_empty], is_filled=~is_empty)
 

@@ -35,19 +35,7 @@ class Matching(ABC):
 
     @abstractmethod
     def preferences(self, graph: Graph, rng: np.random.Generator) -> Floats:
-        """A float32 score for each stored edge; a vertex takes its best free edge.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        rng : numpy.random.Generator
-            The source of all random draws.
-
-        Returns
-        -------
-        ndarray, shaped as `graph.weights`
-        """
+        """A float32 score for each of `graph.weights`; a vertex takes its best free edge."""
 
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
         fewest = max(fewest, self.n_groups, 1)

@@ -19,8 +19,6 @@ class PublicSet(NamedTuple):
 
     Attributes
     ----------
-    points : ndarray of shape (n_rows, n_columns)
-        The rows.
     references : list of ndarray
         One or more labellings, with clusters from 0 and noise as -1.
     """
@@ -46,10 +44,6 @@ def load_public(name: str, *, base_url: str | None = None) -> PublicSet:
         One of `public_names`.
     base_url : str, optional
         Where to download from; by default ``$CHAMELEON_DATA_URL``, else the publisher's repository.
-
-    Returns
-    -------
-    PublicSet
     """
     if name not in public_names():
         raise ValueError(f"unknown public set {name!r}; public_names() lists them")
@@ -69,14 +63,12 @@ def public_suite(
     ----------
     max_rows : int or None
         Larger sets are left out; None keeps all.
-    seed : int
-        Of the shuffle.
     base_url : str, optional
         As for `load_public`.
 
-    Returns
-    -------
-    dict of str to PublicSet
+    References
+    ----------
+    Gagolewski, "A framework for benchmarking clustering algorithms", SoftwareX 20, 2022.
     """
     suite = {}
     for name in public_names():

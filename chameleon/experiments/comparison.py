@@ -45,6 +45,10 @@ class Comparison:
     >>> result = Comparison(pd.DataFrame(scores).assign(protocol="auto", error=None))
     >>> result.table().loc["auto", "mean"].round(2).to_dict()
     {'A': 0.9, 'B': 0.6}
+
+    References
+    ----------
+    Demšar, "Statistical comparisons of classifiers over multiple data sets", JMLR 7, 2006.
     """
 
     scores: pd.DataFrame
@@ -55,13 +59,7 @@ class Comparison:
         return self.scores.loc[self.scores["error"].notna(), ["problem", "method", "error"]]
 
     def by_set(self, protocol: str) -> pd.DataFrame:
-        """Return one protocol's scores, with a row for each set and a column for each method.
-
-        Parameters
-        ----------
-        protocol : {"given", "auto", "best", "noise"}
-            One of those that were run.
-        """
+        """Return one protocol's scores, with a row for each set and a column for each method."""
         rows = self.scores[self.scores["protocol"] == protocol]
         if rows.empty:
             raise ValueError(f"there are no scores under the protocol {protocol!r}")
@@ -122,13 +120,7 @@ class Comparison:
         return figure
 
     def to_markdown(self, baseline: str | None = None) -> str:
-        """Return `table` as Markdown, with names escaped.
-
-        Parameters
-        ----------
-        baseline : str, optional
-            As for `table`.
-        """
+        """Return `table` as Markdown, with names escaped."""
         header, *rows = (
             [re.sub(r"([\\`*_|<>&$~\[\]])", r"\\\1", cell) for cell in row[:2]] + row[2:]
             for row in self._cells(baseline)
@@ -137,13 +129,7 @@ class Comparison:
         return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
     def to_latex(self, baseline: str | None = None) -> str:
-        """Return `table` as a `tabular` for LaTeX's booktabs, with names escaped.
-
-        Parameters
-        ----------
-        baseline : str, optional
-            As for `table`.
-        """
+        """Return `table` as a `tabular` for LaTeX's booktabs, with names escaped."""
         escapes = str.maketrans(_LATEX)
         header, *rows = (
             " & ".join(cell.translate(escapes) for cell in row) + r" \\"

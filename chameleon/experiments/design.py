@@ -21,6 +21,12 @@ class Experiment:
         The files and folders that `measure` reads. A change in them discards kept results.
     timed : bool
         Whether cells run one at a time with all cores, rather than side by side on one thread each.
+
+    Examples
+    --------
+    >>> squares = Experiment(lambda x: {"square": x * x}, grid(x=range(3)))
+    >>> squares.measure(**squares.cells[-1])
+    {'square': 4}
     """
 
     measure: Callable[..., Any]
@@ -34,13 +40,6 @@ class Named:
     """A setting that the measure gets as `value`, and that the results show as `name`.
 
     A cell then depends on its own variant alone, and is kept when another is added.
-
-    Parameters
-    ----------
-    name : str
-        What the results show.
-    value : object
-        What the measure receives.
 
     Examples
     --------
@@ -59,16 +58,6 @@ class Named:
 
 def grid(**levels: Any) -> list[dict[str, Any]]:
     """Every combination of the levels, the last varying fastest. A string or scalar is one level.
-
-    Parameters
-    ----------
-    **levels : iterable or scalar
-        The values of each setting.
-
-    Returns
-    -------
-    list of dict
-        The cells of an `Experiment`.
 
     Examples
     --------

@@ -51,8 +51,6 @@ def run(
 
     Parameters
     ----------
-    experiment : Experiment
-        The measure and its cells.
     path : path
         The CSV file to write. Its record of versions, hardware and failures goes beside it as
         ``NAME.json``, and finished cells are kept in ``.NAME.journal``.

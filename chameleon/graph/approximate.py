@@ -32,16 +32,5 @@ class ApproximateGraph(UnionGraph):
         check_count("probes", self.probes)
 
     def probes_for(self, n_rows: int) -> int | None:
-        """Return the `probes` for `build_index`.
-
-        Parameters
-        ----------
-        n_rows : int
-            The size of the data.
-
-        Returns
-        -------
-        int or None
-            None where the search is to be exact.
-        """
+        """The `probes` for `build_index`, or None where the search is to be exact."""
         return self.probes if n_rows >= FEWEST_ROWS else None

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from chameleon.graph.vertices import Rows, row_count
-from chameleon.runtime.arrays import Floats, Ints, Mask
+from chameleon.runtime.arrays import Floats, Ints, Mask, Matrix
 from chameleon.search.metrics import NORMS
 
 _BY_DIRECTION = ("cosine", "correlation", "jensenshannon")
@@ -20,14 +20,14 @@ _FEW = 0.1  # of the rows, or of a row's columns
 _ROUNDING = 0.01  # of a unit length, as in a file with few digits
 
 
-def blank_rows(X: Any, metric: Any, weights: Floats | None) -> Mask:
+def blank_rows(X: Matrix, metric: object, weights: Floats | None) -> Mask:
     if not (is_zero := _zero_rows(X, metric)).any():
         return is_zero
     others = np.flatnonzero(~is_zero if weights is None else ~is_zero & (weights > 0))
     return is_zero & _are_zeros_blank(X[others], metric, int(is_zero.sum()))
 
 
-def blank_among_new(X: Any, fitted: Rows) -> Mask:
+def blank_among_new(X: Matrix, fitted: Rows) -> Mask:
     """Zeros are not blank if the fit took them for a place."""
     if not (is_zero := _zero_rows(X, fitted.metric)).any():
         return is_zero
@@ -45,14 +45,14 @@ def with_stand_ins(X: Any, is_blank: Mask, known: Any) -> Any:
     return np.where(is_blank[:, None], row.toarray() if sparse.issparse(row) else row, X)
 
 
-def _zero_rows(X: Any, metric: Any) -> Mask:
+def _zero_rows(X: Any, metric: object) -> Mask:
     """The rows of zeros, under a metric and at a width at which they might be blank."""
     if metric in _BY_DIRECTION or (metric in _BY_LENGTH and X.shape[1] >= _WIDE):
         return _filled_columns(X) == 0 if sparse.issparse(X) else ~X.any(axis=1)
     return np.zeros(row_count(X), bool)
 
 
-def _are_zeros_blank(others: Any, metric: Any, n_zero_rows: int) -> bool:
+def _are_zeros_blank(others: Matrix, metric: object, n_zero_rows: int) -> bool:
     """Judged by the other rows: they were scaled to one length, or are mostly zeros themselves."""
     if not others.shape[0]:
         return False

@@ -1,7 +1,7 @@
 """Graphs from and to SciPy and networkx."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -9,16 +9,20 @@ from scipy import sparse
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph, kernel_csr
 from chameleon.runtime.arrays import Floats
 
+if TYPE_CHECKING:
+    import networkx
+from chameleon.runtime.arrays import MatrixLike
+
 WEAKEST_TIE = 1e-15  # of the strongest; only bridges weigh less
 
 
-def is_networkx(candidate: Any) -> bool:
+def is_networkx(candidate: object) -> bool:
     """Whoever holds such a graph has imported networkx already, so it is not imported here."""
     networkx = sys.modules.get("networkx")
     return networkx is not None and isinstance(candidate, networkx.Graph)
 
 
-def from_scipy(adjacency: Any, vertex_weights: Floats | None = None) -> Graph:
+def from_scipy(adjacency: MatrixLike, vertex_weights: Floats | None = None) -> Graph:
     """A connected graph from a square matrix of similarities, sparse or dense.
 
     Loops and zeros are dropped, the two directions of an edge are averaged, and weights are divided
@@ -31,15 +35,18 @@ def from_scipy(adjacency: Any, vertex_weights: Floats | None = None) -> Graph:
     vertex_weights : ndarray of shape (n_vertices,), optional
         Positive; only their ratios matter. By default all are equal.
 
-    Returns
-    -------
-    Graph
+    Examples
+    --------
+    >>> from_scipy([[0, 4, 0], [4, 0, 2], [0, 2, 0]]).to_scipy().toarray().tolist()
+    [[0.0, 1.0, 0.0], [1.0, 0.0, 0.5], [0.0, 0.5, 0.0]]
     """
     entries = sparse.csr_array(adjacency, dtype=np.float64).tocoo()
     n = entries.shape[0]
     if entries.shape != (n, n) or n == 0:
         raise ValueError(f"an adjacency matrix must be square and not empty; got {entries.shape}")
-    for bad in np.flatnonzero(~np.isfinite(entries.data) | (entries.data < 0))[:1]:
+    is_bad = ~np.isfinite(entries.data) | (entries.data < 0)
+    if is_bad.any():
+        bad = is_bad.argmax()
         raise ValueError(
             "edge weights are similarities, finite and not negative; the edge from vertex "
             f"{entries.row[bad]} to {entries.col[bad]} has {entries.data[bad]}"
@@ -55,7 +62,7 @@ def from_scipy(adjacency: Any, vertex_weights: Floats | None = None) -> Graph:
     return Graph(*kernel_csr(ties + _bridges(ties)), masses / masses.mean())
 
 
-def _bridges(ties: Any) -> Any:
+def _bridges(ties: sparse.csr_array) -> sparse.csr_array:
     components = sparse.csgraph.connected_components(ties, directed=False)[1]
     _, firsts, sizes = np.unique(components, return_index=True, return_counts=True)
     chain = firsts[np.argsort(sizes, kind="stable")]
@@ -65,7 +72,7 @@ def _bridges(ties: Any) -> Any:
 
 
 def from_networkx(
-    network: Any, vertex_weights: Floats | None = None, weight: str | None = "weight"
+    network: "networkx.Graph", vertex_weights: Floats | None = None, weight: str | None = "weight"
 ) -> Graph:
     """As `from_scipy`, for a networkx graph. Parallel edges add up.
 
@@ -77,10 +84,6 @@ def from_networkx(
         Positive; only their ratios matter. By default all are equal.
     weight : str or None
         The edge attribute that holds the similarity. An edge without it weighs 1.
-
-    Returns
-    -------
-    Graph
     """
     import networkx
 
@@ -90,19 +93,8 @@ def from_networkx(
     return from_scipy(adjacency, vertex_weights)
 
 
-def to_networkx(graph: Graph) -> Any:
-    """Return a graph as networkx holds it.
-
-    Parameters
-    ----------
-    graph : Graph
-        The graph to copy.
-
-    Returns
-    -------
-    networkx.Graph
-        Nodes are the vertex numbers. Nodes and edges, bridges included, have a `weight`.
-    """
+def to_networkx(graph: Graph) -> "networkx.Graph":
+    """A copy whose nodes are the vertex numbers. Nodes, edges and bridges have a `weight`."""
     import networkx
 
     network = networkx.from_scipy_sparse_array(graph.to_scipy())

@@ -17,6 +17,20 @@ class UnionGraph(Builder):
     weights : {"local_scale", "inverse_distance", "shared_neighbors", "unweighted"}
         An edge weighs by its length against its ends' mean distances to their k nearest; by 1 /
         length; by the share of their k nearest that its ends have in common; or 1.
+
+    Examples
+    --------
+    >>> from chameleon import Chameleon
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0]], random_state=0)
+    >>> labels = Chameleon(2, graph=UnionGraph("shared_neighbors")).fit_predict(X)
+    >>> int((labels == 0).sum())
+    150
+
+    References
+    ----------
+    Karypis, Han and Kumar, "Chameleon: hierarchical clustering using dynamic modeling", IEEE
+    Computer 32(8), 1999.
     """
 
     def join(self, index: Index, neighbors: Neighbors) -> tuple[Adjacency, Edges]:

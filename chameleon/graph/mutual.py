@@ -23,6 +23,11 @@ class MutualGraph(UnionGraph):
     ----------
     weights : str
         How edges are weighed, as for `UnionGraph`.
+
+    References
+    ----------
+    Barton, Bruna and Kordík, "Chameleon 2: An Improved Graph-Based Clustering Algorithm", ACM
+    TKDD, 2019.
     """
 
     mutual: ClassVar[bool] = True

@@ -6,6 +6,7 @@ from typing import Any
 
 from scipy import sparse
 
+from chameleon.runtime.arrays import MatrixLike
 from chameleon.search.features import (
     index_by_function,
     index_by_scipy,
@@ -30,7 +31,7 @@ __all__ = ["METRICS", "Edges", "Index", "Neighbors", "build_index"]
 
 
 def build_index(
-    X: Any,
+    X: MatrixLike,
     metric: str | Callable[..., float] = "euclidean",
     metric_params: Mapping[str, Any] | None = None,
     probes: int | None = None,
@@ -48,9 +49,13 @@ def build_index(
     probes : int, optional
         Limits the search to this many small cells of rows. By default it is exact.
 
-    Returns
-    -------
-    Index
+    Examples
+    --------
+    >>> index = build_index([[0.0], [3.0], [3.0], [7.0]])
+    >>> index.n_vertices
+    3
+    >>> float(index.query([[8.0]], k=1).distances[0, 0] * index.unit)
+    1.0
     """
     params = metric_params or {}
     if probes:
@@ -70,12 +75,12 @@ def build_index(
     return index_cells(X, norm, probes) if probes else index_features(X, norm)
 
 
-def check_can_probe(X: Any, metric: Any, metric_params: Mapping[str, Any] | None) -> None:
+def check_can_probe(X: MatrixLike, metric: object, metric_params: Mapping[str, Any] | None) -> None:
     if not can_probe(X, metric, metric_params):
         raise ValueError("an approximate search needs dense rows, and Euclidean or cosine distance")
 
 
-def can_probe(X: Any, metric: Any, metric_params: Mapping[str, Any] | None) -> bool:
+def can_probe(X: MatrixLike, metric: object, metric_params: Mapping[str, Any] | None) -> bool:
     """Whether lengths are plain Euclidean distances between dense rows, or their directions."""
     if sparse.issparse(X) or not isinstance(metric, str) or metric not in NAMED:
         return False

@@ -11,19 +11,7 @@ from chameleon.search.index import Edges
 
 
 def subgraph(graph: Graph, vertices: Ints) -> Graph:
-    """The distinct `vertices`, numbered in the order given, with the edges among them.
-
-    Parameters
-    ----------
-    graph : Graph
-        The whole graph.
-    vertices : array-like of int
-        Those to keep, each once.
-
-    Returns
-    -------
-    Graph
-    """
+    """The distinct `vertices`, numbered in the order given, with the edges among them."""
     vertices = np.asarray(vertices).astype(np.int32)
     # Ranks count from 1 so that the table starts as zeros, which cost nothing until touched.
     ranks = np.zeros(graph.n_vertices, np.int32)

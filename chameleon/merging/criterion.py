@@ -32,17 +32,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def similarity(self, pairs: Pairs) -> Floats:
-        """Return a number from 0 to infinity for each pair; the highest merges first.
-
-        Parameters
-        ----------
-        pairs : Pairs
-            The adjacent clusters to score.
-
-        Returns
-        -------
-        ndarray of shape (pairs,)
-        """
+        """Return a number from 0 to infinity for each pair; the highest merges first."""
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:
         clusters = Clusters(graph, parts, self.seed)

@@ -21,6 +21,20 @@ class RelativeProduct(Criterion):
         Above 1, closeness counts for more than interconnectivity.
     seed : int
         For the bisections.
+
+    Examples
+    --------
+    >>> from chameleon import Chameleon
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0]], random_state=0)
+    >>> labels = Chameleon(2, merging=RelativeProduct(alpha=1.5)).fit_predict(X)
+    >>> int((labels == 0).sum())
+    150
+
+    References
+    ----------
+    Karypis, Han and Kumar, "Chameleon: hierarchical clustering using dynamic modeling", IEEE
+    Computer 32(8), 1999.
     """
 
     alpha: float = 2.0

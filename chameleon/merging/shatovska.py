@@ -26,6 +26,11 @@ class Shatovska(Criterion):
         The power of likeness: the smaller of the two mean inner edge weights over the larger.
     seed : int
         Has no effect, since this criterion reads no bisection.
+
+    References
+    ----------
+    Shatovska and Kameneva, "Building the connectivity graph in an algorithm for clustering
+    complex objects" (in Russian), 2015, doi:10.15587/2313-8416.2015.42641.
     """
 
     alpha: float = 2.0

@@ -28,6 +28,11 @@ class Thresholds:
         The least RI and the least RC.
     seed : int
         For the bisections.
+
+    References
+    ----------
+    Karypis, Han and Kumar, "Chameleon: hierarchical clustering using dynamic modeling", IEEE
+    Computer 32(8), 1999.
     """
 
     interconnectivity: float = 0.3

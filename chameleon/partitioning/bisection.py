@@ -37,10 +37,6 @@ def bisect(
 
     Parameters
     ----------
-    graph : Graph
-        The graph to work on.
-    rng : numpy.random.Generator
-        The source of all random draws.
     initial : {"growing", "geometric", "spectral", "random"}
         How the coarsest graph is split.
     coarsener : Coarsener

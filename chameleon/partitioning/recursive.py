@@ -27,6 +27,23 @@ class RecursiveBisection:
         The share of a part's weight that each of its two sides gets at least.
     flood_fill : bool
         Whether to split the final parts into their connected pieces.
+
+    Examples
+    --------
+    >>> from chameleon import Chameleon
+    >>> from sklearn.datasets import make_blobs
+    >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0]], random_state=0)
+    >>> labels = Chameleon(2, partitioning=RecursiveBisection(max_part=0.1)).fit_predict(X)
+    >>> int((labels == 0).sum())
+    150
+
+    References
+    ----------
+    Karypis, Han and Kumar, "Chameleon: hierarchical clustering using dynamic modeling", IEEE
+    Computer 32(8), 1999.
+
+    Shatovska and Kameneva, "Building the connectivity graph in an algorithm for clustering
+    complex objects" (in Russian), 2015, doi:10.15587/2313-8416.2015.42641.
     """
 
     initial: str = "growing"

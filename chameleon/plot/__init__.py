@@ -5,7 +5,7 @@ single one against the row number. Of a few more, the two that part the clusters
 they part them well. Otherwise the rows are laid out by their neighbour graph.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from chameleon.plot.heat_map import draw_profiles
 from chameleon.plot.style import INK, MOST_VECTOR_MARKS, N_COLOURS, PALETTE, counted, dots, write_at
 from chameleon.plot.tree import draw_tree
 from chameleon.plot.view import View, check_fitted, fitted_view, plane, view_of
+from chameleon.runtime.arrays import MatrixLike
 
 __all__ = ["clusters", "dendrogram", "graph", "parts", "profiles", "stages"]
 
@@ -28,24 +29,16 @@ _MOST_EDGES, _MOST_NUMBERED = 60_000, 60
 
 
 def clusters(
-    X: Any, labels: Any, ax: Axes | None = None, *, columns: Sequence[Any] | None = None
+    X: MatrixLike, labels: Any, ax: Axes | None = None, *, columns: Sequence[Hashable] | None = None
 ) -> Axes:
     """Draw the rows of `X` coloured by label, with noise (negative labels) in grey.
 
     Parameters
     ----------
-    X : array, sparse matrix or DataFrame
-        The rows.
     labels : array-like, or a fitted model
         With a model, `X` may be in other units, and a layout follows the model's rows and metric.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     columns : two names or positions, optional
         What to show on the axes.
-
-    Returns
-    -------
-    Axes
 
     Notes
     -----
@@ -57,61 +50,20 @@ def clusters(
     return _draw_clusters(view_of(X, labels, columns), np.asarray(labels), ax)
 
 
-def profiles(X: Any, labels: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw the 20 largest clusters' means in the 20 most telling columns of `X`, as a heat map.
-
-    Parameters
-    ----------
-    X : array, sparse matrix or DataFrame
-        The rows.
-    labels : array-like of shape (n_rows,)
-        Each row's cluster.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
-
-    Returns
-    -------
-    Axes
-    """
+def profiles(X: MatrixLike, labels: ArrayLike, ax: Axes | None = None) -> Axes:
+    """Draw the 20 largest clusters' means in the 20 most telling columns of `X`, as a heat map."""
     return draw_profiles(X, np.asarray(labels), ax)
 
 
-def parts(model: Any, X: Any, ax: Axes | None = None) -> Axes:
-    """Draw the small parts that a model fitted to `X` merged into clusters.
-
-    Parameters
-    ----------
-    model : Chameleon
-        A fitted model.
-    X : array, sparse matrix or DataFrame
-        The rows that the model was fitted to.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
-
-    Returns
-    -------
-    Axes
-    """
+def parts(model: Any, X: MatrixLike, ax: Axes | None = None) -> Axes:
+    """Draw the small parts that a model fitted to `X` merged into clusters."""
     return _draw_parts(fitted_view(model, X), model, ax)
 
 
-def graph(model: Any, X: Any, ax: Axes | None = None) -> Axes:
+def graph(model: Any, X: MatrixLike, ax: Axes | None = None) -> Axes:
     """Draw the neighbour graph of a model fitted to `X`, with heavier edges darker.
 
     A graph of more than 60,000 edges is shown by a random sample of them.
-
-    Parameters
-    ----------
-    model : Chameleon
-        A fitted model.
-    X : array, sparse matrix or DataFrame
-        The rows that the model was fitted to.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
-
-    Returns
-    -------
-    Axes
     """
     return _draw_graph(fitted_view(model, X), model, ax)
 
@@ -122,7 +74,7 @@ def dendrogram(
     *,
     max_leaves: int | None = None,
     to_scale: bool = False,
-    X: Any = None,
+    X: "MatrixLike | None" = None,
 ) -> Axes:
     """Draw the last merges of a fitted model, each branch in the colour of its main cluster.
 
@@ -130,10 +82,6 @@ def dendrogram(
 
     Parameters
     ----------
-    model : Chameleon
-        A fitted model.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     max_leaves : int, optional
         Earlier merges are folded into leaves, which are labelled with their number of rows.
         By default three leaves a cluster, at least 30 and at most 300.
@@ -142,10 +90,6 @@ def dendrogram(
         ticks give their heights, because ties and far-off components would flatten the tree.
     X : array-like, optional
         The fitted data. With it, colours match `clusters` for more than ten clusters too.
-
-    Returns
-    -------
-    Axes
     """
     check_fitted(model)
     if max_leaves is not None and max_leaves < 1:
@@ -154,20 +98,8 @@ def dendrogram(
     return draw_tree(view, model, ax, max_leaves, to_scale)
 
 
-def stages(model: Any, X: Any) -> Figure:
-    """Draw the graph, the parts, the dendrogram and the clusters side by side.
-
-    Parameters
-    ----------
-    model : Chameleon
-        A fitted model.
-    X : array, sparse matrix or DataFrame
-        The rows that the model was fitted to.
-
-    Returns
-    -------
-    Figure
-    """
+def stages(model: Any, X: MatrixLike) -> Figure:
+    """Draw the graph, parts, dendrogram and clusters of a model fitted to `X`, side by side."""
     view = fitted_view(model, X)
     figure, axes = plt.subplots(1, 4, figsize=(20, 5), layout="constrained")
     _draw_graph(view, model, axes[0])

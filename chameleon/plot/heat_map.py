@@ -1,7 +1,5 @@
 """Draws how clusters differ, column by column."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
@@ -9,11 +7,12 @@ from matplotlib.axes import Axes
 from chameleon.answers.contrasts import contrasts, shown
 from chameleon.answers.description import columns_of
 from chameleon.plot.style import INK, canvas
+from chameleon.runtime.arrays import MatrixLike
 
 _MOST_CLUSTERS, _MOST_COLUMNS, _DARKEST = 20, 20, 2.5
 
 
-def draw_profiles(X: Any, labels: np.ndarray, ax: Axes | None) -> Axes:
+def draw_profiles(X: MatrixLike, labels: np.ndarray, ax: Axes | None) -> Axes:
     values, names, *_ = columns_of(X, len(labels))
     if not names or labels.max() < 0:
         raise ValueError("profiles need a cluster, and a column of numbers")

@@ -9,14 +9,14 @@ import numpy as np
 
 from chameleon.graph.builder import neighbor_lengths
 from chameleon.graph.search import build_index
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, Matrix
 from chameleon.runtime.kernels import lean_vector_kernel
 
 _SAMPLE, _NEIGHBORS, _ANCHORS = 8000, 12, 3
 _ROUNDS, _PUSHES, _LONGEST_STEP, _START_SPREAD = 150, 4, 4.0, 4.0
 
 
-def graph_layout(points: Any, labels: Ints, metric: Any, metric_params: Any) -> Floats:
+def graph_layout(points: Matrix, labels: Ints, metric: Any, metric_params: Any) -> Floats:
     """A sample is laid out, and every other row goes among its nearest in the sample."""
     rng, n_rows = np.random.default_rng(0), points.shape[0]
     ranked = rng.permutation(n_rows)

@@ -19,8 +19,6 @@ class Greedy:
 
     Parameters
     ----------
-    passes : int
-        The most passes over the vertices.
     least_kept : float
         The share of its vertices that each part keeps at least. It always keeps one.
     """

@@ -29,7 +29,7 @@ def _digest(module_name: str) -> int:
 def _contents(module_name: str) -> tuple[int, set[str]]:
     """A checksum of a module's source and constants, and the project's modules that it names."""
     module = sys.modules[module_name]
-    ingredients: list[Any] = [Path(str(module.__file__)).read_bytes()]
+    ingredients: list[object] = [Path(str(module.__file__)).read_bytes()]
     homes = set()
     for name, value in vars(module).items():
         if not name.startswith("__") and (constant := _frozen(value)) is not None:

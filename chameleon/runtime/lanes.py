@@ -51,7 +51,7 @@ def _operation(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], An
     """Turn `emit(builder, *values)`, which writes LLVM instructions, into a kernel function."""
 
     def define(emit: Callable[..., Any]) -> Any:
-        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: ir.IRBuilder, _: Any, arguments: Any) -> Any:
             values = [
                 context.make_array(kind)(context, builder, value).data
                 if isinstance(kind, types.Array)
@@ -67,30 +67,30 @@ def _operation(result: Any, *operands: Any) -> Callable[[Callable[..., Any]], An
     return define
 
 
-def repeat(builder: Any, value: Any, width: int = WIDTH) -> Any:
+def repeat(builder: ir.IRBuilder, value: ir.Value, width: int = WIDTH) -> ir.Value:
     """Emit a vector with `value` in every lane."""
     empty = ir.VectorType(value.type, width)(ir.Undefined)
     first = builder.insert_element(empty, value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), width)(None))
 
 
-def _call(builder: Any, name: str, *values: Any) -> Any:
+def _call(builder: ir.IRBuilder, name: str, *values: ir.Value) -> ir.Value:
     kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
     return builder.call(function, values)
 
 
-def _row_address(builder: Any, data: Any, row: Any) -> Any:
+def _row_address(builder: ir.IRBuilder, data: ir.Value, row: ir.Value) -> ir.Value:
     return builder.gep(builder.bitcast(data, _FLOATS.as_pointer()), [row])
 
 
 @_operation(_LANES, types.float64)
-def spread(builder: Any, value: Any) -> Any:
+def spread(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     """The same value in every lane."""
     return repeat(builder, value)
 
 
-def _load(builder: Any, data: Any, row: Any) -> Any:
+def _load(builder: ir.IRBuilder, data: ir.Value, row: ir.Value) -> ir.Value:
     return builder.load(_row_address(builder, data, row), align=8)
 
 
@@ -99,22 +99,22 @@ load_run = _operation(_LANES, types.float64[::1], types.intp)(_load)  # the same
 
 
 @_operation(types.none, _ROWS, types.intp, _LANES)
-def store(builder: Any, data: Any, row: Any, values: Any) -> Any:
+def store(builder: ir.IRBuilder, data: ir.Value, row: ir.Value, values: ir.Value) -> ir.Value:
     builder.store(values, _row_address(builder, data, row), align=8)
     return cgutils.voidptr_t(None)
 
 
 @_operation(_LANES, _LANES, _LANES)
-def minimum(builder: Any, a: Any, b: Any) -> Any:
+def minimum(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
 @_operation(_LANES, _LANES, _LANES)
-def maximum(builder: Any, a: Any, b: Any) -> Any:
+def maximum(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
-def _fold(builder: Any, name: str, values: Any) -> Any:
+def _fold(builder: ir.IRBuilder, name: str, values: ir.Value) -> ir.Value:
     kind = ir.FunctionType(ir.DoubleType(), [_FLOATS])
     name = f"llvm.vector.reduce.{name}.v{WIDTH}f64"
     function = cgutils.get_or_insert_function(builder.module, kind, name)
@@ -122,54 +122,58 @@ def _fold(builder: Any, name: str, values: Any) -> Any:
 
 
 @_operation(types.float64, _LANES)
-def least(builder: Any, values: Any) -> Any:
+def least(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
     return _fold(builder, "fmin", values)
 
 
 @_operation(types.float64, _LANES)
-def greatest(builder: Any, values: Any) -> Any:
+def greatest(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
     return _fold(builder, "fmax", values)
 
 
 @_operation(_LANES, _LANES)
-def absolute(builder: Any, values: Any) -> Any:
+def absolute(builder: ir.IRBuilder, values: ir.Value) -> ir.Value:
     return _call(builder, "fabs", values)
 
 
 @_operation(_LANES, _LANES, _LANES)
-def power(builder: Any, base: Any, exponent: Any) -> Any:
+def power(builder: ir.IRBuilder, base: ir.Value, exponent: ir.Value) -> ir.Value:
     return _call(builder, "pow", base, exponent)
 
 
 @_operation(_LANES, _LANES, _LANES, _LANES)
-def multiply_add(builder: Any, a: Any, b: Any, addend: Any) -> Any:
+def multiply_add(builder: ir.IRBuilder, a: ir.Value, b: ir.Value, addend: ir.Value) -> ir.Value:
     return _call(builder, "fmuladd", a, b, addend)
 
 
-def _less_bits(builder: Any, a: Any, b: Any) -> Any:
+def _less_bits(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     mask = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
     return builder.zext(mask, ir.IntType(64))
 
 
 @_operation(types.int64, _LANES, _LANES)
-def less_bits(builder: Any, a: Any, b: Any) -> Any:
+def less_bits(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     """A bit for each lane in which `a < b`."""
     return _less_bits(builder, a, b)
 
 
 @_operation(types.boolean, _LANES, _LANES)
-def any_less(builder: Any, a: Any, b: Any) -> Any:
+def any_less(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     return builder.icmp_unsigned("!=", _less_bits(builder, a, b), ir.IntType(64)(0))
 
 
 @_operation(_LANES, _LANES, _LANES, _LANES)
-def infinite_where_equal(builder: Any, values: Any, a: Any, b: Any) -> Any:
+def infinite_where_equal(
+    builder: ir.IRBuilder, values: ir.Value, a: ir.Value, b: ir.Value
+) -> ir.Value:
     infinity = repeat(builder, ir.DoubleType()(float("inf")))
     return builder.select(builder.fcmp_ordered("==", a, b), infinity, values)
 
 
 @_operation(_LANES, _LANES, types.int64, types.int64)
-def with_low_bits(builder: Any, values: Any, mask: Any, bits: Any) -> Any:
+def with_low_bits(
+    builder: ir.IRBuilder, values: ir.Value, mask: ir.Value, bits: ir.Value
+) -> ir.Value:
     """Round away the bits of `mask`, the lowest of each float, and put `bits` there."""
     half = repeat(builder, builder.lshr(mask, mask.type(1)))
     raised = builder.add(builder.bitcast(values, _WORDS), half)
@@ -189,13 +193,15 @@ def position_in_row(table: Ints, row: int, value: int) -> int:
 
 
 @_operation(types.int64, types.int64)
-def lowest_bit(builder: Any, bits: Any) -> Any:
+def lowest_bit(builder: ir.IRBuilder, bits: ir.Value) -> ir.Value:
     """The position of the lowest bit that is set."""
     return builder.cttz(bits, cgutils.false_bit)
 
 
 @_operation(types.uint32, _INT_ROWS, types.UniTuple(types.int64, 2), types.int32)
-def _matching_lanes(builder: Any, data: Any, span: Any, value: Any) -> Any:
+def _matching_lanes(
+    builder: ir.IRBuilder, data: ir.Value, span: ir.Value, value: ir.Value
+) -> ir.Value:
     """A bit for each of the first `WIDTH` entries of an (offset, length) span equal to `value`."""
     offset, length = cgutils.unpack_tuple(builder, span)
     entries = ir.VectorType(value.type, WIDTH)

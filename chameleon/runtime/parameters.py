@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 
-def check_count(name: str, value: Any, *others: Any) -> None:
+def check_count(name: str, value: Any, *others: object) -> None:
     """Accept a positive integer, or one of `others`."""
     if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1:
         return
@@ -26,6 +26,6 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
 
 
-def name_unlike(name: str, taken: Container[Any]) -> str:
+def name_unlike(name: str, taken: Container[object]) -> str:
     """A name for a column of ours. The user's keep theirs, be they "age" or "size"."""
     return name_unlike(f"cluster_{name}", taken) if name in taken else name

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.runtime.arrays import Mask
+from chameleon.runtime.arrays import Floats, Mask, MatrixLike
 from chameleon.search.coordinates import evenly_spaced
 
 _LARGEST = 1e150  # sums of squares of such values stay finite
@@ -15,7 +15,7 @@ _SENTINEL_GAP, _VAST_GAP = 4.0, 1e30  # times the next longest distance
 _SAMPLE = 1024
 
 
-def as_matrix(X: Any, n_columns: int | None = None, keep_float32: bool = False) -> Any:
+def as_matrix(X: MatrixLike, n_columns: int | None = None, keep_float32: bool = False) -> Any:
     """`X` as finite floats: a canonical CSR copy, or an array that may be the caller's."""
     X = _as_table(X, n_columns, keep_float32)
     values = stored_values(X)
@@ -39,7 +39,7 @@ def _as_table(X: Any, n_columns: int | None, keep_float32: bool) -> Any:
     return X
 
 
-def as_distances(X: Any, n_columns: int | None = None) -> tuple[Any, float]:
+def as_distances(X: MatrixLike, n_columns: int | None = None) -> tuple[Any, float]:
     """Distances to `n_columns` training rows, or between the rows, and the longest known one.
 
     An unknown distance is infinite in an array, and left out of a sparse matrix.
@@ -92,7 +92,7 @@ def _longest_but_sentinel(X: Any, longest: float) -> float:
     return longest if is_real and longest < _VAST_GAP * second else second
 
 
-def stored_values(X: Any) -> Any:
+def stored_values(X: Any) -> Floats:
     return X.data if sparse.issparse(X) else X
 
 

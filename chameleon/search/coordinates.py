@@ -1,11 +1,10 @@
 """A few columns of positions that keep most of the distances between vertices."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from chameleon.runtime.arrays import Floats, Ints, Mask
+from chameleon.runtime.arrays import Floats, Ints, Mask, Matrix
 from chameleon.runtime.blas import single_threaded_blas
 
 SAMPLE, _MEDIAN_SAMPLE = 2048, 255
@@ -59,13 +58,13 @@ def principal_components(points: Floats, max_columns: int, trusted: Mask | bool 
 
 
 @single_threaded_blas()
-def project(points: Any, sample: Any, max_columns: int) -> Floats:
+def project(points: Matrix, sample: Matrix, max_columns: int) -> Floats:
     """Dense or sparse `points` on the sample's principal axes."""
     return points @ leading_axes(sample, max_columns)
 
 
 @single_threaded_blas()
-def leading_axes(sample: Any, max_columns: int) -> Floats:
+def leading_axes(sample: Matrix, max_columns: int) -> Floats:
     """The principal axes, as columns, found by subspace iteration."""
     mean = np.asarray(sample.mean(axis=0)).ravel()
     axes = np.random.default_rng(0).standard_normal((len(mean), max_columns + _SPARE_AXES))

@@ -1,7 +1,6 @@
 """Collapses equal rows, into an order that depends only on the set of distinct rows."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -52,7 +51,7 @@ def distinct_places(points: Floats) -> tuple[Ints, Ints]:
     return firsts[: _number(words, row_mask, is_new, firsts, place_of_row)], place_of_row
 
 
-def distinct_sparse_rows(points: Any) -> tuple[Any, Ints]:
+def distinct_sparse_rows(points: sparse.csr_array) -> tuple[sparse.csr_array, Ints]:
     """`distinct_rows` for a CSR matrix, whose stored zeros it removes."""
     points.eliminate_zeros()
     columns = points.indices.astype(">i8")  # big-endian, so that bytes sort as the numbers do

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, MatrixLike
 from chameleon.runtime.threads import map_ranges
 from chameleon.search.all_pairs import FunctionSearcher
 from chameleon.search.checks import as_matrix, refuse_size, stored_values
@@ -34,7 +34,7 @@ _FLOAT32_BITS, _FARTHEST = 4, 2.0**52  # the same, where float32 must hold the s
 _VALUES_PER_BLOCK, _SIZE_SAMPLE = 40_000, 255
 
 
-def index_features(X: Any, metric: Metric) -> SearcherIndex:
+def index_features(X: MatrixLike, metric: Metric) -> SearcherIndex:
     X = as_matrix(X)
     n_rows, n_columns = X.shape
     is_wide = n_columns > MAX_TREE_COLUMNS
@@ -56,7 +56,7 @@ def index_features(X: Any, metric: Metric) -> SearcherIndex:
     return SearcherIndex(searcher, vertex_of_row, prepare, metric, scale)
 
 
-def index_cells(X: Any, metric: Metric, probes: int) -> Index:
+def index_cells(X: MatrixLike, metric: Metric, probes: int) -> Index:
     """An approximate index. It keeps one copy of the rows, in float32 if they came so."""
     X = as_matrix(X, keep_float32=True)
     refuse_size(len(X), MAX_PROBED_VALUES // X.shape[1], f"Search in {X.shape[1]} columns")
@@ -95,12 +95,14 @@ def _embedded(X: Floats, metric: Metric, kind: Any, scale: float) -> Floats:
     return points
 
 
-def _prepare_probes(n_columns: int, metric: Metric, kind: Any, scale: float, rows: Any) -> Floats:
+def _prepare_probes(
+    n_columns: int, metric: Metric, kind: Any, scale: float, rows: MatrixLike
+) -> Floats:
     X = as_matrix(rows, n_columns, keep_float32=True)
     return _embedded(X.toarray() if sparse.issparse(X) else X, metric, kind, scale)
 
 
-def index_by_function(X: Any, function: Callable[[Floats, Floats], float]) -> Index:
+def index_by_function(X: MatrixLike, function: Callable[[Floats, Floats], float]) -> Index:
     X = as_matrix(X)
     refuse_size(X.shape[0], MAX_FUNCTION_ROWS, "A callable metric")
     points, vertex_of_row = distinct_rows(_dense(X))
@@ -108,7 +110,7 @@ def index_by_function(X: Any, function: Callable[[Floats, Floats], float]) -> In
     return SearcherIndex(FunctionSearcher(points, function), vertex_of_row, prepare, GIVEN)
 
 
-def index_by_scipy(X: Any, name: str, params: Mapping[str, Any]) -> Index:
+def index_by_scipy(X: MatrixLike, name: str, params: Mapping[str, Any]) -> Index:
     X, metric = as_matrix(X), SCIPY[name]
     refuse_size(X.shape[0], MAX_SCIPY_ROWS, f"The metric {name!r}")
     points, vertex_of_row = distinct_rows(metric.embed(_dense(X)))
@@ -121,11 +123,11 @@ def _dense(X: Any) -> Floats:
     return np.require(X.toarray() if sparse.issparse(X) else X, requirements=["C", "W", "A"])
 
 
-def _sparse(X: Any) -> Any:
+def _sparse(X: MatrixLike) -> sparse.csr_array:
     return sparse.csr_array(X)
 
 
-def _prepare(n_columns: int, convert: Any, metric: Metric, scale: float, rows: Any) -> Any:
+def _prepare(n_columns: int, convert: Any, metric: Metric, scale: float, rows: MatrixLike) -> Any:
     queries = metric.embed(convert(as_matrix(rows, n_columns)))
     with np.errstate(over="ignore"):
         queries = queries * scale

@@ -1,8 +1,8 @@
 """What every neighbour search offers to the graph stage."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, MatrixLike
 
 
 class Neighbors(NamedTuple):
@@ -10,8 +10,6 @@ class Neighbors(NamedTuple):
 
     Attributes
     ----------
-    indices : ndarray of shape (n_queries, k)
-        The vertices.
     distances : ndarray of shape (n_queries, k)
         As the index stores them; times its `unit`, they are the metric's.
     """
@@ -37,8 +35,6 @@ class Index(Protocol):
     ----------
     vertex_of_row : int32 array of shape (n_rows,)
         Each row's vertex.
-    n_vertices : int
-        The number of distinct rows.
     unit : float
         A stored distance times this is the metric's own value.
     power : float
@@ -51,57 +47,19 @@ class Index(Protocol):
     power: float
 
     def neighbors(self, k: int) -> Neighbors:
-        """The `k` nearest other vertices of every vertex.
+        """The `k` nearest other vertices of every vertex; `k` is less than `n_vertices`."""
 
-        Parameters
-        ----------
-        k : int
-            Less than `n_vertices`.
+    def query(self, rows: MatrixLike, k: int) -> Neighbors:
+        """The `k` nearest vertices of new rows, given in the form of those that were indexed.
 
-        Returns
-        -------
-        Neighbors
-        """
-
-    def query(self, rows: Any, k: int) -> Neighbors:
-        """The `k` nearest vertices of new rows. A training row finds its own vertex first.
-
-        Parameters
-        ----------
-        rows : array or sparse matrix
-            In the form of the rows that were indexed.
-        k : int
-            How many vertices to find for each.
-
-        Returns
-        -------
-        Neighbors
+        A training row finds its own vertex first.
         """
 
     def bridges(self, components: Ints) -> Edges:
-        """Short edges that join the components into a tree.
-
-        Parameters
-        ----------
-        components : ndarray of shape (n_vertices,)
-            Each vertex's component, numbered from 0.
-
-        Returns
-        -------
-        Edges
-        """
+        """Short edges that join the components into a tree. Each vertex's is numbered from 0."""
 
     def coordinates(self, max_columns: int) -> Floats | None:
         """Centred float64 positions of the vertices, or None where the distances determine none.
 
         Their Euclidean distances approximate `stored distance ** (1 / power)`.
-
-        Parameters
-        ----------
-        max_columns : int
-            The most columns to return.
-
-        Returns
-        -------
-        ndarray of shape (n_vertices, n_columns), or None
         """

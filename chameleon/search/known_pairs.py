@@ -1,6 +1,6 @@
 """Search among the distances that a sparse matrix holds; the others are unknown."""
 
-from typing import Any
+from scipy import sparse
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import kernel
@@ -15,13 +15,13 @@ class KnownPairSearcher(ScanningSearcher):
 
     grain = 4096
 
-    def __init__(self, graph: Any) -> None:
+    def __init__(self, graph: sparse.csr_array) -> None:
         self.graph, self.n_vertices = graph, graph.shape[0]
 
-    def rows(self, vertices: slice | Ints) -> Any:
+    def rows(self, vertices: slice | Ints) -> sparse.csr_array:
         return self.graph[vertices]
 
-    def scan(self, queries: Any, owners: Ints, components: Ints, best: Floats) -> None:
+    def scan(self, queries: sparse.csr_array, owners: Ints, components: Ints, best: Floats) -> None:
         _scan_entries(compressed(queries), owners, components, best)
 
     def exits(self, components: Ints) -> tuple[Ints, Floats]:

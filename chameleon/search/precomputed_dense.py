@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from scipy import sparse
 
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, MatrixLike
 from chameleon.runtime.kernels import kernel
 from chameleon.runtime.threads import map_ranges
 from chameleon.search.all_pairs import MatrixSearcher
@@ -24,7 +24,7 @@ _ANCHORS = 8
 _ASYMMETRY = 0.01  # of the distance itself
 
 
-def as_square(X: Any) -> Any:
+def as_square(X: MatrixLike) -> Any:
     """The matrix of a condensed vector of distances, as `pdist` gives; anything else as it is."""
     if sparse.issparse(X) or (vector := np.asarray(X)).ndim != 1:
         return X
@@ -38,7 +38,7 @@ def as_square(X: Any) -> Any:
     return scipy.spatial.distance.squareform(vector)
 
 
-def index_matrix(X: Any) -> Index:
+def index_matrix(X: MatrixLike) -> Index:
     X = as_square(X)
     refuse_size(len(X), MAX_ROWS, "A dense precomputed matrix")
     X, longest = as_distances(X)
@@ -111,7 +111,7 @@ def _to_vertices(
 
 
 def _prepare(
-    n_rows: int, n_vertices: int, layout: tuple[Ints, Ints, Ints, float], rows: Any
+    n_rows: int, n_vertices: int, layout: tuple[Ints, Ints, Ints, float], rows: MatrixLike
 ) -> Floats:
     rows, _ = as_distances(rows, n_rows)
     if sparse.issparse(rows):

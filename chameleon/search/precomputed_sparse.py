@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, MatrixLike
 from chameleon.search.checks import as_distances
 from chameleon.search.distinct import groups_of_twins
 from chameleon.search.index import Index
@@ -33,7 +33,9 @@ def index_known_pairs(X: Any) -> Index:
     return SearcherIndex(KnownPairSearcher(graph), vertex_of_row, prepare, GIVEN)
 
 
-def _shortest_entries(rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> Any:
+def _shortest_entries(
+    rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]
+) -> sparse.csr_array:
     """A CSR matrix that keeps zeros, and the least of repeated entries where SciPy would add."""
     cells = rows.astype(np.int64) * shape[1] + columns
     order = cells.argsort()
@@ -42,7 +44,7 @@ def _shortest_entries(rows: Ints, columns: Ints, values: Floats, shape: tuple[in
     return sparse.csr_array((least, (rows[firsts], columns[firsts])), shape=shape)
 
 
-def _fingerprints(X: Any) -> Ints:
+def _fingerprints(X: sparse.csr_array) -> Ints:
     """A 64-bit hash of each row's entries; 0 for an empty row."""
     odd = np.uint64(0x9E3779B97F4A7C15)
     words = (X.data.view(np.uint64) + (X.indices.astype(np.uint64) + 1) * odd) * odd
@@ -50,7 +52,9 @@ def _fingerprints(X: Any) -> Ints:
     return np.diff(np.insert(words, 0, 0).cumsum()[X.indptr])
 
 
-def _prepare(vertex_of_row: Ints, n_vertices: int, prints: Ints, by_print: Ints, rows: Any) -> Any:
+def _prepare(
+    vertex_of_row: Ints, n_vertices: int, prints: Ints, by_print: Ints, rows: MatrixLike
+) -> sparse.csr_array:
     rows, _ = as_distances(rows, len(vertex_of_row))
     if not sparse.issparse(rows):
         cells = np.indices(rows.shape).reshape(2, -1)

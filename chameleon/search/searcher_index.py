@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats, Ints, MatrixLike
 from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.threads import map_ranges
 from chameleon.search.bridges import spanning_edges
@@ -56,7 +56,7 @@ class SearcherIndex:
             map_ranges(task, self.n_vertices, self._searcher.grain)
         return found
 
-    def query(self, rows: Any, k: int) -> Neighbors:
+    def query(self, rows: MatrixLike, k: int) -> Neighbors:
         queries = self._prepare(self._describe(rows))
         found = _unfilled(queries.shape[0], k)
 

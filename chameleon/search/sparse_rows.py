@@ -1,8 +1,7 @@
 """Exact search among sparse rows: the shared columns propose, a full comparison decides."""
 
-from typing import Any
-
 import numpy as np
+from scipy import sparse
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import inlined, kernel
@@ -14,7 +13,7 @@ Compressed = tuple[Ints, Ints, Floats]
 _ROUNDING = 1e-11  # of two rows' sizes: more than their cost can lose by cancellation
 
 
-def compressed(matrix: Any) -> Compressed:
+def compressed(matrix: sparse.csr_array) -> Compressed:
     """A CSR or CSC matrix's arrays, in the one set of types that kernels are compiled for."""
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), np.array(matrix.data)
 
@@ -22,15 +21,15 @@ def compressed(matrix: Any) -> Compressed:
 class SparseRowSearcher(ScanningSearcher):
     grain = 128
 
-    def __init__(self, points: Any, p: float) -> None:
+    def __init__(self, points: sparse.csr_array, p: float) -> None:
         self.points, self.p, self.n_vertices = points, float(p), points.shape[0]
         self.by_row, self.by_column = compressed(points), compressed(points.tocsc())
         self.sizes = np.zeros(self.n_vertices) if p == np.inf else abs(points).power(p).sum(axis=1)
 
-    def rows(self, vertices: slice | Ints) -> Any:
+    def rows(self, vertices: slice | Ints) -> sparse.csr_array:
         return self.points[vertices]
 
-    def scan(self, queries: Any, owners: Ints, components: Ints, best: Floats) -> None:
+    def scan(self, queries: sparse.csr_array, owners: Ints, components: Ints, best: Floats) -> None:
         vertices = (self.by_row, self.by_column, self.sizes)
         _scan_rows(compressed(queries), *vertices, self.p, owners, components, best)
 

@@ -62,7 +62,8 @@ def as_series(X: Any, normalize: bool, channels: int | None = None) -> Series:
     values, lengths = np.where(known, X, 0), np.full(len(X), X.shape[1])
     as_matrix(values.reshape(len(X), -1))
     refuse_rows(
-        ~known.any(axis=1).all(axis=1), "has no values" + " in a channel" * (X.shape[2] > 1)
+        ~known.any(axis=1).all(axis=1),
+        "has no values in a channel" if X.shape[2] > 1 else "has no values",
     )
     for row in np.flatnonzero(~known.all(axis=(1, 2))):
         first, last = np.flatnonzero(known[row].any(axis=1))[[0, -1]]

@@ -63,8 +63,6 @@ def choose_features(
 
     Parameters
     ----------
-    table : Table
-        The table, or its first chunk.
     columns : sequence of str
         Those to use, as `Table.find` takes them; by default all that look like measurements.
     exclude : sequence of str

@@ -35,8 +35,6 @@ class TextOptions:
         The decimal mark.
     header : bool, optional
         Whether the first row holds names.
-    skip_lines : int
-        The lines to pass over at the start.
     sheet : str, optional
         Of a workbook: a name, or a position from 1. By default the only visible one with numbers.
     """

@@ -35,7 +35,7 @@ def is_numbered_header(records: list[Record]) -> bool:
         or _are_dates(run)
         or 2 * sum(map(str.isdecimal, values)) < len(values)
     ):
-        skip = f"--skip-lines {line - 1} with " * (line > 1)
+        skip = f"--skip-lines {line - 1} with " if line > 1 else ""
         raise TableError(
             f"line {line} ({', '.join(cells[:4])}) may be column names or data; "
             f"pass {skip}--header or --no-header"

@@ -117,10 +117,6 @@ def read_table(source: str | Path, options: TextOptions | None = None) -> Table:
         A file, which may be compressed, or "-" for standard input.
     options : TextOptions, optional
         What is known of the layout; the rest is found from the first lines.
-
-    Returns
-    -------
-    Table
     """
     table = Table.joined(list(read_chunks(source, options)))
     (table,) = with_vectors(without_totals([table]))

@@ -39,7 +39,9 @@ def time_column(table: Table, given: str | None) -> tuple[Table, int | None]:
     """As `named_column`, but a year and its month or quarter are joined, in a new table."""
     time = named_column(table, given, "time")
     is_part = time is None or plain_name(table.name(time)) in ("year", "month", "period")
-    return (joined_time(table) if is_part and given is None else None) or (table, time)
+    if is_part and given is None and (joined := joined_time(table)):
+        return joined
+    return table, time
 
 
 def series_columns(table: Table, given: str | None, time: int, value: int) -> list[int]:

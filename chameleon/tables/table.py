@@ -44,12 +44,12 @@ class Schema:
 class Table:
     """A table, or a chunk of one. Cells of text files stay text until `numbers` is asked.
 
+    Methods take and return rows and columns as positions from 0.
+
     Attributes
     ----------
     schema : Schema
         The columns' `names`, and what else all chunks share.
-    columns : sequence of pyarrow.ChunkedArray
-        The cells.
     lines : ndarray of shape (n_rows,)
         Where each row is in the file, from 1.
     """
@@ -65,32 +65,12 @@ class Table:
         return Table(self.schema, [values[rows] for values in self.columns], self.lines[rows])
 
     def taken(self, rows: Ints) -> "Table":
-        """The rows at these positions.
-
-        Parameters
-        ----------
-        rows : ndarray of int
-            Positions from 0.
-
-        Returns
-        -------
-        Table
-        """
+        """The rows at these positions."""
         return Table(self.schema, [values.take(rows) for values in self.columns], self.lines[rows])
 
     @staticmethod
     def joined(chunks: Sequence["Table"]) -> "Table":
-        """The rows of all the chunks, in order.
-
-        Parameters
-        ----------
-        chunks : sequence of Table
-            One or more, with the same schema.
-
-        Returns
-        -------
-        Table
-        """
+        """The rows of one or more chunks with the same schema, in order."""
         columns = [
             pa.chunked_array([array for piece in pieces for array in piece.chunks], pieces[0].type)
             for pieces in zip(*(chunk.columns for chunk in chunks), strict=True)
@@ -98,47 +78,22 @@ class Table:
         return Table(chunks[0].schema, columns, np.concatenate([chunk.lines for chunk in chunks]))
 
     def name(self, column: int) -> str:
-        """The column's name, or failing that its position.
-
-        Parameters
-        ----------
-        column : int
-            The column's position, from 0.
-
-        Returns
-        -------
-        str
-        """
+        """The column's name, or failing that its position."""
         return self.schema.names[column] or f"column_{column + 1}"
 
     def where(self, row: int, column: int) -> str:
-        """A cell's place, for messages.
-
-        Parameters
-        ----------
-        row, column : int
-            Positions from 0.
-
-        Returns
-        -------
-        str
-        """
+        """A cell's place, for messages."""
         name = self.schema.names[column]
         return f"{self.schema.place} {self.lines[row]}, column {repr(name) if name else column + 1}"
 
     def find(self, wanted: str) -> list[int]:
-        """The columns that a user means.
+        """The columns that a user means. No match is a `TableError`.
 
         Parameters
         ----------
         wanted : str
             A name in any letter case, a position from 1, or a range such as "2-5". A column of
             lists stands for the columns of its numbers.
-
-        Returns
-        -------
-        list of int
-            Positions from 0. No match is a `TableError`.
         """
         return [c for at in self._found(wanted) for c in self.schema.vectors.get(at, [at])]
 
@@ -166,17 +121,7 @@ class Table:
         raise TableError(f"no column {wanted!r}; the columns are {self.listing(range(width))}")
 
     def listing(self, columns: Sequence[int]) -> str:
-        """Column names for a message, shortened if there are very many.
-
-        Parameters
-        ----------
-        columns : sequence of int
-            Positions from 0.
-
-        Returns
-        -------
-        str
-        """
+        """Column names for a message, shortened if there are very many."""
         chosen = dict.fromkeys(columns)
         lists = {c: at for at, places in self.schema.vectors.items() for c in places}
         whole = {at for at, places in self.schema.vectors.items() if chosen.keys() >= {*places}}
@@ -185,34 +130,14 @@ class Table:
         return ", ".join(names if len(names) <= 50 else [*names[:10], "...", names[-1]])
 
     def beside(self, used: Sequence[int]) -> list[int]:
-        """The file's other columns. A column of lists is used if its numbers are.
-
-        Parameters
-        ----------
-        used : sequence of int
-            Positions from 0.
-
-        Returns
-        -------
-        list of int
-        """
+        """The file's other columns. A column of lists is used if its numbers are."""
         taken = set(used)
         for column, places in self.schema.vectors.items():
             taken |= {*places} if taken.isdisjoint(places) else {column, *places}
         return [column for column in range(len(self.columns)) if column not in taken]
 
     def text(self, column: int) -> pa.ChunkedArray:
-        """The column as Arrow strings, spelled as in the file.
-
-        Parameters
-        ----------
-        column : int
-            The column's position, from 0.
-
-        Returns
-        -------
-        pyarrow.ChunkedArray
-        """
+        """The column as Arrow strings, spelled as in the file."""
         values = self.columns[column]
         try:
             return values.cast(pa.string()).fill_null(_EMPTY)
@@ -221,31 +146,11 @@ class Table:
             return pa.chunked_array([spelled], pa.string())
 
     def is_empty(self, column: int) -> bool:
-        """Whether the column has no value in any row.
-
-        Parameters
-        ----------
-        column : int
-            The column's position, from 0.
-
-        Returns
-        -------
-        bool
-        """
+        """Whether the column has no value in any row."""
         return not len(_present(self.text(column)))
 
     def is_numeric(self, column: int) -> bool:
-        """Whether the column is meant to hold numbers, even if some of its cells do not.
-
-        Parameters
-        ----------
-        column : int
-            The column's position, from 0.
-
-        Returns
-        -------
-        bool
-        """
+        """Whether the column is meant to hold numbers, even if some of its cells do not."""
         values = self.columns[column]
         if column in self.schema.declared_text:
             return False
@@ -263,19 +168,7 @@ class Table:
         return bool(numbers) and 2 * numbers >= len(present)
 
     def present_numbers(self, column: int, rows: int | None = None) -> Floats | None:
-        """The values in the first `rows` rows, gaps aside; None if some cell is no number.
-
-        Parameters
-        ----------
-        column : int
-            The column's position, from 0.
-        rows : int, optional
-            How many rows to read; by default all.
-
-        Returns
-        -------
-        ndarray or None
-        """
+        """The values in the first `rows` rows, gaps aside; None if some cell is no number."""
         values = self.columns[column][:rows]
         if (parsed := self._parsed(values)) is None and pa.types.is_string(values.type):
             parsed = self._parsed(_present(values))
@@ -286,14 +179,8 @@ class Table:
 
         Parameters
         ----------
-        columns : sequence of int
-            Positions from 0.
         gaps : bool
             Whether missing values are allowed, and become NaN.
-
-        Returns
-        -------
-        ndarray of shape (n_rows, len(columns))
         """
         matrix = np.full((len(self), len(columns)), np.nan)
         for position, column in enumerate(columns):

@@ -95,7 +95,8 @@ def read_times(table: Table, column: int, time_format: str) -> NDArray[Any]:
     if time_format == NUMBERS:
         return table.numbers([column])[:, 0]
     times = _datetimes(table, column, time_format)
-    for row in np.flatnonzero(np.isnat(times))[:1]:
+    if np.isnat(times).any():
+        row = int(np.isnat(times).argmax())
         raise _unreadable(table, row, column, f"a time in the format {time_format!r}")
     return times
 

@@ -17,17 +17,7 @@ _LABEL = re.compile(r"((grand|sub) ?)?(totals?|sum):?", re.IGNORECASE)
 
 
 def without_totals(chunks: Iterable[Table]) -> Iterator[Table]:
-    """The chunks, less a last row that is the sum of all the others; a warning names it.
-
-    Parameters
-    ----------
-    chunks : iterable of Table
-        As `read_chunks` yields them.
-
-    Yields
-    ------
-    Table
-    """
+    """The chunks, less a last row that is the sum of all the others; a warning names it."""
     above, held, table = None, None, None
     for table in chunks:
         if held:

@@ -40,7 +40,7 @@ def ts_table(text: str) -> Table:
         raise NoRowsError("there are no rows of data after an @data line")
     columns, count = list(zip_longest(*rows, fillvalue="")), widths.pop()
     names = [
-        f"step_{at // count + 1}" + f"_channel_{at % count + 1}" * (count > 1)
+        f"step_{at // count + 1}" + (f"_channel_{at % count + 1}" if count > 1 else "")
         for at in range(len(columns))
     ]
     declared = frozenset([len(names)] if label else [])
@@ -48,6 +48,7 @@ def ts_table(text: str) -> Table:
         (*names, *([label[1].lower()] if label else [])), declared_text=declared, channels=count
     )
     arrays = [
-        pa.chunked_array([cells], pa.string()) for cells in (*columns, *[labels] * bool(label))
+        pa.chunked_array([cells], pa.string())
+        for cells in ([*columns, labels] if label else columns)
     ]
     return Table(schema, arrays, np.array(lines))

@@ -18,17 +18,7 @@ _ITEM = re.compile(r"""[^\s,\[\](){}"']+""")
 
 
 def with_vectors(chunks: Iterable[Table]) -> Iterator[Table]:
-    """Add the numbers in lists as columns after the file's; `Schema.vectors` places them.
-
-    Parameters
-    ----------
-    chunks : iterable of Table
-        As `read_chunks` yields them.
-
-    Yields
-    ------
-    Table
-    """
+    """Add the numbers in lists as columns after the file's; `Schema.vectors` places them."""
     schema = None
     for table in chunks:
         if schema is None:

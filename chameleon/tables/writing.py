@@ -46,12 +46,12 @@ def names_beside(names: Sequence[str], added: Sequence[str]) -> list[str]:
     return [*(renamed(name.lower()) if name.lower() in added else name for name in names), *added]
 
 
-def _needs_quotes(text: Any) -> bool:
+def _needs_quotes(text: pa.Array) -> bool:
     """Semicolons and tabs count, as some spreadsheets split there."""
     return bool(pc.any(pc.match_substring_regex(text, '[,;"\t\r\n]')).as_py())
 
 
-def _defused(text: Any) -> Any:
+def _defused(text: pa.Array) -> pa.Array:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     risky = pc.match_substring_regex(text, r"^\s*[-=+@]")
     if not pc.any(risky).as_py():

@@ -64,7 +64,8 @@ def run_all(arguments: argparse.Namespace, say: command.Say) -> None:
             print(f"{name} is skipped, and its results are kept: {error}", file=sys.stderr)
             continue
         table = run(experiment, folder / f"{name}.csv", **options)
-        incomplete += [name] * bool(json.loads((folder / f"{name}.json").read_bytes())["failures"])
+        if json.loads((folder / f"{name}.json").read_bytes())["failures"]:
+            incomplete.append(name)
         say(f"{name}: {len(table):,} rows in {perf_counter() - start:.0f} s")
     if incomplete:
         raise ValueError(f"data is missing or cells failed in {', '.join(incomplete)}")

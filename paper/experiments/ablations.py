@@ -59,7 +59,9 @@ def background(quick: bool) -> Experiment:
     return Experiment(score_in_noise, cells[::83] if quick else cells)
 
 
-def score_in_noise(family: str, seed: int, share: float, clean_rows: int) -> Iterator[Any]:
+def score_in_noise(
+    family: str, seed: int, share: float, clean_rows: int
+) -> Iterator[dict[str, Any]]:
     """With the count given the background is not scored; without, it is one more class."""
     points, truth = generate(family, round(clean_rows / (1 - share)), noise=share, seed=seed)
     count = cluster_count(truth)

@@ -36,7 +36,9 @@ def river_peers(quick: bool) -> Experiment:
     return Experiment(score_river, _cells(methods, quick), inputs=() if quick else stream_files())
 
 
-def score_river(kind: str, stream: str, method: str, count_given: bool, trial: int) -> Any:
+def score_river(
+    kind: str, stream: str, method: str, count_given: bool, trial: int
+) -> dict[str, float]:
     make, trials, count_parameter = RIVER[method]
     return _test_then_train(make(**trials[trial]), stream, count_parameter or False)
 

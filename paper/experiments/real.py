@@ -65,7 +65,7 @@ def _umap(name: str, points: Floats, count: int) -> Found:
         yield f"Leiden, resolution {resolution}", "auto", leiden(resolution)
 
 
-def _leiden(ties: Any, resolution: float) -> Ints:
+def _leiden(ties: sparse.csr_array, resolution: float) -> Ints:
     import igraph
 
     random.seed(0)  # igraph draws from Python's generator

@@ -1,6 +1,6 @@
 """Time series: the UCR sets, countries by unemployment (Eurostat) and the DTW search."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
 
@@ -78,7 +78,7 @@ def unemployment(data: str) -> pd.DataFrame:
     return long_series(table, series, time, value).drop(["Japan", "United States"])
 
 
-def _on_rates(measure: Any, quick: bool, **levels: Any) -> Experiment:
+def _on_rates(measure: Callable[..., object], quick: bool, **levels: Any) -> Experiment:
     data, inputs = ("generated", []) if quick else ("Eurostat", [_rates()])
     return Experiment(measure, grid(data=data, **levels), inputs)
 
@@ -91,7 +91,9 @@ def score_linkages(data: str, distance: str, n_clusters: int) -> Iterator[dict[s
     X = _common_span(data).to_numpy().copy()
     distances = _distances(X, distance)
     # Means, and so centroid linkage, Ward's and k-means, are defined for Euclidean distance.
-    methods = ["single", "complete", "average"] + ["centroid", "ward"] * (distance == "euclidean")
+    methods = ["single", "complete", "average"]
+    if distance == "euclidean":
+        methods += ["centroid", "ward"]
     labels = {
         name: clusters_at(Tree(np.arange(len(X)), linkage(squareform(distances), name)), n_clusters)
         for name in methods

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any
 
 
-def seconds(call: Callable[[], Any]) -> float:
+def seconds(call: Callable[[], object]) -> float:
     start = perf_counter()
     call()
     return perf_counter() - start
 
 
-def fastest(call: Callable[[], Any], repeats: int = 3, patience: float = 2.0) -> float:
+def fastest(call: Callable[[], object], repeats: int = 3, patience: float = 2.0) -> float:
     """The best of several runs; of fewer, once they have taken `patience` seconds."""
     times = [seconds(call)]
     while len(times) < repeats and sum(times) < patience:
