@@ -16,7 +16,7 @@ from chameleon.experiments.comparison import PROTOCOLS, Comparison
 from chameleon.experiments.contenders import Contender, as_labels
 from chameleon.experiments.design import Experiment, Named, grid
 from chameleon.experiments.runner import FailedCellsWarning, run
-from chameleon.metrics import best_ari
+from chameleon.experiments.scores import Agreement, Score, as_score
 from chameleon.runtime.arrays import Ints
 from chameleon.runtime.frames import as_pandas
 
@@ -25,21 +25,22 @@ class _Problem(NamedTuple):
     data: PublicSet
     metric: str = "euclidean"
     is_real: bool = False  # then -1 marks rows without a label, and not noise
-    sample: Any = None  # rows for the silhouette, where the first are not a fair draw
+    sample: Ints | None = None  # rows for the silhouette, where the first are not a fair draw
 
 
 def compare(
     methods: Mapping[str, Any],
     data: str | Mapping[str, Any] = "public",
     *,
-    protocols: str | Sequence[str] = ("given", "auto"),
+    score: str | Agreement | Named = "ari",
+    protocols: str | Sequence[str] | None = None,
     path: str | Path | None = None,
     n_jobs: int | None = None,
     dask: Any = None,
     time_limit: float | None = None,
     progress: bool = True,
 ) -> Comparison:
-    """Score each method on each labelled set by the adjusted Rand index, and compare them.
+    """Score each method on each labelled set, and compare them.
 
     Parameters
     ----------
@@ -49,7 +50,12 @@ def compare(
     data : "public", "real" or dict
         The public suite, the real sets that are at hand, or ``(X, y)`` by name. `y` holds labels of
         any kind, with negative or missing ones as noise, or is a list of equally valid labellings.
-    protocols : str or sequence of str
+    score : "ari", "ami", "dendrogram_purity", callable or Named
+        Higher is better. A function ``f(reference, labels)`` gets noise treated as in `ari`, and
+        `Named` gives it a name. Purity needs an estimator with `dendrogram()` or `children_`, or a
+        function ``f(X)`` that returns a linkage.
+    protocols : str or sequence of str, optional
+        By default "given" and "auto"; a tree's score has only "tree", which cuts nothing.
         "given": the true count is set as `n_clusters` or `n_components`; a method with neither is
         left out. "auto": a method whose count is None or absent chooses it, and any other is cut at
         the best silhouette. "best": the best of the automatic cut, the true count and five counts
@@ -76,9 +82,8 @@ def compare(
     >>> result.table().loc["given", "mean"].idxmax()
     'Chameleon'
     """
-    asked = (protocols,) if isinstance(protocols, str) else tuple(dict.fromkeys(protocols))
-    if not asked or set(asked) - set(PROTOCOLS):
-        raise ValueError(f"protocols must be among {', '.join(PROTOCOLS)}; got {protocols!r}")
+    chosen = as_score(score)
+    asked = _protocols(protocols, chosen)
     if not isinstance(methods, Mapping) or not methods:
         raise ValueError(f"methods must be a dict of estimators by name; got {methods!r}")
     for method in methods.values():
@@ -91,7 +96,7 @@ def compare(
         # Its message points to a record that may be temporary.
         warnings.simplefilter("ignore", FailedCellsWarning)
         scores = run(
-            Experiment(partial(_score, asked), cells),
+            Experiment(partial(_score, chosen, asked), cells),
             path or Path(scratch, "comparison.csv"),
             n_jobs=n_jobs,
             dask=dask,
@@ -102,7 +107,20 @@ def compare(
         errors = scores["error"].dropna()
         message = f"{len(errors)} of {len(cells)} cells failed, the first with {errors.iloc[0]}"
         warnings.warn(f"{message}; the result's `failures` lists them", FailedCellsWarning, 2)
-    return Comparison(scores.reindex(columns=["problem", "method", "protocol", "ari", "error"]))
+    columns = ["problem", "method", "protocol", chosen.name, "error"]
+    return Comparison(scores.reindex(columns=columns), chosen.name)
+
+
+def _protocols(protocols: str | Sequence[str] | None, score: Score) -> tuple[str, ...]:
+    if protocols is None:
+        return ("tree",) if score.of_tree else ("given", "auto")
+    asked = (protocols,) if isinstance(protocols, str) else tuple(dict.fromkeys(protocols))
+    possible = [name for name in PROTOCOLS if (name == "tree") == score.of_tree]
+    if not asked or set(asked) - set(possible):
+        raise ValueError(
+            f"for {score.title}, protocols must be among {', '.join(possible)}; got {protocols!r}"
+        )
+    return asked
 
 
 def _problems(data: str | Mapping[str, Any]) -> dict[str, _Problem]:
@@ -143,19 +161,21 @@ def _own_problem(name: str, pair: Any) -> _Problem:
     return _Problem(PublicSet(points, references), sample=sample)
 
 
-def _score(protocols: Sequence[str], problem: _Problem, method: Any) -> list[dict[str, Any]]:
+def _score(
+    score: Score, protocols: Sequence[str], problem: _Problem, method: Any
+) -> list[dict[str, Any]]:
     with warnings.catch_warnings(action="ignore"):  # of disconnected graphs and repeated rows
         contender = Contender(method, problem.data.points, problem.metric, problem.sample)
-        scores = dict(_scores(protocols, problem, contender))
+        scores = dict(_scores(score, protocols, problem, contender))
     return [
-        {"protocol": name, "ari": scores[name]}
+        {"protocol": name, score.name: scores[name]}
         for name in protocols
         if not np.isnan(scores.get(name, np.nan))
     ]
 
 
 def _scores(
-    protocols: Sequence[str], problem: _Problem, contender: Contender
+    score: Score, protocols: Sequence[str], problem: _Problem, contender: Contender
 ) -> Iterator[tuple[str, float]]:
     data = problem.data
 
@@ -165,14 +185,16 @@ def _scores(
     def cut(count: int) -> Ints:
         return settled(contender.cut(count))
 
+    if "tree" in protocols:
+        tree = contender.tree()
+        yield "tree", max(score.function(tree, labels) for labels in data.references)
     if "given" in protocols and contender.takes_count:
-        yield "given", scoring.with_count(cut, data)
+        yield "given", scoring.with_count(cut, data, score)
     if "auto" in protocols or "best" in protocols:
-        yield "auto", (automatic := best_ari(data.references, settled(contender.automatic())))
+        automatic = score.best(data.references, settled(contender.automatic()))
+        yield "auto", automatic
     if "best" in protocols:
-        yield (
-            "best",
-            max(automatic, scoring.at_best_cut(cut, data) if contender.takes_count else -1),
-        )
+        at_counts = scoring.at_best_cut(cut, data, score) if contender.takes_count else automatic
+        yield "best", max(automatic, at_counts)
     if "noise" in protocols and not problem.is_real:
-        yield "noise", scoring.with_noise(contender.with_noise, data)
+        yield "noise", scoring.with_noise(contender.with_noise, data, score)

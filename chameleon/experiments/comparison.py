@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from chameleon.experiments import statistics
+from chameleon.experiments.scores import SCORES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,6 +17,7 @@ PROTOCOLS = {
     "auto": "Automatic cut",
     "best": "Best cut",
     "noise": "Noise labelled too",
+    "tree": "Whole tree",
 }
 _LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -37,7 +39,9 @@ class Comparison:
     Parameters
     ----------
     scores : DataFrame
-        The raw scores: `problem`, `method`, `protocol`, `ari`, and the `error` of a failed cell.
+        The raw scores: `problem`, `method`, `protocol`, the score, and a failed cell's `error`.
+    score : str
+        The name of the score's column.
 
     Examples
     --------
@@ -52,6 +56,7 @@ class Comparison:
     """
 
     scores: pd.DataFrame
+    score: str = "ari"
 
     @property
     def failures(self) -> pd.DataFrame:
@@ -63,7 +68,7 @@ class Comparison:
         rows = self.scores[self.scores["protocol"] == protocol]
         if rows.empty:
             raise ValueError(f"there are no scores under the protocol {protocol!r}")
-        table = rows.pivot(index="problem", columns="method", values="ari")
+        table = rows.pivot(index="problem", columns="method", values=self.score)
         methods = [name for name in self.scores["method"].unique() if name in table]
         return table.loc[rows["problem"].unique(), methods]
 
@@ -95,7 +100,7 @@ class Comparison:
                 table["difference"] = differences.mean()
                 table["p"] = statistics.paired_p_values(differences)
             tables[protocol] = table
-        return pd.concat(tables, names=["protocol", "method"])
+        return pd.concat(tables, names=["protocol", "method"]).rename_axis(columns=self._title)
 
     def figure(self) -> "Figure":
         """Draw a critical-difference diagram for each protocol with two methods or more.
@@ -116,15 +121,15 @@ class Comparison:
         figure = plt.figure(figsize=(8, height), layout="constrained")
         for place, (protocol, scores) in enumerate(tables.items(), 1):
             ax = figure.add_subplot(len(tables), 1, place)
-            draw_ranks(ax, scores, PROTOCOLS[protocol], self.scores["method"].iloc[0])
+            title = f"{PROTOCOLS[protocol]}, ranks by {self._title}"
+            draw_ranks(ax, scores, title, self.scores["method"].iloc[0])
         return figure
 
     def to_markdown(self, baseline: str | None = None) -> str:
         """Return `table` as Markdown, with names escaped."""
-        header, *rows = (
-            [re.sub(r"([\\`*_|<>&$~\[\]])", r"\\\1", cell) for cell in row[:2]] + row[2:]
-            for row in self._cells(baseline)
-        )
+        header, *rows = self._cells(baseline)
+        header = [_markdown_text(cell) for cell in header]
+        rows = [[protocol, _markdown_text(method), *rest] for protocol, method, *rest in rows]
         rule = ["---"] * len(header)
         return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
@@ -144,6 +149,10 @@ class Comparison:
         except ValueError as error:
             return f"Comparison: {error}"
 
+    @property
+    def _title(self) -> str:
+        return SCORES[self.score].title if self.score in SCORES else " ".join(self.score.split())
+
     def _complete(self) -> dict[str, pd.DataFrame]:
         tables = {
             name: self.by_set(name).dropna() for name in self.scores["protocol"].dropna().unique()
@@ -153,9 +162,8 @@ class Comparison:
         raise ValueError("no set has scores to compare: cells failed, or no protocol applies")
 
     def _cells(self, baseline: str | None) -> list[list[str]]:
-        rows = [
-            ["Protocol", "Method", "Sets", "Mean ARI (95% interval)", "Rank", "Difference", "p"]
-        ]
+        heading = f"Mean {self._title} (95% interval)"
+        rows = [["Protocol", "Method", "Sets", heading, "Rank", "Difference", "p"]]
         for (protocol, method), row in self.table(baseline).iterrows():
             names = [PROTOCOLS[protocol], " ".join(method.split()), f"{row['sets']:.0f}"]
             mean = "{mean:.3f} [{low:.3f}, {high:.3f}]".format(**row)
@@ -164,3 +172,7 @@ class Comparison:
                 [*names, mean, f"{row['rank']:.2f}", *(["", ""] if row.isna()["p"] else test)]
             )
         return rows
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"([\\`*_|<>&$~\[\]])", r"\\\1", text)

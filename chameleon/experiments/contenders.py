@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from chameleon.estimator import Chameleon
 from chameleon.experiments import scoring
-from chameleon.runtime.arrays import Ints
+from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.frames import as_pandas
 
 _COUNT_PARAMETERS = ("n_clusters", "n_components")
@@ -20,7 +20,7 @@ class Contender:
     """One method on one set of points. Each count is fitted once."""
 
     def __init__(
-        self, method: Any, points: Any, metric: str = "euclidean", sample: Any = None
+        self, method: Any, points: Any, metric: str = "euclidean", sample: Ints | None = None
     ) -> None:
         self._sample = sample  # the rows on which silhouettes are taken
         self._method, self._points, self._metric = method, points, metric
@@ -76,14 +76,37 @@ class Contender:
             return self._labels({"noise": True})
         return self.automatic()
 
+    def tree(self) -> Floats:
+        """The merges of the rows, from the method as it was given."""
+        if not self._is_estimator:
+            tree = None if self.takes_count else self._method(self._points.copy())
+            if np.ndim(tree) != 2:
+                raise TypeError("for a tree's score, a function must take X and return a linkage")
+            return np.asarray(tree)
+        whole = {"compute_full_tree": True} if "compute_full_tree" in self._settings else {}
+        model = self._estimator(whole)
+        model.fit_predict(self._points.copy())
+        last = _last_step(model)
+        if hasattr(last, "dendrogram"):
+            return last.dendrogram()
+        if hasattr(last, "children_"):
+            return last.children_
+        raise TypeError(
+            f"{type(last).__name__} has no tree to score: it has neither dendrogram() nor children_"
+        )
+
+    def _estimator(self, settings: dict[str, Any]) -> Any:
+        model = clone(self._method, safe=False)
+        last = _last_step(model)
+        if isinstance(last, Chameleon) and last.metric == "euclidean":
+            settings = settings | {"metric": self._metric}
+        if settings:
+            last.set_params(**settings)
+        return model
+
     def _labels(self, settings: dict[str, Any]) -> Ints:
         if self._is_estimator:
-            last = _last_step(model := clone(self._method, safe=False))
-            if isinstance(last, Chameleon) and last.metric == "euclidean":
-                settings = settings | {"metric": self._metric}
-            if settings:
-                last.set_params(**settings)
-            found = model.fit_predict(self._points.copy())
+            found = self._estimator(settings).fit_predict(self._points.copy())
         else:
             found = self._method(self._points.copy(), **settings)
         return as_labels(found, np.shape(self._points)[0])

@@ -31,4 +31,4 @@ def draw_ranks(ax: Axes, scores: pd.DataFrame, title: str, marked: str) -> None:
     ax.xaxis.tick_top()
     ax.spines[["left", "right", "bottom"]].set_visible(False)
     ax.spines["top"].set_visible(True)
-    ax.set_title(f"{title}: critical difference {difference:.2f}", pad=6)
+    ax.set_title(f"{title}: critical difference {difference:.2f}", pad=6, parse_math=False)

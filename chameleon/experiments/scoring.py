@@ -1,14 +1,14 @@
 """How a batch method is scored on a labelled problem. The best-matching reference counts."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.metrics import silhouette_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from chameleon.datasets import PublicSet
-from chameleon.metrics import ari, best_ari, cluster_count
+from chameleon.experiments.scores import ARI, Score
+from chameleon.metrics import cluster_count
 from chameleon.runtime.arrays import Floats, Ints
 
 Cut = Callable[[int], Ints]
@@ -16,24 +16,24 @@ SILHOUETTE_ROWS = 1000
 COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50)  # tried by those with no rule of their own
 
 
-def with_count(cut: Cut, data: PublicSet) -> float:
-    return max(ari(labels, cut(cluster_count(labels))) for labels in data.references)
+def with_count(cut: Cut, data: PublicSet, score: Score = ARI) -> float:
+    return max(score.best([labels], cut(cluster_count(labels))) for labels in data.references)
 
 
-def with_noise(find: Callable[[], Ints], data: PublicSet) -> float:
+def with_noise(find: Callable[[], Ints], data: PublicSet, score: Score = ARI) -> float:
     """Noise is one more class. NaN where no reference has any."""
     if not (noisy := [labels for labels in data.references if (labels < 0).any()]):
         return np.nan
     found = find()
-    return max(adjusted_rand_score(labels, found) for labels in noisy)
+    return max(score.function(labels, found) for labels in noisy)
 
 
-def at_best_cut(cut: Cut, data: PublicSet) -> float:
+def at_best_cut(cut: Cut, data: PublicSet, score: Score = ARI) -> float:
     """With hindsight, among the true counts and five around the first."""
     true = [cluster_count(labels) for labels in data.references]
     count = true[0]
     near = {max(count - 1, 1), count + 1, count + 2, (3 * count + 1) // 2, 2 * count}
-    return max(best_ari(data.references, cut(each)) for each in sorted({*true, *near}))
+    return max(score.best(data.references, cut(each)) for each in sorted({*true, *near}))
 
 
 def without_noise(points: Floats, labels: Ints) -> Ints:
@@ -48,12 +48,12 @@ def candidate_counts(n_rows: int) -> list[int]:
     return [count for count in COUNTS if count <= n_rows / 10]
 
 
-def best_silhouette(points: Floats, cut: Cut, sample: Any = None) -> Ints:
+def best_silhouette(points: Floats, cut: Cut, sample: Ints | None = None) -> Ints:
     """Judged on a `sample` of the rows; the default suits rows in random order."""
-    sample = slice(SILHOUETTE_ROWS) if sample is None else sample
+    rows = slice(SILHOUETTE_ROWS) if sample is None else sample
 
     def width(labels: Ints) -> float:
-        is_defined = len(np.unique(labels[sample])) > 1
-        return silhouette_score(points[sample], labels[sample]) if is_defined else -1.0
+        is_defined = len(np.unique(labels[rows])) > 1
+        return silhouette_score(points[rows], labels[rows]) if is_defined else -1.0
 
     return max(map(cut, candidate_counts(points.shape[0]) or COUNTS[:1]), key=width)

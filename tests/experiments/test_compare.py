@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.cluster.hierarchy import linkage
 from sklearn.cluster import DBSCAN, AgglomerativeClustering, KMeans
 from sklearn.datasets import make_blobs
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, v_measure_score
 from sklearn.mixture import GaussianMixture
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from chameleon import Chameleon
-from chameleon.experiments import Comparison, FailedCellsWarning, compare
+from chameleon.experiments import Comparison, FailedCellsWarning, Named, compare
+from chameleon.metrics import dendrogram_purity
 
 X, Y = make_blobs(60, centers=[[0, 0], [20, 0], [0, 20]], random_state=0, shuffle=False)
 EVERY = ("given", "auto", "best", "noise")
@@ -79,6 +81,9 @@ def test_a_stage_of_the_user_runs_inside_chameleon():
         ({"data": {"blank": (X, Y * 0 - 1)}}, "no labelled row"),
         ({"data": (X, Y)}, "by name"),
         ({"protocols": "all"}, "among given"),
+        ({"score": "nmi"}, "one of ari, ami"),
+        ({"score": Named("error", "ami")}, "cannot be called"),
+        ({"score": "dendrogram_purity", "protocols": "given"}, "among tree"),
     ],
 )
 def test_wrong_arguments_are_named(change, message):
@@ -106,3 +111,44 @@ def test_names_stay_text_in_every_output():
     assert r"\$\textbackslash{}bad\_\{\$ \& 5\% & 2 & 0.850" in result.to_latex()
     assert r"| a\|\<b\> c | 2 |" in result.to_markdown()
     result.figure().savefig(BytesIO())
+
+
+@pytest.mark.parametrize(
+    ("score", "column", "title", "function"),
+    [
+        ("ami", "ami", "AMI", adjusted_mutual_info_score),
+        (v_measure_score, "v_measure_score", "v_measure_score", v_measure_score),
+        (Named("Loss", lambda a, b: -2 - len(a)), "Loss", "Loss", lambda a, b: -52),
+    ],
+)
+def test_another_score_is_used_and_named(score, column, title, function):
+    methods = {"halves": lambda X: Y == 1, "truth": lambda X: Y}
+    data = {"set": (X, np.r_[[-1] * 10, Y[10:]])}
+    result = compare(methods, data, score=score, protocols="best", n_jobs=1)
+    assert result.scores[column][0] == pytest.approx(function(Y[10:], Y[10:] == 1))
+    assert result.table().columns.name == title
+    assert title in result.figure().axes[0].get_title()
+    for text in result.to_markdown(), result.to_latex():
+        assert f"Mean {title} (95" in text.replace("\\", "")
+
+
+@pytest.mark.parametrize("score", ["dendrogram_purity", dendrogram_purity])
+def test_trees_are_scored_and_a_method_without_one_is_told(score):
+    class Single(KMeans):
+        def dendrogram(self):
+            return linkage(X, "single")
+
+    methods = {
+        "children": make_pipeline(FunctionTransformer(), AgglomerativeClustering()),
+        "function": lambda X: linkage(X, "ward"),
+        "method": Single(),
+        "flat": KMeans(),
+        "labels": lambda X: Y,
+    }
+    mixed = np.where(np.arange(60) % 4, Y, 0)
+    with pytest.warns(FailedCellsWarning, match="2 of 5.*KMeans has no tree"):
+        result = compare(methods, {"set": (X, mixed)}, score=score, n_jobs=1)
+    ward, single = (dendrogram_purity(linkage(X, each), mixed) for each in ("ward", "single"))
+    assert result.by_set("tree").loc["set"].tolist() == pytest.approx([ward, ward, single])
+    assert "return a linkage" in result.failures["error"].iloc[1]
+    assert "Mean dendrogram purity" in result.to_latex()
