@@ -1,48 +1,49 @@
-"""The interface of every stream clusterer.
+"""The class that joins any summary to a macro step, and that users talk to.
 
-It joins a summary to its parts: `Intake` feeds it rows, `MacroCache` keeps its clusters,
-`monitoring` reports on them, and `checkpoint.state` saves them all.
+It checks what it is given and lets threads take turns. `StreamState` holds what has been learned.
 """
 
 import copy
 import warnings
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import ClusterMixin
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClusterMixin, clone
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
 
 from chameleon import Chameleon
 from chameleon.metrics import cluster_count
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.frames import as_pandas
-from chameleon.runtime.parameters import check_choice
-from streaming.checkpoint import fill
+from chameleon.runtime.parameters import check_choice, check_count
 from streaming.checkpoint.state import load_model, save_model
-from streaming.macro.cache import MacroCache
-from streaming.macro.clustering import NO_CLUSTERS, Clustering
-from streaming.macro.step import check_macro, run_macro
+from streaming.macro.clustering import NO_CLUSTERS, Clustering, Metric
+from streaming.macro.step import MacroStep, check_macro
 from streaming.macro.tracking import Event
 from streaming.monitoring import arrivals, profiles
-from streaming.monitoring.outliers import Reference, reference_of
-from streaming.monitoring.resolution import ResolutionWarning, has_finer_clumps
 from streaming.river_interface import RiverInterface
+from streaming.state import StreamState
 from streaming.summaries.inputs import (
     COUNTED,
+    Row,
+    Times,
+    Timestamps,
     check_unread_target,
     checked_times,
     dict_names,
     dict_row,
 )
-from streaming.summaries.intake import Intake, Scaling, checked_points
+from streaming.summaries.intake import Intake, Scaling, checked_points, checked_scaling
 from streaming.summaries.micro_clusters import MicroClusters
+from streaming.summaries.protocol import Summary, check_summary
 from streaming.summaries.recent import RecentRows
-from streaming.summaries.store import MEAN_TIME, Store, by_id, micro_clusters
 from streaming.summaries.thread_lock import locked
-from streaming.summaries.timeline import Timeline
+from streaming.summaries.timeline import HalfLife, Timeline
 
 METRICS = ("euclidean", "manhattan")
 _STALEST = 100  # points by which the answers for single rows may lag
@@ -53,9 +54,22 @@ class NothingDenseWarning(UserWarning):
 
 
 class StreamClusterer(ClusterMixin, RiverInterface):
-    """An online summary of a stream, with a macro step that runs when its result is asked for.
+    """Joins a summary of a stream to a macro step, which runs when its result is asked for.
 
-    A summary implements the methods that raise `NotImplementedError` here.
+    `DenStream`, `CluStream` and `ClusTree` are this class, each with a summary built in.
+
+    Parameters
+    ----------
+    summary : Summary
+        It is cloned at the first row, and never changed. `state_.summary` is the one that learns.
+    macro : clusterer, optional
+        Clusters the micro-clusters: `Chameleon()` by default, or `Reachability`,
+        `WeightedKMeans` or any scikit-learn clusterer.
+    half_life : float, timedelta or "auto"
+        One unit of the summary's clock: in points, or in the timestamps' unit if they are given.
+        "auto" shortens it while the stream drifts, and lengthens it while it is steady.
+    metric : "euclidean" or "manhattan"
+        Decides which micro-cluster a row is assigned to, and is the default macro step's.
 
     Attributes
     ----------
@@ -63,7 +77,8 @@ class StreamClusterer(ClusterMixin, RiverInterface):
         Their `centers`, `weights`, `radii` and `ids`, faded to now.
     micro_labels_ : ndarray
         The cluster id of each of them; -1 is noise.
-    n_clusters_ : int
+    clustering_ : Clustering
+        Both of those, as `micro` and `labels`. Later learning does not change it.
     events_ : list of Event
         The latest 1,000 births, deaths, merges and splits of clusters.
     history_ : DataFrame
@@ -71,105 +86,88 @@ class StreamClusterer(ClusterMixin, RiverInterface):
     labels_ : ndarray
         The clusters of the rows last given to `fit` or `partial_fit`.
     scaling_ : (offsets, units) or None
-        What the command took from each column and divided it by. The model goes on doing so.
-    n_seen_ : int
+        What is taken from each column, and what it is then divided by; see `begin`.
     half_life_ : float
         The half-life in force. Under "auto" it is counted in points.
+    state_ : StreamState
+        All that has been learned, such as its `summary` and `timeline`. It is not a copy.
+    n_clusters_, n_seen_ : int
+
+    Examples
+    --------
+    >>> from streaming import MicroClusters, Summary
+    >>> class Latest(Summary):
+    ...     def start(self, n_features):
+    ...         self.rows, self.seen = np.empty((0, n_features)), 0
+    ...     def learn(self, points, times, clocks):
+    ...         self.rows, self.seen = np.r_[self.rows, points][-500:], self.seen + len(points)
+    ...     def micro_clusters(self, clock):
+    ...         n = len(self.rows)
+    ...         ids = np.arange(self.seen - n, self.seen)
+    ...         return MicroClusters(self.rows, np.ones(n), np.zeros(n), ids)
+    >>> from sklearn.datasets import make_moons
+    >>> X, _ = make_moons(5000, noise=0.05, random_state=0)
+    >>> StreamClusterer(Latest()).partial_fit(X).n_clusters_
+    2
     """
 
-    macro: Any
-    metric: str
-    _store: Store
-    _intake: Intake | None = None  # until the first row
-    _batch: Floats | Ints | None = None  # the last one's points, or their labels once asked for
-    _reference: tuple[int, Reference | None] = (0, None)  # and the points learned when it was made
+    _state: StreamState | None = None  # until the first row
+
+    def __init__(
+        self,
+        summary: Summary,
+        macro: MacroStep | None = None,
+        *,
+        half_life: HalfLife = "auto",
+        metric: str = "euclidean",
+    ) -> None:
+        self.summary = summary
+        self.macro = macro
+        self.half_life = half_life
+        self.metric = metric
 
     @locked
-    def partial_fit(self, X: Any, y: object = None, *, timestamps: Any = None) -> Self:
+    def partial_fit(self, X: ArrayLike, y: object = None, *, timestamps: Timestamps = None) -> Self:
         """Learn rows in order. If any is refused, none is learned.
 
-        A row older than one already seen counts as arriving with that one.
-
-        Parameters
-        ----------
-        X : array or DataFrame of shape (n_rows, n_features)
-            The rows.
-        y : None
-            Not read; it is there for scikit-learn's pipelines.
-        timestamps : array-like or scalar, optional
-            Numbers or datetimes, one for each row or one for all. Without them, time counts rows.
-
-        Returns
-        -------
-        self
+        `timestamps` are numbers or datetimes, one for each row or one for all. Without them, time
+        counts rows. A row older than one already seen counts as arriving with that one.
+        `y` is not read; it is there for scikit-learn's pipelines.
         """
-        points, times = self._admitted(X, y, timestamps)
-        if self._intake and len(points):
-            self._intake.add(points, times, self._learn)
-            self._batch = points.copy()  # the caller may fill the same array again
+        self._learn_batch(*self._admitted(X, y, timestamps))
         return self
 
     @locked
     def learn_and_label(
-        self, X: Any, *, timestamps: Any = None, outlier_scores: bool = False
+        self, X: ArrayLike, *, timestamps: Timestamps = None, outlier_scores: bool = False
     ) -> arrivals.Labelled:
         """Learn rows as `partial_fit` does, and label each by the model of about its time.
 
-        Parameters
-        ----------
-        X : array or DataFrame of shape (n_rows, n_features)
-            The rows.
-        timestamps : array-like or scalar, optional
-            Numbers or datetimes, one for each row or one for all. Without them, time counts rows.
-        outlier_scores : bool
-            Whether to score each row too, before it is learned.
-
-        Returns
-        -------
-        Labelled
-            The `clusters`, `micro_clusters` and `outlier_scores` (or None) of the rows.
+        The result holds the rows' `clusters` and `micro_clusters`, and if asked their
+        `outlier_scores`, each taken before the row was learned.
         """
         points, times = self._admitted(X, None, timestamps)
         if not len(points):
             none = np.empty(0, np.int64)
             return arrivals.Labelled(none, none, np.empty(0) if outlier_scores else None)
-        found = arrivals.learn_and_label(self, points, times, outlier_scores)
-        self._batch = found.clusters
+        state = self.state_
+        found = arrivals.learn_and_label(
+            state, self._dense_clustering, points, times, outlier_scores
+        )
+        state.batch = found.clusters
         return found
 
     @locked
-    def learn_one(self, x: Mapping[Any, float], t: Any = None) -> None:
-        """Learn one row.
-
-        Parameters
-        ----------
-        x : dict
-            The row's value for each feature.
-        t : number or datetime, optional
-            Its timestamp.
-        """
+    def learn_one(self, x: Row, t: Timestamps = None) -> None:
+        """Learn one row, given as a dict. Its timestamp `t` is a number or a datetime."""
         names = self._names_for(x)
         row = self._row(x, names)
         times, kind = (None, COUNTED) if t is None else checked_times(t, 1)
-        self._admit(len(row), kind, names).add_one(row, times, self._learn)
+        self._admit(len(row), kind, names).add_one(row, times)
 
     @locked
-    def fit(self, X: Any, y: object = None, *, timestamps: Any = None) -> Self:
-        """Forget everything, and learn `X`. `labels_` are as `learn_and_label` gives them.
-
-        Parameters
-        ----------
-        X : array or DataFrame of shape (n_rows, n_features)
-            The rows.
-        y : None
-            Not read; it is there for scikit-learn's pipelines.
-        timestamps : array-like or scalar, optional
-            Numbers or datetimes, one for each row or one for all. Without them, time counts rows.
-
-        Returns
-        -------
-        self
-        """
+    def fit(self, X: ArrayLike, y: object = None, *, timestamps: Timestamps = None) -> Self:
+        """Forget everything, and learn `X`. `labels_` are as `learn_and_label` gives them."""
         check_unread_target(y)
         fresh = type(self)(**self.get_params(deep=False))
         if not len(fresh.learn_and_label(X, timestamps=timestamps).clusters):
@@ -178,89 +176,60 @@ class StreamClusterer(ClusterMixin, RiverInterface):
         self.__dict__.update(fresh.__dict__)
         return self
 
-    def predict(self, X: Any, metric: Any = None) -> Ints:
+    @locked
+    def begin(
+        self,
+        n_features: int,
+        *,
+        names: Iterable[Hashable] | None = None,
+        scaling: Scaling | None = None,
+    ) -> Self:
+        """Forget everything, and fix the columns, which the first rows otherwise do.
+
+        With `scaling`, a pair of arrays, every later row becomes ``(row - offsets) / units``.
+        """
+        check_count("n_features", n_features)
+        names = None if names is None else list(names)
+        if names is not None and not len(names) == len(set(names)) == n_features:
+            raise ValueError(f"expected {n_features} distinct names; got {names}")
+        scaling = None if scaling is None else checked_scaling(scaling, n_features)
+        intake = self._begin(n_features, None)
+        intake.names, intake.scaling = names, scaling
+        return self
+
+    def predict(self, X: ArrayLike, metric: Metric | None = None) -> Ints:
         """The cluster id of each row's nearest micro-cluster; -1 is noise.
 
-        Parameters
-        ----------
-        X : array or DataFrame of shape (n_rows, n_features)
-            The rows.
-        metric : str or callable, optional
-            Any that `Chameleon` takes; by default the summary's.
-
-        Returns
-        -------
-        ndarray of shape (n_rows,)
+        `metric` is any that `Chameleon` takes; by default the model's.
         """
         points = self._checked(X)
         return self._dense_clustering().assign(points, metric)[1]
 
-    def assign(self, X: Any, metric: Any = None) -> tuple[Ints, Ints]:
-        """The id of each row's nearest micro-cluster, and of its cluster, as for `predict`.
-
-        Parameters
-        ----------
-        X : array or DataFrame of shape (n_rows, n_features)
-            The rows.
-        metric : str or callable, optional
-            Any that `Chameleon` takes; by default the summary's.
-
-        Returns
-        -------
-        micro_clusters, clusters : ndarray of shape (n_rows,)
-        """
+    def assign(self, X: ArrayLike, metric: Metric | None = None) -> tuple[Ints, Ints]:
+        """The id of each row's nearest micro-cluster, and of its cluster, as for `predict`."""
         points = self._checked(X)
         return self._dense_clustering().assign(points, metric)
 
-    def predict_one(self, x: Mapping[Any, float]) -> int:
-        """The cluster id of one row, given as a dict.
+    def predict_one(self, x: Row) -> int:
+        """The cluster id of one row, given as a dict; -1 is noise.
 
         So that a loop over single rows stays fast, the clusters may lag by 100 points, or by a
         twentieth of the stream if that is less.
-
-        Parameters
-        ----------
-        x : dict
-            The row's value for each feature.
-
-        Returns
-        -------
-        int
-            -1 is noise.
         """
         row = self._row(x, self._names_for(x))
         return self._dense_clustering(self._lag()).label_of(row)
 
-    def outlier_scores(self, X: Any) -> Floats:
+    def outlier_scores(self, X: ArrayLike) -> Floats:
         """How odd each row is: its mean distance to the nearest 3% of what is remembered.
 
         Ask before the rows are learned. All scores are 0 until there is a micro-cluster.
-
-        Parameters
-        ----------
-        X : array or DataFrame of shape (n_rows, n_features)
-            The rows.
-
-        Returns
-        -------
-        ndarray of shape (n_rows,)
-            Higher is odder.
         """
         return self._scores(self._checked(X))
 
-    def score_one(self, x: Mapping[Any, float]) -> float:
-        """The outlier score of one row, given as a dict. It may lag as `predict_one` does.
-
-        Parameters
-        ----------
-        x : dict
-            The row's value for each feature.
-
-        Returns
-        -------
-        float
-        """
-        return self._scores(np.array([self._row(x, self._names_for(x))]), self._lag()).item()
+    def score_one(self, x: Row) -> float:
+        """The outlier score of one row, given as a dict. It may lag as `predict_one` does."""
+        row = self._row(x, self._names_for(x))
+        return self._scores(np.array([row]), self._lag()).item()
 
     @locked
     def describe(self) -> pd.DataFrame:
@@ -274,231 +243,157 @@ class StreamClusterer(ClusterMixin, RiverInterface):
             the latest rows exceeds its share of the weight: 0 is steady, and near -1 vanishing.
             Then come the centre, under the columns' names, and each column's `<name>_spread`.
         """
-        intake = self._catch_up()
-        return profiles.profiles(self._clustering(), intake, self._cache.ledger)
+        state = self.state_
+        return profiles.profiles(self.clustering_, state.intake, state.cache.ledger)
 
     def merge(self, *others: Self) -> Self:
         """Return a new model that summarises this shard and the others. None of them changes.
 
-        Parameters
-        ----------
-        *others : StreamClusterer
-            Models of the same class, settings, features and scaling.
-
-        Returns
-        -------
-        StreamClusterer
+        All must have the same class, settings, features and scaling.
         """
-        shards = [shard for shard in (self, *others) if shard._intake] or [self]
-        merged = copy.deepcopy(shards[0])
+        first, *rest = [shard for shard in (self, *others) if shard.n_seen_] or [self]
+        merged = copy.deepcopy(first)
         merged.macro = copy.deepcopy(self.macro)
-        for shard in shards[1:]:
-            own, other = merged._catch_up(), shard._catch_up()
-            if type(shard) is not type(merged) or other.settings != own.settings:
-                raise ValueError(f"cannot merge {shard!r} into {merged!r}: their settings differ")
-            ours, theirs = own.names or own.n_features, other.names or other.n_features
-            if ours != theirs:
-                raise ValueError(f"cannot merge shards with the features {ours} and {theirs}")
-            if not np.array_equal(own.scaling or (), other.scaling or ()):
-                raise ValueError("cannot merge shards that were scaled differently")
-            own.recent, merged._batch = RecentRows(own.n_features), None
-            merged._take_in(shard, own.timeline.join(other.timeline))
+        for shard in rest:
+            merged.state_.take_in(shard.state_)
         return merged
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters; `macro__n_clusters` and the like reach the default macro step too.
-
-        Parameters
-        ----------
-        **params : dict
-            New values by name.
-
-        Returns
-        -------
-        self
-        """
+        """Set parameters; `macro__n_clusters` and the like reach the default macro step too."""
         if params.get("macro", self.macro) is None and any(k.startswith("macro__") for k in params):
             params["macro"] = Chameleon(metric=params.get("metric", self.metric))
         return super().set_params(**params)
 
     @locked
-    def save(self, path: str | Path, notes: Any = None) -> None:
-        """Write a checkpoint, whole or not at all.
+    def save(self, path: str | Path, notes: object = None) -> None:
+        """Write a checkpoint, whole or not at all. `notes` is any JSON value to keep with it.
 
-        Parameters
-        ----------
-        path : str or Path
-            The file to write.
-        notes : object, optional
-            Any JSON value to keep with it.
+        A summary without `arrays` and `restore` raises `CheckpointError`.
         """
         save_model(self, path, notes)
 
     @classmethod
-    def load(cls, path: str | Path, macro: Any = None) -> Self:
-        """Read a checkpoint.
+    def load(
+        cls, path: str | Path, macro: MacroStep | None = None, *, summary: Summary | None = None
+    ) -> Self:
+        """Read a checkpoint, ready to go on learning. A damaged one raises `CheckpointError`.
 
         Parameters
         ----------
-        path : str or Path
-            The file that `save` wrote. A damaged one raises `CheckpointError`.
         macro : clusterer, optional
             Replaces the saved macro step, and is needed if that was custom.
-
-        Returns
-        -------
-        StreamClusterer
-            The model, ready to go on learning.
+        summary : Summary, optional
+            Needed if the model was made with one, as a file holds no code. It must have the saved
+            class and settings.
         """
         check_macro(macro)
-        return load_model(cls, path, macro)
+        return load_model(cls, path, macro, summary)
+
+    @property
+    @locked
+    def state_(self) -> StreamState:
+        if not self._state:
+            raise NotFittedError(f"this {type(self).__name__} has learned nothing yet")
+        self._state.intake.catch_up()
+        return self._state
 
     @property
     @locked
     def n_seen_(self) -> int:
-        return self._intake.seen if self._intake else 0
+        return self._state.intake.seen if self._state else 0
 
     @property
     def half_life_(self) -> float:
-        return self._catch_up().timeline.half_life
+        return self.state_.timeline.half_life
 
     @property
     @locked
     def micro_clusters_(self) -> MicroClusters:
-        if not self._intake:
-            return NO_CLUSTERS.micro
-        self._catch_up()
-        return micro_clusters(self._store, by_id(self._store, self._slots()), self._clock)
+        return self._state.micro_clusters() if self._state else NO_CLUSTERS.micro
+
+    @property
+    def clustering_(self) -> Clustering:
+        return self._clustering()
 
     @property
     def micro_labels_(self) -> Ints:
-        return self._clustering().labels.copy()
+        return self.clustering_.labels.copy()
 
     @property
     def n_clusters_(self) -> int:
-        return cluster_count(self._clustering().labels)
+        return cluster_count(self.clustering_.labels)
 
     @property
     @locked
     def events_(self) -> list[Event]:
         self._clustering()
-        return list(self._cache.events) if self._intake else []
+        return list(self._state.cache.events) if self._state else []
 
     @property
     @locked
     def history_(self) -> pd.DataFrame:
-        kind = self._catch_up().timeline.time_kind
+        state = self.state_
         self._clustering()
-        return profiles.history(self._cache.ledger, kind)
+        return profiles.history(state.cache.ledger, state.timeline.time_kind)
 
     @property
     @locked
     def labels_(self) -> Ints:
-        if self._batch is None:
+        state = self._state
+        if state is None or state.batch is None:
             raise AttributeError("labels_ are those of the last batch, and none is at hand")
-        if self._batch.ndim == 2:
-            self._batch = self._dense_clustering().assign(self._batch, None)[1]
-        return self._batch
+        if state.batch.ndim == 2:
+            state.batch = self._dense_clustering().assign(state.batch, None)[1]
+        return state.batch
 
     @property
     def centers(self) -> dict[int, dict[Hashable, float]]:
         """Each cluster's centre by its id, as river's clusterers give them."""
-        if not self._intake:
+        if not self.n_seen_:
             return {}
-        table = self.describe()[profiles.column_names(self._intake)]
-        return table.set_axis(self._intake.names or range(table.shape[1]), axis=1).to_dict("index")
+        intake = self.state_.intake
+        table = self.describe()[profiles.column_names(intake)]
+        return table.set_axis(intake.names or range(intake.n_features), axis=1).to_dict("index")
 
     @property
-    def feature_names_in_(self) -> Any:
-        names = self._intake and self._intake.names
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        names = self._state.intake.names if self._state else None
         if not names or not all(isinstance(name, str) for name in names):
             raise AttributeError("feature_names_in_ needs columns that are named by strings")
         return np.array(names, object)
 
     @property
     def scaling_(self) -> Scaling | None:
-        return self._catch_up().scaling
+        return self.state_.intake.scaling
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the last batch's rows, so that a pickle stays as bounded as the summary."""
-        state = dict(super().__getstate__())
-        is_rows = self._batch is not None and self._batch.ndim == 2
-        return state | {"_batch": None} if is_rows else state
-
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False  # a stream may be asked before its first row
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._intake is not None
+        return self._state is not None
 
-    def _start(self, n_features: int, time_kind: int | None) -> Timeline:
-        """Check the summary's own parameters, allocate its arrays, and return a new timeline."""
-        raise NotImplementedError
+    def _new_summary(self, n_features: int, time_kind: int | None) -> tuple[Summary, Timeline]:
+        """One that has yet to start. A model with a summary built in overrides only this."""
+        check_summary(self.summary)
+        return clone(self.summary), Timeline(self.half_life, n_features, time_kind)
 
-    def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
-        """Take in checked rows. Neither times nor clocks ever fall."""
-        raise NotImplementedError
+    def _begin(self, n_features: int, time_kind: int | None) -> Intake:
+        check_choice("metric", self.metric, METRICS)
+        check_macro(self.macro)
+        summary, timeline = self._new_summary(n_features, time_kind)
+        summary.start(n_features)
+        # Copies, so that a change inside a setting shows too.
+        settings = {k: copy.copy(v) for k, v in self.get_params(deep=False).items() if k != "macro"}
+        intake = Intake(type(self).__name__, settings, summary, timeline, RecentRows(n_features))
+        self.n_features_in_, self._state = n_features, StreamState(intake)
+        return intake
 
-    def _slots(self) -> Ints:
-        """Those of the store's slots that count now."""
-        raise NotImplementedError
-
-    def _take_in(self, other: Any, other_clock: float) -> None:
-        """Add another shard's micro-clusters, faded to `other_clock` on its own timeline."""
-        raise NotImplementedError
-
-    def _arrays(self) -> dict[str, Floats]:
-        """The summary's whole state, for a checkpoint."""
-        raise NotImplementedError
-
-    def _restore(self, arrays: dict[str, Floats]) -> None:
-        """Fill a summary that has just started from what `_arrays` gave."""
-        fill(self._arrays(), arrays)
-
-    def _resolution(self, micro: MicroClusters) -> float:
-        """The radius of a well-filled micro-cluster: the finest detail that the summary keeps."""
-        return float(np.average(micro.radii, weights=micro.weights)) if micro.weights.any() else 0.0
-
-    def _binding_limit(self) -> str | None:
-        """The setting, if any, that keeps the resolution from being finer."""
-        return None
-
-    def _mean_times(self, slots: Ints) -> Floats:
-        return self._store.moments[slots, MEAN_TIME]
-
-    @property
-    def _clock(self) -> float:
-        """What weights are faded to."""
-        return self._timeline.clock
-
-    def _checked(self, X: Any) -> Floats:
-        return checked_points(self._intake, X)
-
-    def _row(self, x: Mapping[Any, float], names: list[Hashable]) -> list[float]:
-        row, intake = dict_row(x, names), self._intake
-        return checked_points(intake, [row])[0].tolist() if intake and intake.scaling else row
-
-    def _lag(self) -> int:
-        return min(_STALEST, self.n_seen_ // 20)
-
-    def _admitted(self, X: Any, y: object, timestamps: Any) -> tuple[Floats, Floats | None]:
-        check_unread_target(y)
-        X = as_pandas(X)
-        if not len(points := self._checked(X)):
-            return points, None
-        times, kind = checked_times(timestamps, len(points))
-        self._admit(points.shape[1], kind, getattr(X, "columns", None))
-        return points, times
-
-    def _names_for(self, x: Mapping[Any, float]) -> list[Hashable]:
-        intake = self._intake
-        return (intake.names or dict_names(x, intake.n_features)) if intake else dict_names(x, None)
-
-    def _admit(self, n_features: int, time_kind: int, names: Any) -> Intake:
+    def _admit(self, n_features: int, time_kind: int, names: Iterable[Hashable] | None) -> Intake:
         """The last checks before rows are learned; the first rows start the summary."""
-        if intake := self._intake:
+        if self._state:
+            intake = self._state.intake
             intake.check_settings(self)
             intake.timeline.accept(time_kind)
         else:
@@ -507,62 +402,50 @@ class StreamClusterer(ClusterMixin, RiverInterface):
             intake.names = list(names)
         return intake
 
-    def _begin(self, n_features: int, time_kind: int | None) -> Intake:
-        check_choice("metric", self.metric, METRICS)
-        check_macro(self.macro)
-        self._timeline = self._start(n_features, time_kind)
-        settings = {k: v for k, v in self.get_params(deep=False).items() if k != "macro"}
-        self.n_features_in_, self._cache, self._reference = n_features, MacroCache(), (0, None)
-        self._intake = Intake(type(self).__name__, settings, self._timeline, RecentRows(n_features))
-        return self._intake
+    def _admitted(self, X: ArrayLike, y: object, timestamps: Timestamps) -> tuple[Floats, Times]:
+        check_unread_target(y)
+        X = as_pandas(X)
+        points = self._checked(X)
+        if not len(points):
+            return points, None
+        times, kind = checked_times(timestamps, len(points))
+        self._admit(points.shape[1], kind, getattr(X, "columns", None))
+        return points, times
 
-    @locked
-    def _catch_up(self) -> Intake:
-        """Learn the rows that wait in the queue."""
-        if not self._intake:
-            raise NotFittedError(f"this {type(self).__name__} has learned nothing yet")
-        self._intake.catch_up(self._learn)
-        return self._intake
+    def _learn_batch(self, points: Floats, times: Times) -> None:
+        if self._state and len(points):
+            self._state.intake.add(points, times)
+            self._state.batch = points.copy()  # the caller may fill the same array again
 
-    @locked
-    def _clustering(self, lag: int = 0) -> Clustering:
-        """The clusters of now, or of at most `lag` points ago."""
-        if not (intake := self._intake):
-            return NO_CLUSTERS
-        last = self._cache.clustering if self._cache.is_from(self.macro) else None
-        if last is None or intake.seen - self._cache.seen > lag:
-            self._catch_up()
-            slots = by_id(self._store, self._slots())
-            micro = micro_clusters(self._store, slots, self._clock)
-            metric = intake.settings["metric"]
-            found = run_macro(self.macro, micro, self._resolution(micro), metric, last)
-            times = intake.timeline.time, self._mean_times(slots)
-            self._cache.update(found, self.macro, intake.seen, *times)
-            self._check_resolution(intake, found.resolution)
-        return self._cache.clustering
+    def _checked(self, X: ArrayLike) -> Floats:
+        return checked_points(self._state.intake if self._state else None, X)
 
-    def _check_resolution(self, intake: Intake, radius: float) -> None:
-        if intake.seen >= 2 * self._cache.checked_at and (limit := self._binding_limit()):
-            self._cache.checked_at = intake.seen
-            if has_finer_clumps(intake.recent.latest(), radius):
-                warnings.warn(
-                    f"{limit} limits the resolution: the rows have clumps finer than the radius "
-                    "that it allows, so clusters may be joined; raise it to part them",
-                    ResolutionWarning,
-                    stacklevel=2,
-                )
+    def _names_for(self, x: Row) -> list[Hashable]:
+        if not self._state:
+            return dict_names(x, None)
+        intake = self._state.intake
+        return intake.names or dict_names(x, intake.n_features)
+
+    def _row(self, x: Row, names: list[Hashable]) -> list[float]:
+        row = dict_row(x, names)
+        if self._state and self._state.intake.scaling:
+            return self._checked([row])[0].tolist()
+        return row
+
+    def _lag(self) -> int:
+        return min(_STALEST, self.n_seen_ // 20)
 
     @locked
     def _scores(self, points: Floats, lag: int = 0) -> Floats:
-        if self._intake and self._intake.seen - self._reference[0] > lag:
-            seen = self._catch_up().seen
-            self._reference = seen, reference_of(self._store, self._slots(), self._clock)
-        reference = self._reference[1]
-        return reference.scores(points) if reference else np.zeros(len(points))
+        return self._state.outlier_scores(points, lag) if self._state else np.zeros(len(points))
+
+    @locked
+    def _clustering(self, lag: int = 0) -> Clustering:
+        return self._state.clustering(self.macro, lag) if self._state else NO_CLUSTERS
 
     def _dense_clustering(self, lag: int = 0) -> Clustering:
-        if len((clustering := self._clustering(lag)).labels):
-            return clustering
-        reason = "no micro-cluster is dense yet" if self._intake else "nothing has been learned yet"
-        warnings.warn(f"{reason}, so every point is noise (-1)", NothingDenseWarning, stacklevel=3)
+        clustering = self._clustering(lag)
+        if not len(clustering.labels):
+            why = "no micro-cluster is dense yet" if self._state else "nothing has been learned yet"
+            warnings.warn(f"{why}, so every point is noise (-1)", NothingDenseWarning, stacklevel=3)
         return clustering

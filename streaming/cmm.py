@@ -22,18 +22,12 @@ def cmm(X: ArrayLike, truth: ArrayLike, predicted: ArrayLike, k: int = 2) -> flo
 
     Parameters
     ----------
-    X : array or DataFrame of shape (n_rows, n_features)
-        The rows.
     truth : array-like of shape (n_rows,)
         The true classes; negative ones are noise.
     predicted : array-like of shape (n_rows,)
         The labels to score; negative ones are noise.
     k : int
         The neighbours from which connectivity is judged.
-
-    Returns
-    -------
-    float
 
     Examples
     --------

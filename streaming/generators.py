@@ -68,8 +68,6 @@ def generate_stream(
     ----------
     scenario : str
         One of `SCENARIOS`.
-    n_samples : int
-        The number of rows.
     speed : float
         Of the drift. At 1, each kind of motion covers about 0.1 in 1,000 rows; a group of
         clusters has radius 1. At 0 nothing drifts.
@@ -117,16 +115,10 @@ def stream_batches(
         One of `SCENARIOS`.
     n_samples : int, optional
         The rows in all; by default the stream has no end.
-    batch_size : int
-        The rows in a batch.
     speed, noise : float
         As for `generate_stream`.
     seed, n_features, period : int
         As for `generate_stream`.
-
-    Returns
-    -------
-    iterator of (X, y)
     """
     check_count("n_samples", n_samples, None)
     check_count("batch_size", batch_size)

@@ -12,7 +12,8 @@ def numbered(labels: Ints) -> tuple[Ints, Ints, Ints]:
     least = int(labels.min()) if len(labels) else 0
     if not len(labels) or int(labels.max()) - least > _SLOTS_PER_LABEL * len(labels):
         return np.unique(labels, return_inverse=True, return_counts=True)
-    counts = np.bincount(slots := labels.astype(np.int64, copy=False) - least)
+    slots = labels.astype(np.int64, copy=False) - least
+    counts = np.bincount(slots)
     used, positions = np.flatnonzero(counts > 0), np.empty(len(counts), np.int64)
     positions[used] = np.arange(len(used))
     return used + least, positions[slots], counts[used]

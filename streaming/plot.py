@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,9 +40,11 @@ from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer
 from streaming.evaluation import SAMPLE_SIZE
 from streaming.evaluation.scores import SCORES, sampled_rows, silhouette_widths
-from streaming.evaluation.windows import learn, windows
+from streaming.evaluation.windows import Stream, learn, windows
+from streaming.macro.clustering import Metric
 from streaming.monitoring.picture import timeline
 from streaming.summaries.inputs import check_number, checked_rows
+from streaming.summaries.intake import checked_points
 from streaming.summaries.micro_clusters import MicroClusters
 
 __all__ = [
@@ -73,24 +75,18 @@ class _Snapshot(NamedTuple):
 
 
 def micro_clusters(
-    model: StreamClusterer, X: Any = None, ax: Axes | None = None, *, columns: Columns = (0, 1)
+    model: StreamClusterer,
+    X: ArrayLike | None = None,
+    ax: Axes | None = None,
+    *,
+    columns: Columns = (0, 1),
 ) -> Axes:
     """Draw each micro-cluster as a circle of its radius, darker if heavier, over the rows `X`.
 
     Parameters
     ----------
-    model : DenStream, CluStream or ClusTree
-        A model that has learned some rows.
-    X : array or DataFrame, optional
-        Rows to draw as well.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     columns : (int, int)
         The positions of the two columns to show, from 0.
-
-    Returns
-    -------
-    Axes
     """
     shot = _snapshot(model, X, columns)
     ax = plane(shot.view, ax, counted(len(shot.centres), "micro-cluster"))
@@ -100,35 +96,29 @@ def micro_clusters(
 
 
 def macro_clusters(
-    model: StreamClusterer, X: Any = None, ax: Axes | None = None, *, columns: Columns = (0, 1)
+    model: StreamClusterer,
+    X: ArrayLike | None = None,
+    ax: Axes | None = None,
+    *,
+    columns: Columns = (0, 1),
 ) -> Axes:
     """Draw the micro-clusters, and the rows `X`, in the colours of their clusters.
 
     Parameters
     ----------
-    model : DenStream, CluStream or ClusTree
-        A model that has learned some rows.
-    X : array or DataFrame, optional
-        Rows to draw as well.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     columns : (int, int)
         The positions of the two columns to show, from 0.
-
-    Returns
-    -------
-    Axes
     """
     return _draw_clusters(model, _snapshot(model, X, columns), ax)
 
 
 def assignment_areas(
     model: StreamClusterer,
-    X: Any = None,
+    X: ArrayLike | None = None,
     ax: Axes | None = None,
     *,
     level: Literal["macro", "micro"] = "macro",
-    metric: Any = None,
+    metric: Metric | None = None,
     columns: Columns = (0, 1),
     resolution: int = 300,
 ) -> Axes:
@@ -136,24 +126,12 @@ def assignment_areas(
 
     Parameters
     ----------
-    model : DenStream, CluStream or ClusTree
-        A model that has learned some rows.
-    X : array or DataFrame, optional
-        Rows to draw as well.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
-    level : {"macro", "micro"}
-        Whether to colour by cluster or by micro-cluster.
     metric : str or callable, optional
         Any that `Chameleon` takes; by default the summary's.
     columns : (int, int)
         The positions of the two columns to show, from 0. Others are held at the summary's mean.
     resolution : int
         The cells along each side of the grid.
-
-    Returns
-    -------
-    Axes
     """
     if level not in ("macro", "micro"):
         raise ValueError(f"level must be 'macro' or 'micro'; got {level!r}")
@@ -167,7 +145,7 @@ def assignment_areas(
     grid = np.tile(middle, (resolution**2, 1))
     for column, values in zip(shot.shown, np.meshgrid(*ticks.T), strict=False):
         grid[:, column] = values.ravel()
-    micro_ids, cluster_ids = model._clustering().assign(grid, metric)
+    micro_ids, cluster_ids = model.clustering_.assign(grid, metric)
     ids = (cluster_ids if level == "macro" else micro_ids).reshape(resolution, resolution)
 
     image = _RGBA[id_colours(ids)]
@@ -186,24 +164,20 @@ def assignment_areas(
 
 
 def silhouettes(
-    X: Any, labels: ArrayLike, ax: Axes | None = None, *, sample_size: int | None = SAMPLE_SIZE
+    X: ArrayLike,
+    labels: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    sample_size: int | None = SAMPLE_SIZE,
 ) -> Axes:
     """Draw the sorted silhouettes of each cluster's rows, or of a sample; noise is left out.
 
     Parameters
     ----------
-    X : array or DataFrame of shape (n_rows, n_features)
-        The rows.
     labels : array-like of shape (n_rows,)
         Each row's cluster; negative ones are noise.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     sample_size : int or None
         The most rows to use; None uses all.
-
-    Returns
-    -------
-    Axes
     """
     check_count("sample_size", sample_size, None)
     points, labels = checked_rows(X), np.asarray(labels)
@@ -239,12 +213,6 @@ def scores(
         From `evaluate`.
     names : str or iterable of str, optional
         The columns to draw; by default the scores that are at most 1.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
-
-    Returns
-    -------
-    Axes
     """
     results = as_pandas(results)
     if names is None:
@@ -262,10 +230,10 @@ def scores(
 
 def animate(
     model: StreamClusterer,
-    X: Any,
+    X: Stream,
     path: str | Path,
     window: int = 1000,
-    timestamps: Any = None,
+    timestamps: ArrayLike | None = None,
     *,
     columns: Columns = (0, 1),
     max_frames: int = 200,
@@ -278,22 +246,16 @@ def animate(
 
     Parameters
     ----------
-    model : DenStream, CluStream or ClusTree
-        It learns in place.
     X : table, or iterable of batches
         As for `evaluate`.
     path : str or Path
         The GIF, which is written whole or not at all.
     window : int
         The rows learned for each frame.
-    timestamps : array-like, optional
-        One for each row.
     columns : (int, int)
         The positions of the two columns to show, from 0.
     max_frames : int
         Frames are held in memory, so learning stops after this many.
-    fps : float
-        Frames a second.
     dpi : int
         Pixels an inch; the picture is 7 by 6 inches.
 
@@ -327,20 +289,21 @@ def animate(
     return n_frames
 
 
-def _snapshot(model: StreamClusterer, X: Any, columns: Columns) -> _Snapshot:
+def _snapshot(model: StreamClusterer, X: ArrayLike | None, columns: Columns) -> _Snapshot:
     if not model.n_seen_:
         raise ValueError("the model has learned nothing yet")
     width, micro = model.n_features_in_, model.micro_clusters_
     shown = [0] if width == 1 else list(columns)
     if width > 1 and (len(shown) != 2 or len(set(shown) & set(range(width))) != 2):
         raise ValueError(f"columns must be two positions from 0 to {width - 1}; got {columns!r}")
-    rows = np.empty((0, width)) if X is None else model._checked(X)
+    intake = model.state_.intake
+    rows = np.empty((0, width)) if X is None else checked_points(intake, X)
     # A single column is drawn along a line.
     centres, spots = (table[:, shown] @ np.eye(len(shown), 2) for table in (micro.centers, rows))
     reached = np.vstack([spots, centres - micro.radii[:, None], centres + micro.radii[:, None]])
     low, high = (reached.min(axis=0), reached.max(axis=0)) if len(reached) else np.zeros((2, 2))
     margin = np.where(high > low, 0.04 * (high - low), 0.5)
-    known = model._catch_up().names
+    known = intake.names
     names = [str(known[c]) if known else f"column {c + 1}" for c in shown] + [""]
     view = View(np.array([low - margin, high + margin]), (names[0], names[1]))
     return _Snapshot(micro, shown, centres, rows, spots, view)
@@ -373,7 +336,7 @@ def _draw_clusters(model: StreamClusterer, shot: _Snapshot, ax: Axes | None) -> 
     ids = model.micro_labels_
     title = f"{counted(cluster_count(ids), 'cluster')} after {counted(model.n_seen_, 'row')}"
     ax = plane(shot.view, ax, title)
-    dots_by_id(ax, shot.spots, model._clustering().assign(shot.rows, None)[1])
+    dots_by_id(ax, shot.spots, model.clustering_.assign(shot.rows, None)[1])
     _circles(ax, shot, ids)
     _write_ids(ax, shot, ids)
     return ax

@@ -3,7 +3,7 @@
 import copy
 import sys
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Self
 
 from sklearn.base import BaseEstimator, clone
 
@@ -11,39 +11,23 @@ from sklearn.base import BaseEstimator, clone
 class RiverInterface(BaseEstimator):
     _supervised = False  # tells river's pipelines not to pass a target
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+    def __new__(cls, *args: object, **kwargs: object) -> Self:
         # river's pipelines take only its own estimators, and importing it here would be slow.
         if river_base := sys.modules.get("river.base"):
             river_base.Clusterer.register(cls)
         return super().__new__(cls)
 
     def clone(
-        self, new_params: Mapping[str, Any] | None = None, include_attributes: bool = False
+        self, new_params: Mapping[str, object] | None = None, include_attributes: bool = False
     ) -> Self:
-        """Return a copy, as river's pipelines ask for.
-
-        Parameters
-        ----------
-        new_params : dict, optional
-            Parameters to set on the copy.
-        include_attributes : bool
-            Whether the copy keeps what was learned.
-
-        Returns
-        -------
-        StreamClusterer
-        """
+        """Return a copy, as river's pipelines ask; `include_attributes` keeps what was learned."""
         twin = copy.deepcopy(self) if include_attributes else clone(self)
         return twin.set_params(**new_params or {})
 
-    def mutate(self, new_attrs: Mapping[str, Any]) -> None:
-        """Change the macro step, or its parameters.
+    def mutate(self, new_attrs: Mapping[str, object]) -> None:
+        """Change the macro step or its parameters, as in ``{"macro": {"n_clusters": 3}}``.
 
-        Parameters
-        ----------
-        new_attrs : dict
-            Such as ``{"macro": {"n_clusters": 3}}``. The other parameters can change only until the
-            first row.
+        The other parameters can change only until the first row.
         """
         for name, value in new_attrs.items():
             if name != "macro" and name in self.get_params() and self.__sklearn_is_fitted__():

@@ -30,10 +30,6 @@ def summarise_shards(
         How many shards are read at once; by default one for each core or Dask worker thread.
     dask : distributed.Client or str, optional
         An existing cluster, or its scheduler's address, in place of local processes.
-
-    Returns
-    -------
-    DenStream, CluStream or ClusTree
     """
     tasks = [partial(_summarise, clone(model), *shard) for shard in enumerate(shards)]
     if not tasks:

@@ -7,7 +7,7 @@ from chameleon.runtime.arrays import Floats
 
 
 class CheckpointError(ValueError):
-    """A checkpoint cannot be read."""
+    """A checkpoint cannot be read, or a summary cannot be kept in one."""
 
 
 CHECKPOINT = Format("chameleon-stream checkpoint", 2, CheckpointError, compressed=True)

@@ -1,7 +1,7 @@
 """What a checkpoint keeps of a model: its settings, what it has learned, and its last clusters."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -12,26 +12,34 @@ from streaming.checkpoint.settings import stored_settings
 from streaming.macro.cache import fingerprint
 from streaming.macro.clustering import Clustering
 from streaming.macro.ledger import Ledger
-from streaming.macro.step import labels_noise
+from streaming.macro.step import MacroStep, labels_noise
 from streaming.macro.tracking import Event
 from streaming.summaries.intake import Scaling, scaling_by
 from streaming.summaries.micro_clusters import MicroClusters
+from streaming.summaries.protocol import Summary, check_summary, lacking
+
+if TYPE_CHECKING:
+    from streaming.base import StreamClusterer
+
+Model = TypeVar("Model", bound="StreamClusterer")
 
 
-def save_model(model: Any, path: str | Path, notes: Any) -> None:
+def save_model(model: "StreamClusterer", path: str | Path, notes: object) -> None:
     settings, to_json = model.get_params(deep=False), stored_settings().to_json
     header: Header = {"class": type(model).__name__, "notes": notes}
     sections: Sections = {}
+    if "summary" in settings:
+        _check_storable(settings["summary"])
     try:
         header["macro"] = to_json(settings.pop("macro"))
     except UnstorableError:
         header["custom_macro"] = type(model.macro).__name__
     if model.n_seen_:
-        intake, cache = model._catch_up(), model._cache
-        settings, last = intake.settings, cache.clustering
+        intake, cache = model.state_.intake, model.state_.cache
+        settings, last = dict(intake.settings), cache.clustering
         header["n_features"], header["names"] = intake.n_features, to_json(intake.names)
         header["events"] = list(cache.events)
-        sections = {"timeline": intake.timeline.arrays(), "summary": model._arrays()}
+        sections = {"timeline": intake.timeline.arrays(), "summary": intake.summary.arrays()}
         sections |= {"recent": {"rows": intake.recent.latest()}, "ledger": cache.ledger.arrays()}
         if intake.scaling:
             sections["scaling"] = intake.scaling._asdict()
@@ -39,12 +47,18 @@ def save_model(model: Any, path: str | Path, notes: Any) -> None:
             is_current = cache.is_from(model.macro)
             header["clustering"] = [last.resolution, cache.seen, cache.next_id, is_current]
             sections["clustering"] = {**last.micro._asdict(), "labels": last.labels}
+    if "summary" in settings:
+        header["summary"] = _described(settings.pop("summary"))
     header["settings"] = {name: to_json(value) for name, value in settings.items()}
     CHECKPOINT.write(path, header, sections)
 
 
-def load_model(cls: type, path: str | Path, macro: Any) -> Any:
+def load_model(
+    cls: type[Model], path: str | Path, macro: MacroStep | None, summary: Summary | None
+) -> Model:
     from_json = stored_settings().from_json
+    if summary is not None:
+        _check_storable(summary)
     with CHECKPOINT.reading(path) as (header, sections):
         if header["class"] != cls.__name__:
             raise CheckpointError(f"{path} holds a {header['class']}, not a {cls.__name__}")
@@ -53,12 +67,47 @@ def load_model(cls: type, path: str | Path, macro: Any) -> Any:
                 f"{path} was saved with a custom {header['custom_macro']}; pass macro= to load"
             )
         settings = {name: from_json(value) for name, value in header["settings"].items()}
+        _check_same_summary(path, header.get("summary"), summary)
+        if summary is not None:
+            settings["summary"] = summary
         model = cls(**settings, macro=from_json(header["macro"]) if macro is None else macro)
         if "n_features" in header:
             if header["version"] == 1:
                 _upgrade(header, sections)
             _resume(model, header, sections, same_macro=macro is None)
         return model
+
+
+def _check_storable(summary: Summary) -> None:
+    check_summary(summary)
+    if missing := lacking(summary, "arrays", "restore"):
+        raise CheckpointError(
+            f"{type(summary).__name__} has no {missing} method, so a checkpoint cannot hold it; "
+            "add what is missing, or pickle the model"
+        )
+
+
+def _described(summary: Summary) -> Header:
+    """A user's summary by its class and parameters; one that JSON cannot hold, by its type."""
+    parameters = {}
+    for name, value in summary.get_params(deep=False).items():
+        try:
+            parameters[name] = stored_settings().to_json(value)
+        except UnstorableError:
+            parameters[name] = {"custom": type(value).__name__}
+    return {"class": type(summary).__name__, "with": parameters}
+
+
+def _check_same_summary(path: str | Path, saved: Header | None, given: Summary | None) -> None:
+    if saved is None:
+        if given is not None:
+            raise CheckpointError(f"{path} has its summary built in; pass no summary= to load")
+    elif given is None or _described(given) != saved:
+        parameters = ", ".join(f"{name}={value!r}" for name, value in saved["with"].items())
+        raise CheckpointError(
+            f"{path} was saved with the summary {saved['class']}({parameters}); "
+            f"pass that as summary= to load, not {given!r}"
+        )
 
 
 def _upgrade(header: Header, sections: Sections) -> None:
@@ -75,12 +124,13 @@ def _upgrade(header: Header, sections: Sections) -> None:
                 sections["scaling"] = scaling._asdict()
 
 
-def _resume(model: Any, header: Header, sections: Sections, same_macro: bool) -> None:
-    intake, cache = model._begin(header["n_features"], None), model._cache
+def _resume(model: "StreamClusterer", header: Header, sections: Sections, same_macro: bool) -> None:
+    state = model.begin(header["n_features"]).state_
+    intake, cache = state.intake, state.cache
     intake.names = stored_settings().from_json(header["names"])
     fill(intake.timeline.arrays(), sections["timeline"])
     intake.timeline.restore_status(sections["timeline"]["status"])
-    model._restore(sections["summary"])
+    intake.summary.restore(sections.get("summary", {}))
     intake.recent.add(sections["recent"]["rows"])
     intake.scaling = Scaling(**sections["scaling"]) if "scaling" in sections else None
     cache.ledger.restore(**sections["ledger"])

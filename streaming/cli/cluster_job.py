@@ -17,6 +17,7 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from chameleon.cli import command
+from chameleon.runtime.arrays import Floats
 from chameleon.tables import Table, TableError, names_beside
 from streaming.base import NothingDenseWarning, StreamClusterer
 from streaming.cli.bookmark import OPENING_ROWS, Bookmark, checksum_after, spelled_options
@@ -63,9 +64,12 @@ def cluster_stream(arguments: argparse.Namespace, say: command.Say) -> None:
         job.report(stop.is_set())
 
 
-def _ends_in_leap(times: Any) -> bool:
+def _ends_in_leap(times: Floats) -> bool:
     steps = np.diff(times)
-    return len(steps) > 1 and steps[-1] > _LEAP * np.sort(abs(steps[:-1]))[len(steps) * 9 // 10 - 1]
+    if len(steps) < 2:
+        return False
+    ninth_decile = np.sort(abs(steps[:-1]))[len(steps) * 9 // 10 - 1]
+    return steps[-1] > _LEAP * ninth_decile
 
 
 class _Job:
@@ -131,7 +135,9 @@ class _Job:
         count, path = self.model.n_clusters_, self.arguments.checkpoint
         state = f"{count:,} cluster{'s' * (count != 1)} after {self.bookmark.rows:,} rows"
         if stopped:
-            state = f"stopped with {state}" + "; the same command resumes" * bool(path)
+            state = f"stopped with {state}"
+            if path:
+                state += "; the same command resumes"
         self.say(state)
 
     def _window(self) -> int:
@@ -162,10 +168,10 @@ class _Job:
             feed.put_back(rows[-1:])
             rows, points, times = rows[:-1], points[:-1], times[:-1]
         if not self.model.n_seen_:
-            intake = self.model._begin(len(columns.used), None)
-            intake.scaling = scaling_by(columns.offsets, columns.units)
-            if len(set(names := [rows.schema.names[c] for c in columns.used]) - {""}) == len(names):
-                intake.names = list(names)
+            names = [rows.schema.names[c] for c in columns.used]
+            are_distinct = len(set(names) - {""}) == len(names)
+            scaling = scaling_by(columns.offsets, columns.units)
+            self.model.begin(len(names), names=names if are_distinct else None, scaling=scaling)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", NothingDenseWarning)
             labels, micro, scores = self.model.learn_and_label(
@@ -212,12 +218,13 @@ class _Job:
             output.open()
         self.started = True
 
-    def _write_events(self, times: Any) -> None:
+    def _write_events(self, times: Floats | None) -> None:
         newest_first = reversed(self.model.events_)
-        events = [*takewhile(lambda event: event is not self.last_event, newest_first)][::-1]
+        events = list(takewhile(lambda event: event is not self.last_event, newest_first))
+        events.reverse()
         self.last_event = events[-1] if events else self.last_event
         when: Any = moments(
-            np.array([each.time for each in events]), self.model._timeline.time_kind
+            np.array([each.time for each in events]), self.model.state_.timeline.time_kind
         )
         if times is None:
             when = when.astype(np.int64)

@@ -4,7 +4,7 @@ import argparse
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -62,12 +62,14 @@ class Columns:
                 f"checkpoint was made from {', '.join(self.names)}"
             )
 
-    def read(self, rows: Table) -> tuple[Floats, Any]:
+    def read(self, rows: Table) -> tuple[Floats, Floats | None]:
         """The points, which the model scales, and the times or None."""
         points = rows.numbers(self.used)
         with np.errstate(over="ignore"):
             sizes = np.maximum(np.abs(points), np.abs((points - self.offsets) / self.units))
-        for row, axis in np.argwhere(sizes >= LARGEST)[:1]:
+        too_large = np.argwhere(sizes >= LARGEST)
+        if len(too_large):
+            row, axis = too_large[0]
             raise TableError(f"{rows.where(row, self.used[axis])}: the value is beyond {LARGEST}")
         return points, None if self.time is None else read_times(rows, self.time, self.time_format)
 

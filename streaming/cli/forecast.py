@@ -132,7 +132,7 @@ def _selected(frame: pd.DataFrame, wanted: str | None) -> pd.Series:
         )
     if len(chosen) != 1:
         names = chosen or names
-        shown = ", ".join(map(repr, names[:5])) + ", ..." * (len(names) > 5)
+        shown = ", ".join(map(repr, names[:5])) + (", ..." if len(names) > 5 else "")
         raise ValueError(f"pass --select NAME for one of the {len(names)} series: {shown}")
     return frame.loc[chosen[0]]
 

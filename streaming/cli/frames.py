@@ -1,7 +1,7 @@
 """Writes DataFrames of traces as CSV or as GeoJSON."""
 
 import json
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ def collection_of(*layers: tuple[pd.DataFrame, str]) -> dict[str, Any]:
     return {"type": "FeatureCollection", "features": features}
 
 
-def _geometry(shape: Any) -> dict[str, Any]:
+def _geometry(shape: shapely.Geometry) -> dict[str, Any]:
     """Longitudes run on past 180° rather than jump, so that no line is drawn around the world."""
 
     def continued(points: np.ndarray) -> np.ndarray:
@@ -47,9 +47,9 @@ def _geometry(shape: Any) -> dict[str, Any]:
     )
 
 
-def _cells(column: pd.Series) -> Any:
+def _cells(column: pd.Series) -> np.ndarray | pa.Array:
     if column.dtype.kind == "M":
-        unit: Any = "ms" if column.dt.microsecond.any() else "s"
+        unit: Literal["ms", "s"] = "ms" if column.dt.microsecond.any() else "s"
         return pa.array(np.datetime_as_string(column.to_numpy(), unit, "UTC"), pa.string())
     return (
         column.to_numpy() if column.dtype.kind in "iuf" else pa.array(column.tolist(), pa.string())

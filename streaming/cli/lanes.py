@@ -2,13 +2,18 @@
 
 import argparse
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING
 
 from chameleon.cli.command import Say, compile_notice, output_file, whole_number
 from streaming.cli.map_options import add_map_options, tiles_from
 from streaming.cli.model_options import flag, positive_number
 from streaming.cli.signals import unwinding_on_signals
 from streaming.cli.trace_options import add_trace_options, protect_traces, traces_from
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from streaming.trajectories.lanes import Lanes
 
 SUMMARY = "Find the lanes that vessels follow as GeoJSON, and rank the vessels that stray."
 
@@ -90,7 +95,7 @@ def run(arguments: argparse.Namespace, say: Say) -> None:
     save_geojson(arguments.output, collection_of(*layers))
 
 
-def _report(lanes: Any, vessels: Any, say: Say) -> None:
+def _report(lanes: "Lanes", vessels: "pd.DataFrame", say: Say) -> None:
     share = lanes.table["fixes"].sum() / lanes.n_moving
     say(f"lanes: {len(lanes.table):,}, with {share:.0%} of {lanes.n_moving:,} moving fixes")
     if lanes.table.empty:

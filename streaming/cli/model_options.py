@@ -5,13 +5,14 @@ import inspect
 import math
 import re
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import streaming
 from chameleon.cli.command import whole_number
 
 if TYPE_CHECKING:
     from streaming.base import StreamClusterer
+    from streaming.macro.step import MacroStep
 
 SUMMARIES = {name.lower(): name for name in ("DenStream", "CluStream", "ClusTree")}
 _SUMMARY_OPTIONS = ("epsilon", "half_life", "metric", "max_micro_clusters")
@@ -80,7 +81,7 @@ def duration_or_number(text: str) -> float | timedelta:
         ) from None
 
 
-def _macro(arguments: argparse.Namespace) -> Any:
+def _macro(arguments: argparse.Namespace) -> "MacroStep | None":
     if arguments.macro == "dbscan":
         if arguments.clusters:
             raise ValueError("--macro dbscan does not take --clusters; it finds the number itself")

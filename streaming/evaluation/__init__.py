@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from chameleon.metrics import cluster_count
 from chameleon.runtime.parameters import check_count
 from streaming.evaluation.scores import SCORES, chosen_scores, sampled_rows, score_window
-from streaming.evaluation.windows import check_learner, learn, numbered, predict, windows
+from streaming.evaluation.windows import Stream, check_learner, learn, numbered, predict, windows
 from streaming.summaries.inputs import checked_rows
 
 __all__ = ["SCORES", "evaluate"]
@@ -23,10 +24,10 @@ _MEASURED = ("n_clusters", "n_micro_clusters", "noise_share", "predict_seconds",
 
 def evaluate(
     model: Any,
-    X: Any,
-    y: Any = None,
+    X: Stream,
+    y: ArrayLike | None = None,
     window: int = 1000,
-    timestamps: Any = None,
+    timestamps: ArrayLike | None = None,
     *,
     scores: str | Iterable[str] | None = None,
     warm_up: int = 1,
@@ -45,8 +46,6 @@ def evaluate(
     y : array-like, optional
         True labels; missing values and negative numbers are noise. Without labels only "ssq"
         and "silhouette" can be scored.
-    window : int
-        Rows in each window.
     timestamps : array-like, optional
         Passed on as `partial_fit(X, timestamps=...)` or `learn_one(x, t=...)`.
     scores : str or iterable of str, optional
@@ -58,8 +57,6 @@ def evaluate(
         parameter of this name. True stands for "macro__n_clusters".
     sample_size : int or None
         Longer windows have their silhouette and CMM taken on this many rows, drawn by `seed`.
-    seed : int
-        Draws those samples.
 
     Returns
     -------
@@ -67,6 +64,13 @@ def evaluate(
         `end` (rows so far), `time` (the last timestamp, if given), the scores, `n_classes` (if
         labelled), `n_clusters` and `noise_share` (among the predictions), `n_micro_clusters`
         (when predicting), `predict_seconds` and `learn_seconds`.
+
+    Examples
+    --------
+    >>> from streaming import DenStream
+    >>> from streaming.generators import generate_stream
+    >>> evaluate(DenStream(), *generate_stream("shapes", 2500))["end"].tolist()
+    [1000, 2000, 2500]
     """
     check_learner(model)
     check_count("sample_size", sample_size, None)
@@ -126,7 +130,7 @@ def _give_count(model: Any, parameter: bool | str, n_classes: int | None) -> Non
         setattr(model, name, n_classes)
 
 
-def _micro_cluster_count(model: Any) -> float:
+def _micro_cluster_count(model: object) -> float:
     if (micro := getattr(model, "micro_clusters_", None)) is not None:
         return len(micro.weights)
     return next((len(getattr(model, n)) for n in _MICRO_CLUSTERS if hasattr(model, n)), np.nan)

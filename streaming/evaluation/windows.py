@@ -1,14 +1,17 @@
 """Cuts a table, or batches of any sizes, into equal windows, and feeds them to a model."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from chameleon.runtime.arrays import Ints
 from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import check_count
+
+Stream: TypeAlias = ArrayLike | Iterable[ArrayLike | tuple[ArrayLike | None, ...]]  # or its batches
 
 
 class Batch(NamedTuple):
@@ -19,13 +22,16 @@ class Batch(NamedTuple):
     timestamps: Any = None
 
 
-def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Batch]:
+def windows(
+    X: Any, y: ArrayLike | None, timestamps: ArrayLike | None, size: int
+) -> Iterator[Batch]:
     """Windows of `size` rows; the last may be shorter.
 
     `X` is a table, or an iterable of batches: tables, `(X, y)` or `(X, y, timestamps)`.
     """
     check_count("window", size)
-    if _is_table(X := as_pandas(X)):
+    X = as_pandas(X)
+    if _is_table(X):
         X = [(X, y, timestamps)]
     elif y is not None or timestamps is not None:
         raise ValueError("with batches, give labels and times in each: (X, y, timestamps)")
@@ -46,7 +52,7 @@ def windows(X: Any, y: Any, timestamps: Any, size: int) -> Iterator[Batch]:
         yield Batch(*map(_joined, zip(*pieces, strict=True)))
 
 
-def numbered(labels: Any) -> Ints:
+def numbered(labels: ArrayLike) -> Ints:
     """Labels of any kind as integers; missing values and negative numbers become -1."""
     codes, names = pd.factorize(pd.Series(as_pandas(labels)), sort=True)
     noise = [not isinstance(name, str) and name < 0 for name in names]
@@ -66,13 +72,13 @@ def learn(model: Any, window: Batch) -> None:
             model.learn_one(row, t=time)
 
 
-def predict(model: Any, window: Batch) -> Any:
+def predict(model: Any, window: Batch) -> ArrayLike:
     if hasattr(model, "partial_fit"):
         return model.predict(window.X)
     return [model.predict_one(row) for row in _dicts(window.X)]
 
 
-def check_learner(model: Any) -> None:
+def check_learner(model: object) -> None:
     needed = ("predict",) if hasattr(model, "partial_fit") else ("learn_one", "predict_one")
     if not all(hasattr(model, method) for method in needed):
         raise ValueError(
@@ -85,7 +91,7 @@ def _dicts(X: Any) -> list[dict[Any, float]]:
     return [dict(zip(names, row, strict=True)) for row in np.asarray(X).tolist()]
 
 
-def _is_table(X: Any) -> bool:
+def _is_table(X: object) -> bool:
     """Whether `X` holds rows of numbers, rather than batches of such rows."""
     if not isinstance(X, list | tuple):
         return hasattr(X, "shape")

@@ -1,9 +1,8 @@
 """Checks that a series is regular, and finds its season and its future times."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from chameleon.runtime.arrays import Ints
 from chameleon.runtime.frames import as_pandas
@@ -14,7 +13,7 @@ _YEARS = (1600, 2200)
 _MOST_HOLIDAYS, _LONGEST_BREAK = 0.1, 6  # a share of the weekdays; weekdays in a step
 
 
-def _values(series: Any) -> Any:
+def _values(series: ArrayLike) -> ArrayLike:
     """Polars and Arrow have no index, so their times come as a column."""
     if not isinstance(series, pd.DataFrame):
         return series
@@ -26,9 +25,9 @@ def _values(series: Any) -> Any:
     return (series.set_index(times) if times else series).iloc[:, 0]
 
 
-def regular(series: Any) -> pd.Series:
+def regular(given: ArrayLike) -> pd.Series:
     """The series in time order, without missing values at its ends, on evenly spaced times."""
-    series = pd.Series(_values(as_pandas(series)), dtype=np.float64).sort_index()
+    series = pd.Series(_values(as_pandas(given)), dtype=np.float64).sort_index()
     series = series[series.ffill().notna() & series.bfill().notna()]
     if len(series) < 3:
         raise ValueError(f"the series is too short: it has {len(series)} values")

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from statsmodels.tsa.seasonal import STL
 from threadpoolctl import threadpool_limits
 
@@ -45,7 +46,7 @@ class Forecast(NamedTuple):
 
 
 def forecast(
-    series: Any,
+    series: ArrayLike,
     horizon: int | None = None,
     *,
     season: int | None = None,
@@ -71,37 +72,34 @@ def forecast(
         The coverage, between 0 and 1, that the intervals are calibrated to on earlier errors.
     seed : int
         Seeds the networks and their simulated paths.
-
-    Returns
-    -------
-    Forecast
     """
-    series = regular(series)
+    observed = regular(series)
     for name, value in {"horizon": horizon, "season": season}.items():
         check_count(name, value, None)
     check_count("folds", folds)
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1; got {level!r}")
-    season = season or usual_season(series.index)
+    season = season or usual_season(observed.index)
     task = Task(horizon or min(max(season, 3), 24), season, level, seed)
     for name, value, most in (
-        ("length", len(series), MOST_STEPS),
+        ("length", len(observed), MOST_STEPS),
         ("season", season, LONGEST_SEASON),
         ("horizon", task.horizon, LONGEST_SEASON),
         ("folds", folds, MOST_FOLDS),
     ):
         if value > most:
             raise ValueError(f"the {name} is {value:,}, over the limit of {most:,}")
-    if len(series) < (needed := 2 * season + _FEWEST_STEPS + folds * task.horizon):
+    needed = 2 * season + _FEWEST_STEPS + folds * task.horizon
+    if len(observed) < needed:
         raise ValueError(
-            f"the series is too short: it has {len(series)} values, and a season of {season} with "
-            f"{folds} held-out periods of {task.horizon} needs {needed}; lower one of those"
+            f"the series is too short: it has {len(observed)} values, and a season of {season} "
+            f"with {folds} held-out periods of {task.horizon} needs {needed}; lower one of those"
         )
 
-    *tried, future = _rolling(series, task, folds)
-    held_out = _held_out(series, tried, task)
+    *tried, future = _rolling(observed, task, folds)
+    held_out = _held_out(observed, tried, task)
     future = future.drop(columns="widening")
-    return Forecast(_components(series, season), future, held_out, scores(held_out), season)
+    return Forecast(_components(observed, season), future, held_out, scores(held_out), season)
 
 
 def backtest(series: pd.Series, task: Task, folds: int) -> pd.DataFrame:

@@ -1,7 +1,5 @@
 """The picture of a forecast."""
 
-from typing import Any
-
 import pandas as pd
 from matplotlib import pyplot
 from matplotlib.figure import Figure
@@ -37,6 +35,6 @@ def forecast_figure(result: Forecast, title: str = "") -> Figure:
     return figure
 
 
-def _plottable(times: Any) -> pd.Index:
+def _plottable(times: pd.Series | pd.Index) -> pd.Index:
     times = pd.Index(times)
     return times.to_timestamp() if isinstance(times, pd.PeriodIndex) else times

@@ -2,12 +2,11 @@
 
 from collections import deque
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from chameleon.runtime.arrays import Floats
 from streaming.macro.clustering import NO_CLUSTERS, Clustering
 from streaming.macro.ledger import Ledger
-from streaming.macro.step import parameters
+from streaming.macro.step import MacroStep, parameters
 from streaming.macro.tracking import Event, track
 
 _KEPT_EVENTS = 1000
@@ -18,19 +17,19 @@ class MacroCache:
     clustering: Clustering = NO_CLUSTERS  # its labels are stable ids
     seen: int = 0  # points learned when it was made; 0 if none has been
     next_id: int = 0  # the first cluster id not yet used
-    made_by: Any = ()  # the step's `fingerprint`; this one matches none
+    made_by: object = ()  # the step's `fingerprint`; this one matches none
     events: deque[Event] = field(default_factory=lambda: deque(maxlen=_KEPT_EVENTS))
     ledger: Ledger = field(default_factory=Ledger)
     checked_at: int = 0  # points learned when the resolution was last checked
 
-    def is_from(self, macro: Any) -> bool:
+    def is_from(self, macro: MacroStep | None) -> bool:
         try:
             return self.made_by == fingerprint(macro)
         except ValueError:  # a parameter is an array, and another one
             return False
 
     def update(
-        self, found: Clustering, macro: Any, seen: int, time: float, mean_times: Floats
+        self, found: Clustering, macro: MacroStep | None, seen: int, time: float, mean_times: Floats
     ) -> None:
         """Keep a new result, under the ids that its clusters had before."""
         ids, events = track(self.clustering, found, self.next_id, time)
@@ -41,7 +40,7 @@ class MacroCache:
         self.ledger.record(time, ids, found.micro.weights, mean_times)
 
 
-def fingerprint(value: Any) -> Any:
+def fingerprint(value: object) -> object:
     """Changes when a step is replaced, or its parameters are set at any depth."""
     if value is None or isinstance(value, (str, int, float, type)):
         return value

@@ -1,13 +1,16 @@
 """One result of the macro step, and the assignment of points to it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
 from chameleon.graph.search import Index, build_index
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.summaries.micro_clusters import MicroClusters
+
+Metric: TypeAlias = str | Callable[[Floats, Floats], float]
 
 _NOISE_REACH = 6.0  # in radii of the nearest micro-cluster, if the step labels noise
 _SPARSE_REACH, _SPACING_RANK = 2.0, 3  # or in its distances to the third nearest, if that is more
@@ -22,7 +25,7 @@ class Clustering:
     has_noise: bool = False  # whether points far from every micro-cluster are noise
     _indexes: dict[str, tuple[Index, Ints]] = field(default_factory=dict)
 
-    def assign(self, points: Floats, metric: Any) -> tuple[Ints, Ints]:
+    def assign(self, points: Floats, metric: Metric | None) -> tuple[Ints, Ints]:
         """The micro-cluster id and the cluster id of each point; -1 if there is none."""
         if not len(points) or not len(self.labels):
             return np.full(len(points), -1), np.full(len(points), -1)
@@ -50,8 +53,10 @@ class Clustering:
         if self.has_noise:
             reach = _NOISE_REACH * np.maximum(self.micro.radii[nearest], self.resolution)
             distances = np.linalg.norm(points - self.micro.centers[nearest], axis=1)
-            if len(far := np.flatnonzero((distances > reach) & (labels >= 0))):
-                labels[far[distances[far] > _SPARSE_REACH * self._spacing(nearest[far])]] = -1
+            far = np.flatnonzero((distances > reach) & (labels >= 0))
+            if len(far):
+                is_noise = distances[far] > _SPARSE_REACH * self._spacing(nearest[far])
+                labels[far[is_noise]] = -1
         return labels
 
     def _spacing(self, chosen: Ints) -> Floats:
@@ -63,7 +68,7 @@ class Clustering:
         distances = index.query(self.micro.centers[distinct], _SPACING_RANK + 1).distances
         return distances[places, -1] * np.float64(index.unit)
 
-    def _index(self, metric: Any) -> tuple[Index, Ints]:
+    def _index(self, metric: Metric) -> tuple[Index, Ints]:
         if isinstance(metric, str) and metric in self._indexes:
             return self._indexes[metric]
         index = build_index(self.micro.centers, metric)

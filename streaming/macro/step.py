@@ -7,7 +7,7 @@ A step states what it needs in scikit-learn's terms. The arguments of its `fit` 
 from functools import cache
 from inspect import signature
 from numbers import Integral
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -16,7 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from chameleon import Chameleon
 from chameleon.noise import NoNoise
-from chameleon.runtime.arrays import Ints
+from chameleon.runtime.arrays import Floats, Ints
 from streaming.macro.chameleon_step import chameleon_labels
 from streaming.macro.clustering import Clustering
 from streaming.summaries.micro_clusters import MicroClusters
@@ -25,7 +25,13 @@ _LIGHTEST_SHARE = 1e-12  # of the heaviest; what has faded to nothing still need
 _signature = cache(signature)  # scikit-learn takes it anew each time, too slow for predict_one
 
 
-def check_macro(macro: Any) -> None:
+class MacroStep(Protocol):
+    """A clusterer that sets `labels_` in `fit`, or has `predict`."""
+
+    def fit(self, X: Floats, /) -> object: ...
+
+
+def check_macro(macro: object) -> None:
     if macro is not None and (isinstance(macro, type) or not hasattr(macro, "fit")):
         raise ValueError(f"macro must be a clusterer such as Chameleon(); got {macro!r}")
 
@@ -37,14 +43,18 @@ def parameters(step: Any) -> dict[str, Any]:
     return {name: getattr(step, name, None) for name in _signature(type(step).__init__).parameters}
 
 
-def labels_noise(macro: Any) -> bool:
+def labels_noise(macro: MacroStep | None) -> bool:
     if isinstance(macro, Chameleon):
         return macro.noise not in (False, "none") and not isinstance(macro.noise, NoNoise)
     return parameters(macro).get("noise") is True
 
 
 def run_macro(
-    macro: Any, micro: MicroClusters, resolution: float, metric: str, last: Clustering | None = None
+    macro: MacroStep | None,
+    micro: MicroClusters,
+    resolution: float,
+    metric: str,
+    last: Clustering | None = None,
 ) -> Clustering:
     """`last` is the same step's latest result, if there is one."""
     earlier = last.labels_of(micro.ids) if last and len(last.labels) else None
@@ -53,7 +63,11 @@ def run_macro(
 
 
 def macro_labels(
-    macro: Any, micro: MicroClusters, resolution: float, metric: str, earlier: Ints | None = None
+    macro: MacroStep | None,
+    micro: MicroClusters,
+    resolution: float,
+    metric: str,
+    earlier: Ints | None = None,
 ) -> Ints:
     """Each micro-cluster's cluster, or -1. The user's `macro` object is never changed."""
     count = len(micro.ids)
@@ -82,7 +96,7 @@ def macro_labels(
     return np.maximum(np.asarray(labels, np.int64), -1)
 
 
-def _fewest_rows(step: Any) -> int:
+def _fewest_rows(step: MacroStep) -> int:
     """The largest count, such as `min_samples` or `n_components`, that a step is set to."""
     settings = step.get_params() if isinstance(step, BaseEstimator) else parameters(step)
     counts = [

@@ -109,7 +109,8 @@ def _flows(source: _Side, target: _Side, resolution: float) -> _Flows:
 
 def _by_partner(groups: Ints, flows: _Flows, side: _Side) -> dict[int, list[int]]:
     """Sort groups by where most of their weight flows; -1 if under half flows anywhere."""
-    masses, sorted_groups = np.bincount(side.groups, side.weights), dict[int, list[int]]()
+    masses = np.bincount(side.groups, side.weights)
+    sorted_groups: dict[int, list[int]] = {}
     for group in groups.tolist():
         row = slice(*flows.sources.searchsorted([group, group + 1]))
         traced = flows.weights[row].sum() >= masses[group] / 2

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.runtime.arrays import Floats
 from chameleon.runtime.blas import single_threaded_blas
 from chameleon.runtime.kernels import lean_vector_kernel
 from chameleon.runtime.threads import map_ranges
-from streaming.summaries.store import SCATTER, WEIGHT, Store, faded_weights
+from streaming.summaries.micro_clusters import MicroClusters
 
 SAMPLE, NEAREST = 256, 8
 _RUN = SAMPLE // NEAREST
@@ -41,16 +41,14 @@ class Reference(NamedTuple):
         return scores
 
 
-def reference_of(store: Store, slots: Ints, clock: float) -> Reference | None:
-    if not len(slots):
+def reference_of(sample: MicroClusters) -> Reference | None:
+    """From SAMPLE micro-clusters, or none."""
+    if not len(sample.ids):
         return None
-    sums = np.cumsum(faded_weights(store, slots, clock) + 1e-200)
-    drawn = slots[sums.searchsorted((np.arange(SAMPLE) + 0.5) / SAMPLE * sums[-1])]
-    centres, moments = store.centres[drawn], store.moments[drawn]
-    origin = np.sort(centres[:: SAMPLE // 15], axis=0)[7]
-    offsets = np.ascontiguousarray((centres - origin).T)
-    squares = np.einsum("ij,ij->j", offsets, offsets) + moments[:, SCATTER] / moments[:, WEIGHT]
-    return Reference(origin, offsets, squares)
+    few = np.sort(sample.centers[:: SAMPLE // 15], axis=0)
+    origin = few[7]  # about their median
+    offsets = np.ascontiguousarray((sample.centers - origin).T)
+    return Reference(origin, offsets, np.einsum("ij,ij->j", offsets, offsets) + sample.radii**2)
 
 
 @lean_vector_kernel

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from chameleon.plot.style import INK, PALETTE, canvas, counted, id_colours
 from chameleon.runtime.parameters import check_count
+from streaming.base import StreamClusterer
 from streaming.monitoring.profiles import moments
 from streaming.summaries.inputs import COUNTED, DATETIMES
 
@@ -16,7 +17,7 @@ _MARKERS = {"birth": "o", "death": "X", "split": "<", "merge": ">"}
 _THINNEST, _THICKEST = 0.04, 0.42  # half the height of a band, where lanes are 1 apart
 
 
-def timeline(model: Any, ax: Axes | None = None, *, most: int = 30) -> Axes:
+def timeline(model: StreamClusterer, ax: Axes | None = None, *, most: int = 30) -> Axes:
     """Draw each cluster as a band over time, thicker for more of the weight, with its events.
 
     A line leads from the parent of a split, and to the heir of a merge. The model knows its
@@ -24,25 +25,19 @@ def timeline(model: Any, ax: Axes | None = None, *, most: int = 30) -> Axes:
 
     Parameters
     ----------
-    model : DenStream, CluStream or ClusTree
-        A model that has learned some rows.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     most : int
         How many of the heaviest clusters to show.
-
-    Returns
-    -------
-    Axes
     """
     check_count("most", most)
-    history, kind = model.history_, model._timeline.time_kind
+    history, kind = model.history_, model.state_.timeline.time_kind
     weights = history.pivot_table("weight", "time", "cluster", aggfunc="last")
     shares = weights.div(weights.sum(axis=1), axis=0).drop(columns=-1)
     shown = np.sort(shares.sum().nlargest(most).index)
     lanes = {int(name): lane for lane, name in enumerate(shown)}
     title = f"{counted(len(shares.columns), 'cluster')} over time"
-    ax = canvas(ax, title + f": the {most} heaviest" * (len(shares.columns) > most))
+    if len(shares.columns) > most:
+        title += f": the {most} heaviest"
+    ax = canvas(ax, title)
 
     for name, colour in zip(shown, id_colours(shown), strict=True):
         band, lane = shares[name].dropna(), lanes[name]

@@ -1,6 +1,6 @@
 """A stream's clusters as tables, under the columns' names and in their units."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,8 @@ _PRIOR_ROWS = 2.0  # so that a cluster too small to expect any does not seem to 
 def profiles(clustering: Clustering, intake: Intake, ledger: Ledger) -> pd.DataFrame:
     micro, member = clustering.micro, clustering.labels >= 0
     ids, groups, _ = numbered(clustering.labels[member])
-    weights = np.bincount(groups, own := micro.weights[member] + 1e-200, len(ids))
+    own = micro.weights[member] + 1e-200
+    weights = np.bincount(groups, own, len(ids))
     places, shape = (groups, np.arange(len(groups))), (len(ids), len(groups))
     averaging = sparse.csr_array((own / weights[groups], places), shape)
     centres = averaging @ micro.centers[member]
@@ -65,5 +66,5 @@ def moments(times: Floats, time_kind: int) -> Floats:
     return np.round(times * 1e6).astype("datetime64[us]") if time_kind == DATETIMES else times
 
 
-def column_names(intake: Intake) -> list[Any]:
+def column_names(intake: Intake) -> list[Hashable]:
     return intake.names or [f"x{column}" for column in range(intake.n_features)]

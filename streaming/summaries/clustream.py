@@ -5,24 +5,27 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
 from functools import cached_property, partial
-from typing import Any, TypeAlias
+from typing import Self, TypeAlias, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chameleon.metrics import cluster_count
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_count
 from chameleon.runtime.tournament import keys_of
 from streaming.base import StreamClusterer
-from streaming.macro.clustering import Clustering
-from streaming.macro.step import run_macro
+from streaming.macro.clustering import Clustering, Metric
+from streaming.macro.step import MacroStep, run_macro
 from streaming.summaries import clustream_kernel as kernel
 from streaming.summaries.inputs import COUNTED, DATETIMES, check_number, seconds
 from streaming.summaries.intake import checked_points
 from streaming.summaries.locator import new_locator, rebuild
 from streaming.summaries.micro_clusters import MicroClusters
+from streaming.summaries.protocol import Summary
 from streaming.summaries.pyramid import NEXT_TIME, Pyramid
 from streaming.summaries.store import MEAN_TIME, by_id, checked_store, live_slots
+from streaming.summaries.store_summary import StoreSummary
 from streaming.summaries.thread_lock import locked
 from streaming.summaries.timeline import Timeline
 
@@ -44,7 +47,7 @@ class PastClusters:
     start: float
     end: float
     _run_macro: Callable[[], Clustering] = field(repr=False)
-    _checked: Callable[[Any], Floats] = field(repr=False)
+    _checked: Callable[[ArrayLike], Floats] = field(repr=False)
 
     @property
     def micro_labels_(self) -> Ints:
@@ -54,15 +57,117 @@ class PastClusters:
     def n_clusters_(self) -> int:
         return cluster_count(self._clustering.labels)
 
-    def predict(self, X: Any, metric: Any = None) -> Ints:
+    def predict(self, X: ArrayLike, metric: Metric | None = None) -> Ints:
         return self.assign(X, metric)[1]
 
-    def assign(self, X: Any, metric: Any = None) -> tuple[Ints, Ints]:
+    def assign(self, X: ArrayLike, metric: Metric | None = None) -> tuple[Ints, Ints]:
         return self._clustering.assign(self._checked(X), metric)
 
     @cached_property
     def _clustering(self) -> Clustering:
         return self._run_macro()
+
+
+@dataclass(eq=False)
+class CluStreamSummary(StoreSummary):
+    timeline: Timeline
+    max_micro_clusters: int
+    radius_factor: float
+    stale_after: float  # in the stream's unit; 0 is "auto"
+    interval: float  # between snapshots, likewise
+    snapshot_base: int
+    metric: str
+
+    fades = False
+
+    def start(self, n_features: int) -> None:
+        check_number("radius_factor", self.radius_factor, above=0)
+        check_count("snapshot_base", self.snapshot_base)
+        check_number("snapshot_base", self.snapshot_base, above=1)
+        self.store = checked_store(self.max_micro_clusters, n_features)
+        self.pyramid = Pyramid(self.store, int(self.snapshot_base))
+        locator, rankings = new_locator(self.store, self.metric), kernel.new_rankings(self.store)
+        self._state = kernel.State(self.store, locator, rankings, self.pyramid.lists)
+        self._first_tick = self._latest_tick = self._latest_time = 0.0
+        # As the last rows were learned: a review that shortens it leaves time to label them.
+        self._shown_age = np.full(1, np.inf)
+
+    def learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
+        earlier = self.timeline.seen - len(points)
+        arrivals = np.arange(earlier + 1.0, earlier + 1 + len(points))
+        ticks = self._closing_ticks(arrivals, times)
+        if not earlier:
+            self._first_tick = self._latest_tick = ticks[0]
+            self.pyramid.note_start(times[0])
+        self._latest_tick = min(self._latest_tick, ticks[0])  # after a mistyped timestamp
+        self._shown_age[0] = self._stale_age()
+        stamps = times if self.stale_after else arrivals
+        start = 0
+        while start < len(points):
+            if ticks[start] > self._latest_tick:
+                self._take_snapshot(ticks[start], times[start])
+            stop = int(ticks.searchsorted(ticks[start], "right"))
+            rows, factor = slice(start, stop), float(self.radius_factor)
+            kernel.learn(self._state, factor, self._stale_age(), points[rows], stamps[rows])
+            self._latest_time, start = times[stop - 1], stop
+
+    def _closing_ticks(self, arrivals: Floats, times: Floats) -> Floats:
+        """For each point, the first tick whose snapshot includes it."""
+        if not self.interval:
+            return np.ceil(arrivals / max(SHORTEST_INTERVAL, self.max_micro_clusters))
+        limit = _MOST_TICKS * self.interval
+        return np.ceil(times.clip(-limit, limit) / self.interval)
+
+    def _take_snapshot(self, next_tick: float, next_time: float) -> None:
+        origin = int(self._first_tick) - 1
+        first, last = int(self._latest_tick) - origin, int(next_tick) - 1 - origin
+        self.pyramid.take(self._latest_time, next_time, first, last)
+        self._latest_tick = next_tick
+
+    def slots(self, clock: float) -> Ints:
+        slots = live_slots(self.store)
+        if not self.stale_after:  # under fast drift, they go stale sooner than they are replaced
+            stamps = keys_of(self._state.rankings.stamps, slots)
+            slots = slots[stamps >= min(self.timeline.seen - self._shown_age[0], stamps.max())]
+        return slots
+
+    def mean_times(self, clock: float) -> Floats | None:
+        if self.stale_after or self.timeline.time_kind == COUNTED:
+            return super().mean_times(clock)
+        return None  # the store counts arrivals instead
+
+    def _stale_age(self) -> float:
+        return self.stale_after or STALE_HALF_LIVES * self.timeline.half_life
+
+    def take_in(self, other: Self, clock: float, other_clock: float) -> None:
+        store, timeline = self.store, self.timeline
+        slots = by_id(other.store, live_slots(other.store))
+        moments = other.store.moments[slots]
+        if timeline.time_kind == COUNTED or not self.stale_after:
+            # Ages are counted in points, and each shard's micro-clusters keep theirs.
+            moments[:, MEAN_TIME] += timeline.seen - other.timeline.seen
+            store.moments[:, MEAN_TIME] += other.timeline.seen
+            for slot in live_slots(store):
+                kernel.rank(store, self._state.rankings, slot)
+        for centre, row in zip(other.store.centres[slots], moments, strict=True):
+            store.centres[-1], store.moments[-1] = centre, row
+            kernel.admit(self._state, -1, -np.inf)
+        self.pyramid.note_start(other.pyramid.snapshots[0].dates[NEXT_TIME])
+        self.pyramid.seal(timeline.time)
+        tick = self._closing_ticks(np.array([timeline.seen]), np.array([timeline.time]))[0]
+        self._latest_tick, self._latest_time = tick, timeline.time
+
+    def arrays(self) -> dict[str, Floats]:
+        store, _, rankings, lists = self._state
+        status = np.array([self._first_tick, self._latest_tick, self._latest_time])
+        fixed = store._asdict() | rankings._asdict() | lists._asdict() | {"status": status}
+        return fixed | {"shown_age": self._shown_age} | self.pyramid.arrays()
+
+    def restore(self, arrays: dict[str, Floats]) -> None:
+        self.pyramid.restore(arrays)  # first, since the number of snapshots varies
+        super().restore(arrays)
+        self._first_tick, self._latest_tick, self._latest_time = arrays["status"]
+        rebuild(self._state.locator, self.store)
 
 
 @dataclass(eq=False, repr=False)
@@ -93,6 +198,10 @@ class CluStream(StreamClusterer):
     --------
     streaming.base.StreamClusterer : The methods and attributes that all summaries share.
 
+    References
+    ----------
+    Aggarwal, Han, Wang and Yu, VLDB 2003.
+
     Examples
     --------
     >>> from sklearn.datasets import make_moons
@@ -101,7 +210,7 @@ class CluStream(StreamClusterer):
     2
     """
 
-    macro: Any = None
+    macro: MacroStep | None = None
     _: KW_ONLY
     max_micro_clusters: int = 1000
     radius_factor: float = 2.0
@@ -118,126 +227,41 @@ class CluStream(StreamClusterer):
     def over(self, horizon: Duration, ago: Duration = 0) -> PastClusters:
         """The period of length `horizon` that ended `ago` before the latest point.
 
-        Parameters
-        ----------
-        horizon, ago : float or timedelta
-            In points, or in the timestamps' unit. Each end moves to the nearest snapshot.
-
-        Returns
-        -------
-        PastClusters
-            Its members mean what the stream's do, but its clusters are numbered on their own.
-            `start` and `end` are the times that were used.
+        Both are in points, or in the timestamps' unit. Each end moves to the nearest snapshot;
+        the result's `start` and `end` are the times that were used.
         """
         if not self.n_seen_:
             raise ValueError("nothing has been learned yet, so there is no past")
-        intake = self._catch_up()
-        now, kind = self._timeline.time, self._timeline.time_kind
+        state = self.state_
+        summary = cast(CluStreamSummary, state.summary)
+        now, kind = state.timeline.time, state.timeline.time_kind
         end = now - (_length("ago", ago, kind) if ago else 0)
         start = end - _length("horizon", horizon, kind, np.inf)
-        micro, start, end = self._pyramid.between(max(start, -_MOST_TICKS), end, now)
-        checked = partial(checked_points, intake)
-        run = partial(run_macro, copy.copy(self.macro), micro, self._resolution(micro), self.metric)
+        micro, start, end = summary.pyramid.between(max(start, -_MOST_TICKS), end, now)
+        checked = partial(checked_points, state.intake)
+        run = partial(
+            run_macro, copy.copy(self.macro), micro, summary.resolution(micro), self.metric
+        )
         return PastClusters(micro, start, end, run, checked)
 
-    def _start(self, n_features: int, time_kind: int | None) -> Timeline:
-        self._stale_after = _length("stale_after", self.stale_after, time_kind, "auto", np.inf)
-        self._interval = _length("snapshot_interval", self.snapshot_interval, time_kind, "auto")
-        check_number("radius_factor", self.radius_factor, above=0)
-        check_count("snapshot_base", self.snapshot_base)
-        check_number("snapshot_base", self.snapshot_base, above=1)
-        self._store = checked_store(self.max_micro_clusters, n_features)
-        self._pyramid = Pyramid(self._store, int(self.snapshot_base))
-        locator, rankings = new_locator(self._store, self.metric), kernel.new_rankings(self._store)
-        self._state = kernel.State(self._store, locator, rankings, self._pyramid.lists)
-        self._first_tick = self._latest_tick = self._latest_time = 0.0
-        # As the last rows were learned: a review that shortens it leaves time to label them.
-        self._shown_age = np.full(1, np.inf)
+    def _new_summary(self, n_features: int, time_kind: int | None) -> tuple[Summary, Timeline]:
+        stale_after = _length("stale_after", self.stale_after, time_kind, "auto", np.inf)
+        interval = _length("snapshot_interval", self.snapshot_interval, time_kind, "auto")
         # Nothing fades here, but the half-life measures drift, and how soon rows are forgotten.
-        return Timeline(self._stale_after / STALE_HALF_LIVES or "auto", n_features, time_kind)
-
-    def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
-        earlier = self._timeline.seen - len(points)
-        arrivals = np.arange(earlier + 1.0, earlier + 1 + len(points))
-        ticks = self._closing_ticks(arrivals, times)
-        if not earlier:
-            self._first_tick = self._latest_tick = ticks[0]
-            self._pyramid.note_start(times[0])
-        self._latest_tick = min(self._latest_tick, ticks[0])  # after a mistyped timestamp
-        self._shown_age[0] = self._stale_age()
-        stamps, start = times if self._stale_after else arrivals, 0
-        while start < len(points):
-            if ticks[start] > self._latest_tick:
-                self._take_snapshot(ticks[start], times[start])
-            stop = int(ticks.searchsorted(ticks[start], "right"))
-            rows, factor = slice(start, stop), float(self.radius_factor)
-            kernel.learn(self._state, factor, self._stale_age(), points[rows], stamps[rows])
-            self._latest_time, start = times[stop - 1], stop
-
-    def _closing_ticks(self, arrivals: Floats, times: Floats) -> Floats:
-        """For each point, the first tick whose snapshot includes it."""
-        if not self._interval:
-            return np.ceil(arrivals / max(SHORTEST_INTERVAL, self.max_micro_clusters))
-        limit = _MOST_TICKS * self._interval
-        return np.ceil(times.clip(-limit, limit) / self._interval)
-
-    def _take_snapshot(self, next_tick: float, next_time: float) -> None:
-        origin = int(self._first_tick) - 1
-        first, last = int(self._latest_tick) - origin, int(next_tick) - 1 - origin
-        self._pyramid.take(self._latest_time, next_time, first, last)
-        self._latest_tick = next_tick
-
-    def _slots(self) -> Ints:
-        slots = live_slots(self._store)
-        if not self._stale_after:  # under fast drift, they go stale sooner than they are replaced
-            stamps = keys_of(self._state.rankings.stamps, slots)
-            slots = slots[stamps >= min(self._timeline.seen - self._shown_age[0], stamps.max())]
-        return slots
-
-    @property
-    def _clock(self) -> float:
-        return 0.0
-
-    def _mean_times(self, slots: Ints) -> Floats:
-        if self._stale_after or self._timeline.time_kind == COUNTED:
-            return super()._mean_times(slots)
-        return np.full(len(slots), self._timeline.time)  # the store counts arrivals instead
-
-    def _stale_age(self) -> float:
-        return self._stale_after or STALE_HALF_LIVES * self._timeline.half_life
-
-    def _take_in(self, other: "CluStream", other_clock: float) -> None:
-        store, timeline = self._store, self._timeline
-        slots = by_id(other._store, live_slots(other._store))
-        moments = other._store.moments[slots]
-        if timeline.time_kind == COUNTED or not self._stale_after:
-            # Ages are counted in points, and each shard's micro-clusters keep theirs.
-            moments[:, MEAN_TIME] += timeline.seen - other._timeline.seen
-            store.moments[:, MEAN_TIME] += other._timeline.seen
-            for slot in live_slots(store):
-                kernel.rank(store, self._state.rankings, slot)
-        for centre, row in zip(other._store.centres[slots], moments, strict=True):
-            store.centres[-1], store.moments[-1] = centre, row
-            kernel.admit(self._state, -1, -np.inf)
-        self._pyramid.note_start(other._pyramid.snapshots[0].dates[NEXT_TIME])
-        self._pyramid.seal(timeline.time)
-        tick = self._closing_ticks(np.array([timeline.seen]), np.array([timeline.time]))[0]
-        self._latest_tick, self._latest_time = tick, timeline.time
-
-    def _arrays(self) -> dict[str, Floats]:
-        store, _, rankings, lists = self._state
-        status = np.array([self._first_tick, self._latest_tick, self._latest_time])
-        fixed = store._asdict() | rankings._asdict() | lists._asdict() | {"status": status}
-        return fixed | {"shown_age": self._shown_age} | self._pyramid.arrays()
-
-    def _restore(self, arrays: dict[str, Floats]) -> None:
-        self._pyramid.restore(arrays)  # first, since the number of snapshots varies
-        super()._restore(arrays)
-        self._first_tick, self._latest_tick, self._latest_time = arrays["status"]
-        rebuild(self._state.locator, self._store)
+        timeline = Timeline(stale_after / STALE_HALF_LIVES or "auto", n_features, time_kind)
+        summary = CluStreamSummary(
+            timeline,
+            self.max_micro_clusters,
+            self.radius_factor,
+            stale_after,
+            interval,
+            self.snapshot_base,
+            self.metric,
+        )
+        return summary, timeline
 
 
-def _length(name: str, value: Any, time_kind: int | None, *others: Any) -> float:
+def _length(name: str, value: Duration | str, time_kind: int | None, *others: float | str) -> float:
     """A checked length of time, in the stream's unit; 0 stands for "auto"."""
     if isinstance(value, timedelta | np.timedelta64):
         if time_kind not in (None, DATETIMES):

@@ -1,15 +1,19 @@
 """ClusTree (Kranen, Assent, Baldauf and Seidl, 2011)."""
 
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Self
+from typing import Self, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_count
 from streaming.base import StreamClusterer
+from streaming.macro.step import MacroStep
 from streaming.summaries import clustree_kernel as kernel
 from streaming.summaries.clustree_nodes import HEIGHT, NONE, new_tree
+from streaming.summaries.inputs import Timestamps
+from streaming.summaries.protocol import Summary
 from streaming.summaries.store import (
     FADED,
     by_id,
@@ -18,8 +22,62 @@ from streaming.summaries.store import (
     live_slots,
     most_micro_clusters,
 )
+from streaming.summaries.store_summary import StoreSummary
 from streaming.summaries.thread_lock import locked
 from streaming.summaries.timeline import HalfLife, Timeline
+
+
+@dataclass(eq=False)
+class ClusTreeSummary(StoreSummary):
+    max_height: int
+    fanout: int
+    budget: int | None
+    metric: str
+    next_budgets: Ints | None = field(default=None, init=False)  # of the rows about to come
+
+    @property
+    def height(self) -> int:
+        return int(self.tree.state[HEIGHT])
+
+    def start(self, n_features: int) -> None:
+        check_count("max_height", self.max_height)
+        check_count("fanout", self.fanout)
+        check_count("budget", self.budget, None)
+        fanout, height = int(self.fanout), int(self.max_height)
+        most = most_micro_clusters(n_features)
+        if fanout < 2 or fanout ** min(height, 64) > most:
+            raise ValueError(
+                f"fanout must be at least 2, and fanout ** max_height at most {most}; "
+                f"got {fanout} ** {height}"
+            )
+        self.store, self.tree, self._walk = new_tree(fanout, height, n_features, self.metric)
+
+    def learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
+        height, count = int(self.max_height), len(points)
+        if self.next_budgets is None:
+            budgets = np.full(count, min(int(self.budget or height), height))
+        else:
+            budgets = np.minimum(self.next_budgets[:count], height)
+            self.next_budgets = self.next_budgets[count:]
+        kernel.learn(self.store, self.tree, self._walk, points, times, clocks, budgets)
+
+    def take_in(self, other: Self, clock: float, other_clock: float) -> None:
+        store = self.store
+        slots = by_id(other.store, other.slots(other_clock))
+        moments = faded_moments(other.store, slots, other_clock)
+        moments[:, FADED] = clock
+        height = min(self.budget or self.max_height, self.max_height)
+        for centre, row in zip(other.store.centres[slots], moments, strict=True):
+            store.centres[-1], store.moments[-1] = centre, row
+            kernel.insert(store, self.tree, self._walk, max(int(height), self.height), clock)
+
+    def arrays(self) -> dict[str, Floats]:
+        return self.store._asdict() | self.tree._asdict()
+
+    def slots(self, clock: float) -> Ints:
+        slots = live_slots(self.store)
+        slots = slots[self.tree.children[slots] == NONE]
+        return slots[faded_weights(self.store, slots, clock) >= kernel.FADED_WEIGHT]
 
 
 @dataclass(eq=False, repr=False)
@@ -52,6 +110,10 @@ class ClusTree(StreamClusterer):
     --------
     streaming.base.StreamClusterer : The methods and attributes that all summaries share.
 
+    References
+    ----------
+    Kranen, Assent, Baldauf and Seidl, KAIS 2011.
+
     Examples
     --------
     >>> from sklearn.datasets import make_moons
@@ -60,104 +122,57 @@ class ClusTree(StreamClusterer):
     2
     """
 
-    macro: Any = None
+    macro: MacroStep | None = None
     _: KW_ONLY
     half_life: HalfLife = "auto"
     max_height: int = 3
     fanout: int = 10
     budget: int | None = None
     metric: str = "euclidean"
-    # Of the rows still to come in this call of partial_fit.
-    _budgets: Ints | None = field(default=None, init=False)
 
     @property
+    @locked
     def height_(self) -> int:
-        self._catch_up()
-        return int(self._tree.state[HEIGHT])
+        return self._summary.height
 
     @locked
     def partial_fit(
-        self, X: Any, y: object = None, *, timestamps: Any = None, budget: Any = None
+        self,
+        X: ArrayLike,
+        y: object = None,
+        *,
+        timestamps: Timestamps = None,
+        budget: ArrayLike | None = None,
     ) -> Self:
-        """Learn rows in order, each within a budget.
+        """Learn rows as every model does, each within a budget.
 
-        Parameters
-        ----------
-        X : array or DataFrame of shape (n_rows, n_features)
-            The rows.
-        y : None
-            Not read; it is there for scikit-learn's pipelines.
-        timestamps : array-like or scalar, optional
-            Numbers or datetimes, one for each row or one for all. Without them, time counts rows.
-        budget : int or array-like, optional
-            The levels that the rows may visit: one number for each, or for all. By default the
-            model's.
-
-        Returns
-        -------
-        self
+        `budget` is the levels that the rows may visit: one number for each, or for all. By default
+        it is the model's.
         """
         if budget is None:
             return super().partial_fit(X, y, timestamps=timestamps)
         budgets = _checked_budgets(budget, len(self._checked(X)))
-        if self.__sklearn_is_fitted__():
-            self._catch_up()  # rows from learn_one keep the default
-        self._budgets = budgets
-        try:
-            super().partial_fit(X, y, timestamps=timestamps)
-            if len(budgets):
-                self._catch_up()  # a row that waited would lose its budget
-            return self
-        finally:
-            del self._budgets
+        points, times = self._admitted(X, y, timestamps)
+        if len(points):
+            summary = self._summary  # it has caught up, so rows from learn_one keep the default
+            summary.next_budgets = budgets
+            try:
+                self._learn_batch(points, times)
+                self.state_.intake.catch_up()  # a row that waited would lose its budget
+            finally:
+                summary.next_budgets = None
+        return self
 
-    def _start(self, n_features: int, time_kind: int | None) -> Timeline:
-        timeline = Timeline(self.half_life, n_features, time_kind)
-        check_count("max_height", self.max_height)
-        check_count("fanout", self.fanout)
-        check_count("budget", self.budget, None)
-        fanout, height = int(self.fanout), int(self.max_height)
-        most = most_micro_clusters(n_features)
-        if fanout < 2 or fanout ** min(height, 64) > most:
-            raise ValueError(
-                f"fanout must be at least 2, and fanout ** max_height at most {most}; "
-                f"got {fanout} ** {height}"
-            )
-        self._store, self._tree, self._walk = new_tree(fanout, height, n_features, self.metric)
-        return timeline
+    @property
+    def _summary(self) -> ClusTreeSummary:
+        return cast(ClusTreeSummary, self.state_.summary)
 
-    def _learn(self, points: Floats, times: Floats, clocks: Floats) -> None:
-        height, count = int(self.max_height), len(points)
-        if self._budgets is None:
-            budgets = np.full(count, min(int(self.budget or height), height))
-        else:
-            budgets = np.minimum(self._budgets[:count], height)
-            self._budgets = self._budgets[count:]
-        kernel.learn(self._store, self._tree, self._walk, points, times, clocks, budgets)
-
-    def _slots(self) -> Ints:
-        return self._reported_slots(self._clock)
-
-    def _take_in(self, other: "ClusTree", other_clock: float) -> None:
-        store, clock = self._store, self._timeline.clock
-        slots = by_id(other._store, other._reported_slots(other_clock))
-        moments = faded_moments(other._store, slots, other_clock)
-        moments[:, FADED] = clock
-        height = min(self.budget or self.max_height, self.max_height)
-        for centre, row in zip(other._store.centres[slots], moments, strict=True):
-            store.centres[-1], store.moments[-1] = centre, row
-            kernel.insert(store, self._tree, self._walk, max(int(height), self.height_), clock)
-
-    def _arrays(self) -> dict[str, Floats]:
-        return self._store._asdict() | self._tree._asdict()
-
-    def _reported_slots(self, clock: float) -> Ints:
-        slots = live_slots(self._store)
-        slots = slots[self._tree.children[slots] == NONE]
-        return slots[faded_weights(self._store, slots, clock) >= kernel.FADED_WEIGHT]
+    def _new_summary(self, n_features: int, time_kind: int | None) -> tuple[Summary, Timeline]:
+        summary = ClusTreeSummary(self.max_height, self.fanout, self.budget, self.metric)
+        return summary, Timeline(self.half_life, n_features, time_kind)
 
 
-def _checked_budgets(budget: Any, n_rows: int) -> Ints:
+def _checked_budgets(budget: ArrayLike, n_rows: int) -> Ints:
     budgets = np.asarray(budget)
     if budgets.shape not in ((), (n_rows,)):
         raise ValueError(f"budget has shape {budgets.shape}, but there are {n_rows} rows")

@@ -3,16 +3,19 @@
 import math
 import warnings
 from collections.abc import Hashable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chameleon.runtime.arrays import Floats
 from chameleon.runtime.frames import as_pandas
 
-Times: TypeAlias = Floats | None
+Row: TypeAlias = Mapping[Any, float]  # a Mapping of Hashable would refuse one of str
+Timestamps: TypeAlias = ArrayLike | datetime | Sequence[datetime] | None  # as users give them
+Times: TypeAlias = Floats | None  # once checked
 
 TIME_KINDS = ("nothing", "no timestamps", "numeric timestamps", "datetimes")
 COUNTED, NUMBERS, DATETIMES = 1, 2, 3
@@ -24,7 +27,7 @@ class _NotNumbersError(ValueError, TypeError):
     """scikit-learn expects the second, and this package's users the first."""
 
 
-def check_number(name: str, value: Any, above: float, others: tuple[Any, ...] = ()) -> None:
+def check_number(name: str, value: object, above: float, others: tuple[object, ...] = ()) -> None:
     """Accept a finite number over `above`, or one of `others`."""
     if isinstance(value, Real) and not isinstance(value, bool) and above < float(value) < LARGEST:
         return
@@ -33,14 +36,15 @@ def check_number(name: str, value: Any, above: float, others: tuple[Any, ...] = 
         raise ValueError(f"{name} must be a number above {above}{choices}; got {value!r}")
 
 
-def seconds(duration: Any) -> float:
+def seconds(duration: timedelta | np.timedelta64) -> float:
     return float(np.timedelta64(duration) / np.timedelta64(1, "s"))
 
 
-def checked_rows(X: Any, names: list[Any] | None = None) -> Floats:
+def checked_rows(X: Any, names: list[Hashable] | None = None) -> Floats:
     """Rows as float64. A DataFrame's columns are put in the order of `names`."""
     X = as_pandas(X)
-    if len(set(columns := getattr(X, "columns", ()))) < len(columns):
+    columns = getattr(X, "columns", ())
+    if len(set(columns)) < len(columns):
         raise ValueError(f"two columns have the same name: {list(columns)}")
     if names is not None and len(columns):
         _check_keys(list(columns), names, "column")
@@ -64,7 +68,7 @@ def checked_rows(X: Any, names: list[Any] | None = None) -> Floats:
     return points
 
 
-def dict_row(x: Mapping[Any, Any], names: Sequence[Hashable]) -> list[float]:
+def dict_row(x: Row, names: Sequence[Hashable]) -> list[float]:
     """The values of a dict in the order of `names`."""
     try:
         row = [float(x[name]) for name in names]
@@ -77,7 +81,7 @@ def dict_row(x: Mapping[Any, Any], names: Sequence[Hashable]) -> list[float]:
     raise ValueError(f"key {name!r} has {x[name]!r}, which is not a finite number under {LARGEST}")
 
 
-def dict_names(x: Mapping[Any, Any], n_features: int | None) -> list[Hashable]:
+def dict_names(x: Row, n_features: int | None) -> list[Hashable]:
     """The columns that a stream's first dict stands for: its keys, or positions if they are."""
     if not isinstance(x, Mapping) or not x:
         raise ValueError(f"expected a dict of feature values; got {x!r}")
@@ -100,6 +104,7 @@ def checked_times(timestamps: Any, n_rows: int) -> tuple[Times, int]:
         raise ValueError(f"timestamps have shape {stamps.shape}, but there are {n_rows} rows")
     if stamps.dtype == object and all(isinstance(stamp, datetime) for stamp in stamps):
         naive = [s.astimezone(UTC).replace(tzinfo=None) if s.tzinfo else s for s in stamps]
+        # pandas' NaT is a datetime that NumPy refuses; it alone differs from itself.
         stamps = np.array([s if s == s else None for s in naive], "datetime64[us]")
     if stamps.dtype.kind == "M":
         times = (stamps.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
@@ -111,7 +116,7 @@ def checked_times(timestamps: Any, n_rows: int) -> tuple[Times, int]:
     return times, DATETIMES if stamps.dtype.kind == "M" else NUMBERS
 
 
-def check_unread_target(y: Any) -> None:
+def check_unread_target(y: object) -> None:
     """`y` is there for the class labels that pipelines pass. Timestamps must not land in it."""
     values = np.asarray(getattr(y, "values", y))
     if values.dtype.kind == "M" or (values.size and isinstance(values.flat[0], datetime)):

@@ -1,17 +1,18 @@
 """How checked rows reach a summary: single ones wait in a queue, and all are timed on the way."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chameleon.runtime.arrays import Floats
+from streaming.macro.step import parameters
 from streaming.summaries.inputs import Times, checked_rows
+from streaming.summaries.protocol import Summary
 from streaming.summaries.recent import RecentRows
 from streaming.summaries.timeline import Timeline
-
-Learn: TypeAlias = Callable[[Floats, Floats, Floats], None]  # takes points, times and clocks
 
 _QUEUE_LENGTH = 512  # single rows that wait, to share one call of the kernel
 
@@ -28,10 +29,32 @@ def scaling_by(offsets: list[float], units: list[float]) -> Scaling | None:
     return None if is_idle else Scaling(np.array(offsets), np.array(units))
 
 
+def checked_scaling(scaling: Scaling, n_features: int) -> Scaling:
+    pair = np.array(scaling, np.float64)
+    if pair.shape != (2, n_features) or not np.isfinite(pair).all() or not pair[1].all():
+        raise ValueError(
+            f"scaling must be {n_features} finite offsets and as many units, none of them 0; "
+            f"got {scaling!r}"
+        )
+    return Scaling(*pair)
+
+
+def same_setting(a: Any, b: Any) -> bool:
+    """Arrays are compared by value, and summaries by their class and parameters."""
+    if a is b:
+        return True
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        return np.array_equal(a, b)
+    if isinstance(a, Summary) and type(a) is type(b):
+        return all(map(same_setting, parameters(a).values(), parameters(b).values()))
+    return bool(a == b)
+
+
 @dataclass(eq=False)
 class Intake:
-    owner: str  # the summary's class, for messages
-    settings: dict[str, Any]  # the summary's parameters, as the first row fixed them
+    owner: str  # the model's class, for messages
+    settings: dict[str, Any]  # the model's parameters, as the first row fixed them
+    summary: Summary
     timeline: Timeline
     recent: RecentRows
     names: list[Hashable] | None = None
@@ -46,58 +69,62 @@ class Intake:
     def seen(self) -> int:
         return self.timeline.seen + len(self._queue)
 
-    def check_settings(self, summary: Any) -> None:
+    def check_settings(self, model: object) -> None:
         for name, fixed in self.settings.items():
-            if (value := getattr(summary, name)) is not fixed and value != fixed:
+            value = getattr(model, name)
+            if value is not fixed and not same_setting(value, fixed):
                 raise ValueError(f"{name} cannot change in mid-stream; call fit to start anew")
 
-    def add_one(self, row: list[float], times: Times, learn: Learn) -> None:
+    def add_one(self, row: list[float], times: Times) -> None:
         self._queue.append(row if times is None else [*row, times[0]])
         if len(self._queue) == _QUEUE_LENGTH:
-            self.add(*self._dequeued(), learn)
+            self.add(*self._dequeued())
 
-    def add(self, points: Floats, given: Times, learn: Learn) -> None:
+    def add(self, points: Floats, given: Times) -> None:
         """Learn the queue, and then these rows.
 
         The last timestamped row waits, since only the next can show that its stamp is mistyped.
         """
         if self._queue:
-            self._learn(*self._dequeued(), learn, None if given is None else given[:1])
+            self._learn(*self._dequeued(), None if given is None else given[:1])
         if given is None:
-            self._learn(points, None, learn)
+            self._learn(points, None)
         else:
-            self._learn(points[:-1], given[:-1], learn, given[-1:])
+            self._learn(points[:-1], given[:-1], given[-1:])
             self._queue = [[*points[-1].tolist(), given.item(-1)]]
 
-    def catch_up(self, learn: Learn) -> None:
+    def catch_up(self) -> None:
         if self._queue:
-            self._learn(*self._dequeued(), learn)
+            self._learn(*self._dequeued())
 
     def _dequeued(self) -> tuple[Floats, Times]:
-        rows, width, self._queue = np.array(self._queue), self.n_features, []
+        rows, width = np.array(self._queue), self.n_features
+        self._queue = []
         times = rows[:, width].copy() if rows.shape[1] > width else None
         return np.ascontiguousarray(rows[:, :width]), times
 
-    def _learn(self, points: Floats, given: Times, learn: Learn, following: Times = None) -> None:
+    def _learn(self, points: Floats, given: Times, following: Times = None) -> None:
         """Pause at each of the timeline's reviews. `following` is the next stamp, if known."""
         timeline, start = self.timeline, 0
         if given is not None and len(given):
             stamps = given if following is None else np.concatenate([given, following])
-            timeline.warn_if_stalled(given := timeline.without_spikes(stamps)[: len(given)])
+            given = timeline.without_spikes(stamps)[: len(given)]
+            timeline.warn_if_stalled(given)
         self.recent.add(points)
         while start < len(points):
             rows = slice(start, start + timeline.next_review - timeline.seen)
             times, clocks = timeline.advance(points[rows], None if given is None else given[rows])
-            learn(points[rows], times, clocks)
+            self.summary.learn(points[rows], times, clocks)
             timeline.review_if_due()
             start = rows.stop
 
 
-def checked_points(intake: Intake | None, X: Any) -> Floats:
+def checked_points(intake: Intake | None, X: ArrayLike) -> Floats:
     """Rows as the summary takes them: in its order of columns, and scaled."""
     if intake is None:
         return checked_rows(X)
-    if (points := checked_rows(X, intake.names)).shape[1] != intake.n_features:
+    points = checked_rows(X, intake.names)
+    if points.shape[1] != intake.n_features:
         raise ValueError(
             f"X has {points.shape[1]} features, but {intake.owner} is expecting "
             f"{intake.n_features} features as input"

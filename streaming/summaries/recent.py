@@ -16,7 +16,8 @@ class RecentRows:
         kept = points[-len(self._ring) :]
         start = self._added % len(self._ring)
         head = min(len(kept), len(self._ring) - start)
-        self._ring[start : start + head], self._ring[: len(kept) - head] = kept[:head], kept[head:]
+        self._ring[start : start + head] = kept[:head]
+        self._ring[: len(kept) - head] = kept[head:]
         self._added += len(kept)
 
     def latest(self, most: int = _MOST_ROWS) -> Floats:

@@ -38,7 +38,8 @@ def most_micro_clusters(n_features: int) -> int:
 
 def checked_store(count: int, n_features: int) -> Store:
     check_count("max_micro_clusters", count)
-    if not 3 <= count <= (most := most_micro_clusters(n_features)):
+    most = most_micro_clusters(n_features)
+    if not 3 <= count <= most:
         raise ValueError(f"{n_features} features allow 3 to {most} micro-clusters; got {count}")
     return new_store(int(count), n_features)
 

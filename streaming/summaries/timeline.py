@@ -2,7 +2,7 @@
 
 import warnings
 from datetime import timedelta
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from chameleon.runtime.kernels import lean_kernel
 from streaming.summaries.drift import BLOCK, horizon, new_history, record
 from streaming.summaries.inputs import COUNTED, DATETIMES, TIME_KINDS, Times, check_number, seconds
 
-HalfLife: TypeAlias = float | str | timedelta | np.timedelta64
+Duration = timedelta | np.timedelta64
+HalfLife: TypeAlias = float | str | Duration
 
 SHORTEST_HALF_LIFE, LONGEST_HALF_LIFE = 100.0, 20_000.0  # in points, under "auto"
 HORIZON_SHARE = 0.3  # the automatic half-life, as a share of the age at which the stream differs
@@ -31,8 +32,8 @@ class Timeline:
 
     def __init__(self, half_life: HalfLife, n_features: int, time_kind: int | None) -> None:
         self.automatic = isinstance(half_life, str) and half_life == "auto"
-        self.needs_datetimes = isinstance(half_life, timedelta | np.timedelta64)
-        length: Any = seconds(half_life) if self.needs_datetimes else half_life
+        self.needs_datetimes = isinstance(half_life, Duration)
+        length = seconds(half_life) if isinstance(half_life, Duration) else half_life
         check_number("half_life", length, above=0, others=("auto", np.inf))
         self.half_life = LONGEST_HALF_LIFE if self.automatic else float(length)
         self.seen, self.next_review, self.time_kind = 0, BLOCK, 0
@@ -72,7 +73,7 @@ class Timeline:
         """How many of the next points, up to a review, come before the clock shows `clock`."""
         most, span = self.next_review - self.seen, (clock - self.clock) * self.half_life
         if self.automatic or given is None:
-            return int(max(min(span, most), 0)) if span == span else most
+            return most if np.isnan(span) else int(max(min(span, most), 0))
         latest = np.maximum.accumulate(given[:most])
         return int(latest.searchsorted((self.time if self.seen else given[0]) + span, "right"))
 

@@ -8,15 +8,7 @@ from streaming.trajectories.stored import StoredRun
 
 
 def write_geojson(run: StoredRun, path: str | Path) -> None:
-    """Write a point for each cluster in each window; points need no cutting at 180°.
-
-    Parameters
-    ----------
-    run : StoredRun
-        From `read_run`.
-    path : str or Path
-        The file to write.
-    """
+    """Write a point for each cluster in each window; points need no cutting at 180°."""
     times = {
         window.window_id: {
             "start_time": f"{window.start_time.isoformat()}Z",

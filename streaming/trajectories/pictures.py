@@ -31,8 +31,6 @@ def write_plots(run: StoredRun, folder: str | Path) -> None:
 
     Parameters
     ----------
-    run : StoredRun
-        From `read_run`.
     folder : str or Path
         Where to write; it is made if need be.
     """
@@ -52,10 +50,6 @@ def write_animation(run: StoredRun, path: str | Path, most_frames: int = MOST_FR
 
     Parameters
     ----------
-    run : StoredRun
-        From `read_run`.
-    path : str or Path
-        The file to write.
     most_frames : int
         With more windows than this, it takes evenly spaced ones, and warns.
     """

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from math import isqrt
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pyproj import Proj
 from scipy.spatial import KDTree
 
@@ -53,7 +54,7 @@ class Projection:
         """Centred on the median direction, which neither strays nor the 180th meridian upset."""
         return cls(*centre_of(np.median(directions(lon, lat), axis=0)))
 
-    def to_metres(self, lon: Any, lat: Any) -> Floats:
+    def to_metres(self, lon: ArrayLike, lat: ArrayLike) -> Floats:
         """Rows of metres east and north of the centre."""
         lon, lat = np.atleast_1d(np.asarray(lon, float), np.asarray(lat, float))
         if not self.charts:
@@ -64,7 +65,7 @@ class Projection:
             xy[rows] = self._on_chart(chart, lon[rows], lat[rows]) + self._origins[chart]
         return xy
 
-    def to_degrees(self, xy: Any) -> tuple[Floats, Floats]:
+    def to_degrees(self, xy: ArrayLike) -> tuple[Floats, Floats]:
         """The longitudes and latitudes of rows of metres."""
         xy = np.asarray(xy, float).reshape(-1, 2)
         charts = np.zeros(len(xy), int)
@@ -83,7 +84,7 @@ class Projection:
         return np.column_stack(self._projs[chart](lon, lat)).clip(-_RIM, _RIM)
 
 
-def directions(lon: Any, lat: Any) -> Floats:
+def directions(lon: ArrayLike, lat: ArrayLike) -> Floats:
     """Places as unit vectors from the middle of the globe."""
     lon, lat = np.radians(lon), np.radians(lat)
     return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)

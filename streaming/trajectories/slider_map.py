@@ -36,10 +36,6 @@ def write_map(
 
     Parameters
     ----------
-    run : StoredRun
-        From `read_run`.
-    path : str or Path
-        The HTML page to write.
     most_circles : int
         A layer with more than this keeps each window's heaviest, and warns.
     tiles : Tiles, optional

@@ -15,14 +15,20 @@ from sklearn.preprocessing import StandardScaler
 
 import streaming
 from chameleon import Chameleon
-from streaming.base import NothingDenseWarning, StreamClusterer
+from streaming.base import NothingDenseWarning
 from streaming.checkpoint import CheckpointError
+from tests.streaming.manual import ManualModel
 
 POINTS, TRUTH = make_blobs(4000, centers=[(0, 0), (12, 0), (0, 12)], random_state=0)
 DRIFTING = POINTS + np.linspace(0, 8, len(POINTS))[:, None]
-SUMMARIES = [
-    c for name in streaming.__all__ if issubclass(c := getattr(streaming, name), StreamClusterer)
-]
+
+
+@pytest.fixture(
+    params=[streaming.DenStream, streaming.CluStream, streaming.ClusTree, ManualModel()],
+    ids=lambda each: each.__name__,
+)
+def summary(request):
+    return request.param
 
 
 def assert_same(a, b):
@@ -119,7 +125,7 @@ def test_long_streams_and_long_pauses(summary):
         here = set(micro.ids[np.abs(micro.centers[:, 0] - 100 * era) < 20].tolist())
         assert here and not here & seen_ids
         seen_ids |= here
-        sizes.append(sum(array.nbytes for array in model._arrays().values()))
+        sizes.append(sum(array.nbytes for array in model.state_.summary.arrays().values()))
     assert sizes[-1] < 2 * sizes[3]
 
 

@@ -87,14 +87,8 @@ def find_hotspots(
         Seconds.
     vessels : array-like of shape (n_positions,)
         Each position's vessel, by name or number.
-    settings : Settings
-        The method, and its scales of time and space.
     start : float, optional
         The time from which blocks are counted; by default the earliest.
-
-    Returns
-    -------
-    Period
     """
     points, seconds = np.asarray(xy, float), np.asarray(times, float)
     vessel = np.unique(vessels, return_inverse=True)[1]
@@ -122,13 +116,6 @@ def find_hotspots(
 
 def hotspots_by_period(traces: Traces, settings: Settings = _DEFAULTS) -> Iterator[Period]:
     """Search each period that has positions at a working speed, holding one at a time.
-
-    Parameters
-    ----------
-    traces : Traces
-        From `read_traces`.
-    settings : Settings
-        The method, and its scales of time and space.
 
     Yields
     ------

@@ -29,6 +29,11 @@ class Settings:
         The paper's 1 - a, for the stopping rule.
     min_speed, max_speed : float
         In m/s; by default 0.5 and 6 knots. Slower is moored, and faster is steaming.
+
+    References
+    ----------
+    Xu, Guan, Ma and Huang, "Hotspot mining of trajectory data based on K-means" (in Chinese),
+    Computer and Modernization 2021(10).
     """
 
     method: str = "chameleon"
@@ -59,9 +64,5 @@ class Settings:
         ----------
         speeds : ndarray
             In m/s; NaN is unknown.
-
-        Returns
-        -------
-        ndarray of bool
         """
         return ~((speeds < self.min_speed) | (speeds > self.max_speed))

@@ -50,7 +50,8 @@ def chameleon_lanes(batches: Callable[[], Iterable[Fixes]]) -> FoundLanes:
     centres, weights, *_ = summary.micro_clusters_
     if not len(weights):
         return FoundLanes([], step, _no_lane)
-    centres, weights = centres[busy := _busy(centres, weights)], weights[busy]
+    busy = _busy(centres, weights)
+    centres, weights = centres[busy], weights[busy]
     tree, reach = KDTree(centres), _REACH * summary.epsilon_ / _RADIUS
 
     def nearest(features: Floats) -> Ints:

@@ -1,8 +1,9 @@
 """A lane as a line of gravity vectors: the means of slices across it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 from scipy.spatial import KDTree
@@ -25,7 +26,12 @@ class GravityVectors(NamedTuple):
 
 
 def gravity_vectors(
-    xy: Any, speeds: Any, courses: Any, step: float, weights: Any = None, progress: Any = None
+    xy: ArrayLike,
+    speeds: ArrayLike,
+    courses: ArrayLike,
+    step: float,
+    weights: ArrayLike | None = None,
+    progress: ArrayLike | None = None,
 ) -> GravityVectors:
     """Cut one lane into slices, and sum up each.
 
@@ -50,13 +56,15 @@ def gravity_vectors(
     weights = np.ones(len(xy)) if weights is None else np.asarray(weights, float)
     if progress is None:
         progress = xy @ unit_vectors(course_of(weights @ headings))
+    progress = np.asarray(progress)
     slices = np.unique((progress - progress.min()) // step, return_inverse=True)[1]
     totals = np.bincount(slices, weights)
     averaging = sparse.csr_array((weights / totals[slices], (slices, np.arange(len(xy)))))
     centres, bearings, logs = averaging @ xy, course_of(averaging @ headings), np.log(speeds)
     offsets = xy - centres[slices]
     across = (offsets * unit_vectors(bearings + 90)[slices]).sum(axis=1)
-    order = np.lexsort((lengths := np.hypot(*offsets.T), slices))
+    lengths = np.hypot(*offsets.T)
+    order = np.lexsort((lengths, slices))
     medians = lengths[order[weights[order].cumsum().searchsorted(totals.cumsum() - totals / 2)]]
     spreads = np.sqrt(averaging @ (logs - (averaging @ logs)[slices]) ** 2)
     vectors = (
@@ -80,7 +88,7 @@ def progress_along(xy: Floats, courses: Floats, features: Floats) -> Floats:
     return lsqr(identity[heads] - identity[tails], gains, x0=straight)[0]
 
 
-def unit_vectors(courses: Any) -> Floats:
+def unit_vectors(courses: ArrayLike) -> Floats:
     """East and north."""
     angles = np.radians(np.asarray(courses, float))
     return np.stack([np.sin(angles), np.cos(angles)], axis=-1)

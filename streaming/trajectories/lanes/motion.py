@@ -15,7 +15,8 @@ _BASELINE = 30.0  # seconds each way, so that errors of position do not pass for
 
 def moving_fixes(traces: Traces, min_speed: float) -> Iterator[Fixes]:
     for batch in map(with_motion, batches_by_vehicle(traces)):
-        if len(moving := np.flatnonzero((batch.speeds > min_speed) & np.isfinite(batch.courses))):
+        moving = np.flatnonzero((batch.speeds > min_speed) & np.isfinite(batch.courses))
+        if len(moving):
             yield batch.taken(moving)
 
 

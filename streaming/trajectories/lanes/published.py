@@ -1,9 +1,10 @@
 """DBSCANSD (Liu, de Souza, Matwin and Sydow, 2014): DBSCAN on position, speed and direction."""
 
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chameleon.graph.groups import find_root
 from chameleon.runtime.arrays import Floats, Ints
@@ -25,9 +26,9 @@ class _Grid(NamedTuple):
 
 
 def dbscansd(
-    xy: Any,
-    speeds: Any,
-    courses: Any,
+    xy: ArrayLike,
+    speeds: ArrayLike,
+    courses: ArrayLike,
     reach: float,
     min_fixes: int,
     max_speed_gap: float,
@@ -52,6 +53,10 @@ def dbscansd(
     -------
     ndarray of shape (n_fixes,)
 
+    References
+    ----------
+    Liu, de Souza, Matwin and Sydow, 2014.
+
     Examples
     --------
     >>> xy = [[0, 0], [1, 0], [2, 0], [1, 0]]
@@ -66,7 +71,8 @@ def dbscansd(
     if xy.shape[1] != 2 or not speeds.shape == courses.shape == (len(xy),):
         raise ValueError("each fix needs two coordinates, a speed and a course")
     labels = np.full(len(xy), -1)
-    if not len(known := np.flatnonzero(np.isfinite(speeds + courses))):
+    known = np.flatnonzero(np.isfinite(speeds + courses))
+    if not len(known):
         return labels
     fixes = np.column_stack([xy[known], speeds[known], courses[known] % 360])
     grid, order = _grid_of(fixes, reach, max_speed_gap, max_course_gap)
@@ -91,7 +97,7 @@ def dbscansd(
     return labels
 
 
-def sampled_stopping_points(xy: Any, reach: float, min_fixes: int) -> tuple[Floats, Ints]:
+def sampled_stopping_points(xy: ArrayLike, reach: float, min_fixes: int) -> tuple[Floats, Ints]:
     """Cluster stopped fixes by plain DBSCAN, and keep each area as a few of them.
 
     Parameters

@@ -133,18 +133,12 @@ def find_lanes(
 
     Parameters
     ----------
-    traces : Traces
-        From `read_traces`.
     published : Published, optional
         Use DBSCANSD, which holds all moving fixes in memory, and not Chameleon, which does not.
     min_speed : float
         Metres a second, above which a fix is moving.
     min_passages : int
         The fewest that make a lane. A vessel's fixes in it are one passage, unless an hour apart.
-
-    Returns
-    -------
-    Lanes
     """
     check_range("min_speed", min_speed, 0, np.inf)
     check_count("min_passages", min_passages)
@@ -197,7 +191,8 @@ def _traffic(batches: Callable[[], Iterator[Fixes]], found: FoundLanes) -> tuple
         np.zeros(size),
     )
     for fixes in batches():
-        order = np.argsort(lanes := found.label(fixes) % size, kind="stable")
+        lanes = found.label(fixes) % size
+        order = np.argsort(lanes, kind="stable")
         lanes, vehicles, times = lanes[order], fixes.vehicles[order], fixes.times[order]
         is_first = np.diff(lanes, prepend=-1) > 0
         is_new = vehicles != np.where(is_first, last_vehicles[lanes], np.roll(vehicles, 1))

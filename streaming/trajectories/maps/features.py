@@ -37,12 +37,6 @@ def write_feature_map(
 
     Parameters
     ----------
-    collection : dict
-        A GeoJSON FeatureCollection.
-    path : str or Path
-        The HTML page to write.
-    title : str
-        The page's heading.
     backdrop : (lon, lat), optional
         Arrays of fixes, in degrees, to draw faintly where there are no tiles.
     tiles : Tiles, optional

@@ -38,7 +38,7 @@ def as_text(value: object) -> str:
 def described(properties: Mapping[str, Any]) -> str:
     """A line for each property that has a value."""
 
-    def shown(value: Any) -> str:
+    def shown(value: object) -> str:
         if isinstance(value, float):
             value = f"{value:.6g}" if abs(value) < 1e6 else f"{value:.0f}"
         text = str(value)

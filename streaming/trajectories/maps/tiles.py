@@ -15,8 +15,6 @@ class Tiles:
     url : str
         An http or https address with ``{z}``, ``{x}`` and ``{y}``. OpenStreetMap's own servers are
         refused: they require a Referer, which a page opened from a file does not send.
-    attribution : str
-        The credit to show on the map.
     """
 
     url: str

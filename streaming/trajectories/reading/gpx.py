@@ -60,7 +60,7 @@ class _TrackPoints:
         if tag == "trk":
             self._n_tracks += 1
         elif tag == "trkpt":
-            vehicle = self._name + f" #{self._n_tracks}" * (self._n_tracks > 1)
+            vehicle = f"{self._name} #{self._n_tracks}" if self._n_tracks > 1 else self._name
             self._point = attributes | {"vehicle": vehicle}
 
     def _close(self, tag: str) -> None:

@@ -37,7 +37,8 @@ class Sample:
         ranks = pd.util.hash_array(np.floor(time / _SPELL))
         is_usable = np.isfinite(time) & (abs(lon) <= 180) & (abs(lat) <= 90)
         is_usable &= ((lon != 0) | (lat != 0)) & ~fixes["hidden"].to_numpy()
-        if not len(chosen := np.flatnonzero(is_usable & (ranks < self._rank_limit))):
+        chosen = np.flatnonzero(is_usable & (ranks < self._rank_limit))
+        if not len(chosen):
             return
         piece = {name: fixes[name] for name in ("file", "time", "lon", "lat")}
         piece |= {str(column): rows.text(column) for column in self._columns}

@@ -30,7 +30,8 @@ def find_trace_time_format(sample: Table, columns: Mapping[str, int]) -> str:
             f"the order of day and month in {cells[first]!r} is unclear; "
             f"pass a format such as --time-format '{_TIANCHI_TIME}'"
         )
-    if (found := find_time_format(sample[first:], columns["time"])) != NUMBERS:
+    found = find_time_format(sample[first:], columns["time"])
+    if found != NUMBERS:
         return found
     numbers = numbers_in(sample, columns["time"]).to_numpy()
     for unit, (low, high) in _SURE_RANGES.items():

@@ -203,8 +203,6 @@ def read_traces(
 
     Parameters
     ----------
-    path : str or Path
-        A file, a folder or a glob.
     columns : dict, optional
         A name, or a position from 1, for any of "vehicle", "time", "lon", "lat", "speed" and
         "course", and for "date" if the time is only the time of day. A "polyline" of positions
@@ -232,7 +230,8 @@ def read_traces(
     spelling = Spelling(
         columns or {}, time_format, year, speed_unit, fix_interval, text or TextOptions()
     )
-    check_bounds(bounds := bounds or WORLD)
+    bounds = bounds or WORLD
+    check_bounds(bounds)
     files = find_files(path)
     with TemporaryDirectory(prefix="traces-") as scratch:
         limits = {"memory_limit": _MEMORY_LIMIT, "threads": min(cpu_count(), _MOST_THREADS)}

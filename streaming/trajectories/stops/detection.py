@@ -5,9 +5,10 @@ travel. Here both are put on each fix's neighbourhood rather than on the finishe
 a stop is kept when a crawl leads up to it, or when the vehicle often drives by.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.ndimage import uniform_filter1d
 
 from chameleon.runtime.arrays import Floats, Ints
@@ -31,8 +32,8 @@ class _Rules(NamedTuple):
 
 
 def cdbscan(
-    xy: Any,
-    times: Any,
+    xy: ArrayLike,
+    times: ArrayLike,
     *,
     reach: float | None = None,
     min_duration: float = SHORTEST_STOP,
@@ -57,6 +58,10 @@ def cdbscan(
     Returns
     -------
     ndarray of shape (n_fixes,)
+
+    References
+    ----------
+    Gong, Sato, Yamamoto, Miwa and Morikawa, 2015.
 
     Examples
     --------

@@ -28,8 +28,6 @@ def find_stops(
 
     Parameters
     ----------
-    traces : Traces
-        From `read_traces`.
     reach, min_duration, max_gap : float
         As for `cdbscan`, in metres and seconds.
     min_visits : int
@@ -66,11 +64,6 @@ def find_stops(
 
 def places(stops: pd.DataFrame) -> pd.DataFrame:
     """Sum up each place of a table from `find_stops`.
-
-    Parameters
-    ----------
-    stops : DataFrame
-        From `find_stops`.
 
     Returns
     -------
@@ -117,11 +110,6 @@ def places(stops: pd.DataFrame) -> pd.DataFrame:
 
 def trips(stops: pd.DataFrame) -> pd.DataFrame:
     """Count the trips from each place to the next that a vehicle stops at, the commonest first.
-
-    Parameters
-    ----------
-    stops : DataFrame
-        From `find_stops`.
 
     Returns
     -------

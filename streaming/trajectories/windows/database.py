@@ -31,7 +31,8 @@ class Database:
         """The model as it was after the last stored window, with the macro step of `like`."""
         [(state,)] = self._db.execute("SELECT state FROM model_state").fetchall()
         self._checkpoint.write_bytes(state)
-        return type(like).load(self._checkpoint, macro=like.macro)
+        summary = like.get_params(deep=False).get("summary")
+        return type(like).load(self._checkpoint, macro=like.macro, summary=summary)
 
     def state_of(self, model: StreamClusterer) -> bytes:
         model.save(self._checkpoint)
@@ -104,7 +105,8 @@ def _successor(path: str | Path) -> Path:
 def _create(target: Path, meta: dict[str, str], overwrite: bool) -> None:
     """Build the file aside, so that a kill never leaves one with half a schema."""
     with TemporaryDirectory(prefix=".traces-", dir=target.parent) as scratch:
-        with connect(draft := Path(scratch, "draft.duckdb")) as db:
+        draft = Path(scratch, "draft.duckdb")
+        with connect(draft) as db:
             db.execute(files(__package__).joinpath("schema.sql").read_text())
             db.executemany("INSERT INTO meta VALUES (?, ?)", list(meta.items()))
             db.execute("CHECKPOINT")

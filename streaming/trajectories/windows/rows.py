@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
 
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.base import StreamClusterer
@@ -93,14 +94,15 @@ class PendingRows:
         ids, groups, sizes = numbered(labels[placed])
         xy, speeds = window.xy.compress(placed, axis=0), window.speeds[placed]
 
-        def total(values: Any) -> Any:
+        def total(values: Floats) -> Floats:
             return np.bincount(groups, values, len(ids))
 
         centres = np.column_stack([total(axis) / sizes for axis in xy.T])
         east, north = (xy - centres.take(groups, axis=0)).T
         visits = np.sort(window.vehicles[placed] * len(ids) + groups)
         visits = visits[np.diff(visits, prepend=-1) > 0]  # np.unique hashes, which is slower
-        n_speeds = total(is_known := np.isfinite(speeds))
+        is_known = np.isfinite(speeds)
+        n_speeds = total(is_known)
         total_kmh = _KMH * total(np.where(is_known, speeds, 0))
         return {
             "cluster_id": ids,
@@ -119,6 +121,6 @@ def _scores(xy: Floats, labels: Ints) -> dict[str, float]:
     return score_window((*AGREEMENTS, *LABEL_FREE), xy, squares, labels, sample)
 
 
-def as_datetimes(seconds: Any) -> Any:
+def as_datetimes(seconds: ArrayLike) -> NDArray[np.datetime64]:
     """Seconds since 1970, as datetime64."""
     return np.rint(np.multiply(seconds, 1e6)).astype(np.int64).view("datetime64[us]")

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from sklearn.base import clone
 
-from streaming.base import NothingDenseWarning, ResolutionWarning, StreamClusterer
+from streaming.base import NothingDenseWarning, StreamClusterer
+from streaming.monitoring.resolution import ResolutionWarning
 from streaming.summaries.inputs import check_number
 from streaming.trajectories.overlap import overlapped_for_each
 from streaming.trajectories.projection import Chart, Projection
@@ -37,10 +38,6 @@ def run_traces(
 
     Parameters
     ----------
-    traces : Traces
-        From `read_traces`.
-    path : str or Path
-        The DuckDB file to write.
     model : StreamClusterer, optional
         Any summary with any macro step. It works in metres and seconds, and is copied afresh, not
         changed.
@@ -48,8 +45,6 @@ def run_traces(
         The seconds in each window.
     resume : bool
         Continue a file made from the same rows and settings.
-    overwrite : bool
-        Replace a file that exists.
     progress : callable
         Is told the number of fixes in each window, once that is done or skipped.
 

@@ -133,9 +133,9 @@ def test_a_step_without_get_params_is_noticed_too():
 
 def test_replacing_the_step_is_noticed_unless_it_is_equal():
     model = DenStream(KMeans(3, init=POINTS[:3])).partial_fit(POINTS)
-    first = model._clustering()
-    assert model.set_params(macro=KMeans(3, init=model.macro.init))._clustering() is first
-    assert model.set_params(macro__init=POINTS[3:6])._clustering() is not first
+    first = model.clustering_
+    assert model.set_params(macro=KMeans(3, init=model.macro.init)).clustering_ is first
+    assert model.set_params(macro__init=POINTS[3:6]).clustering_ is not first
     assert model.set_params(macro=WeightedKMeans(4)).n_clusters_ == 4
     assert model.set_params(macro=None).n_clusters_ == 3
 

@@ -17,7 +17,7 @@ def test_scores_match_a_slow_reference(size, columns, offset, asked):
     rng = np.random.default_rng(size)
     model = DenStream(half_life=200).partial_fit(rng.normal(size=(size, columns)) + offset)
     rows, micro = 2 * rng.normal(size=(asked, columns)) + offset, model.micro_clusters_
-    order = micro.ids.searchsorted(model._store.ids[model._slots()])
+    order = micro.ids.searchsorted(model.state_.summary.store.ids[model.state_.summary.slots(0)])
     shares = np.cumsum(micro.weights[order]) / micro.weights.sum()
     drawn = [order[np.argmax(shares >= (i + 0.5) / SAMPLE)] for i in range(SAMPLE)]
     distances = np.hypot(cdist(rows, micro.centers[drawn]), micro.radii[drawn])

@@ -102,7 +102,7 @@ def test_snapshots_form_the_pyramid(base):
     model = CluStream(max_micro_clusters=5, snapshot_interval=1, snapshot_base=base)
     model.partial_fit(wandering(0, 1, 701)[0])
     wanted = {(700 // base**i - back) * base**i for i in range(11) for back in range(base + 1)}
-    kept = [snapshot.dates[0] for snapshot in model._pyramid.snapshots[1:]]
+    kept = [snapshot.dates[0] for snapshot in model.state_.summary.pyramid.snapshots[1:]]
     assert kept == sorted(tick for tick in wanted if tick > 0)
     for horizon in range(1, 700, 13):
         assert abs(701 - max(model.over(horizon).start, 0) - horizon) <= horizon / 2
@@ -128,7 +128,7 @@ def test_each_era_has_its_own_clusters(interval, pause, tmp_path):
 def test_snapshots_are_bounded_whatever_the_times():
     model = CluStream(max_micro_clusters=3, snapshot_interval=1e-50)
     model.partial_fit(wandering(0, 1, 300)[0], timestamps=2.0 ** np.arange(300))
-    assert len(model._pyramid.snapshots) <= 96
+    assert len(model.state_.summary.pyramid.snapshots) <= 96
 
 
 def test_durations():

@@ -14,15 +14,17 @@ BUDGETS = RNG.integers(1, 7, len(POINTS))
 
 def sums(model, slots):
     """The weight, linear sums and sum of squares of some slots together."""
-    moments = faded_moments(model._store, np.array(slots), model._timeline.clock)
-    weights, centres = moments[:, WEIGHT], model._store.centres[slots]
+    moments = faded_moments(
+        model.state_.summary.store, np.array(slots), model.state_.timeline.clock
+    )
+    weights, centres = moments[:, WEIGHT], model.state_.summary.store.centres[slots]
     squares = moments[:, SCATTER].sum() + weights @ (centres**2).sum(axis=1)
     return np.r_[weights.sum(), weights @ centres, squares]
 
 
 def checked_levels(model):
     """Check the whole tree, and return each level's entries and buffers."""
-    tree, nodes, levels = model._tree, [model._tree.state[ROOT]], []
+    tree, nodes, levels = model.state_.summary.tree, [model.state_.summary.tree.state[ROOT]], []
     for level in range(model.height_):
         assert all(1 <= tree.sizes[node] <= model.fanout for node in nodes)
         entries = [slot for node in nodes for slot in tree.entries[node, : tree.sizes[node]]]
@@ -34,7 +36,7 @@ def checked_levels(model):
         for entry, node in zip(entries, nodes, strict=True):
             parts = [*tree.entries[node, : tree.sizes[node]], tree.buffers[entry]]
             assert np.allclose(sums(model, [entry]), sums(model, [p for p in parts if p != NONE]))
-    assert sorted(np.concatenate(levels)) == sorted(live_slots(model._store))
+    assert sorted(np.concatenate(levels)) == sorted(live_slots(model.state_.summary.store))
     assert model.height_ <= model.max_height
     return levels
 
@@ -63,9 +65,9 @@ def test_weight_is_conserved(half_life):
 def test_a_point_touches_nothing_below_its_budget(budget):
     model = ClusTree(fanout=3, max_height=4).partial_fit(POINTS, budget=BUDGETS)
     deeper = np.concatenate(checked_levels(model)[budget:])
-    before = model._store.moments[deeper]
+    before = model.state_.summary.store.moments[deeper]
     checked_levels(model.partial_fit(POINTS[::-7], budget=budget))
-    assert np.array_equal(model._store.moments[deeper], before)
+    assert np.array_equal(model.state_.summary.store.moments[deeper], before)
     assert ClusTree(fanout=3, max_height=4, budget=budget).partial_fit(POINTS).height_ == budget
 
 
