@@ -244,6 +244,8 @@ class StreamClusterer(ClusterMixin, RiverInterface):
             Then come the centre, under the columns' names, and each column's `<name>_spread`.
         """
         state = self.state_
+        if not state.intake.seen:
+            raise NotFittedError(f"this {type(self).__name__} has learned nothing yet")
         return profiles.profiles(self.clustering_, state.intake, state.cache.ledger)
 
     def merge(self, *others: Self) -> Self:

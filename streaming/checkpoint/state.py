@@ -34,7 +34,7 @@ def save_model(model: "StreamClusterer", path: str | Path, notes: object) -> Non
         header["macro"] = to_json(settings.pop("macro"))
     except UnstorableError:
         header["custom_macro"] = type(model.macro).__name__
-    if model.n_seen_:
+    if model.__sklearn_is_fitted__():
         intake, cache = model.state_.intake, model.state_.cache
         settings, last = dict(intake.settings), cache.clustering
         header["n_features"], header["names"] = intake.n_features, to_json(intake.names)

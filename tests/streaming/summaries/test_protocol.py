@@ -120,8 +120,11 @@ def test_profiles_and_plots():
     assert plot.assignment_areas(model, POINTS, resolution=10).images
 
 
-def test_begin_names_and_scales_the_columns(summary):
-    model = summary().begin(2, names="ab", scaling=([10, 0], [2, 4]))
+def test_begin_names_and_scales_the_columns(summary, tmp_path):
+    summary().begin(2, names="ab", scaling=([10, 0], [2, 4])).save(tmp_path / "state")
+    model = summary.load(tmp_path / "state")
+    with pytest.raises(ValueError, match="learned nothing yet"):
+        model.describe()
     assert (model.n_seen_, model.n_clusters_, model.centers) == (0, 0, {})
     model.partial_fit(POINTS)
     plain = summary().partial_fit((POINTS - [10, 0]) / [2, 4])

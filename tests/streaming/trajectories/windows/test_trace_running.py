@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from streaming import StreamClusterer
+from streaming.checkpoint import CheckpointError
 from streaming.cli import main
 from streaming.trajectories import read_traces, run_traces
 from streaming.trajectories.duckdb_connection import connect, interruptible
 from streaming.trajectories.reading import traces as reading
 from streaming.trajectories.windows import running
+from tests.streaming.manual import FullGrid, Grid
 
 TABLES = ("windows", "micro_clusters", "clusters", "assignments", "events")
 
@@ -151,3 +154,12 @@ def test_a_damaged_database_is_named_and_left(taxis, tmp_path, capsys, filler):
     assert main(command) == 1
     assert "out.duckdb: it is damaged" in capsys.readouterr().err
     assert path.read_bytes() == damaged
+
+
+def test_a_users_summary_resumes_if_it_has_checkpoints(taxis, tmp_path):
+    path, model = tmp_path / "run.duckdb", StreamClusterer(FullGrid(width=300))
+    with read_traces(taxis) as traces:
+        assert run_traces(traces, path, model, window=600) == 3
+        assert run_traces(traces, path, model, window=600, resume=True) == 3
+        with pytest.raises(CheckpointError, match="Grid has no arrays"):
+            run_traces(traces, tmp_path / "other.duckdb", StreamClusterer(Grid()), window=600)
