@@ -23,7 +23,7 @@ class UnionGraph(Builder):
     >>> from chameleon import Chameleon
     >>> from sklearn.datasets import make_blobs
     >>> X, _ = make_blobs(300, centers=[[0, 0], [20, 0]], random_state=0)
-    >>> labels = Chameleon(2, graph=UnionGraph("shared_neighbors")).fit_predict(X)
+    >>> labels = Chameleon(2, graph=UnionGraph(weights="shared_neighbors")).fit_predict(X)
     >>> int((labels == 0).sum())
     150
 
