@@ -1,5 +1,6 @@
 """Runs an experiment's cells, and writes the table of results and its record."""
 
+import hashlib
 import inspect
 import json
 import sys
@@ -8,6 +9,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.metadata import version
+from io import BytesIO
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -20,9 +22,9 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from chameleon.experiments.design import Experiment, Named
-from chameleon.experiments.fingerprint import Fingerprint, fingerprint
 from chameleon.experiments.journal import Outcome, open_journal
 from chameleon.experiments.machine import this_machine
+from chameleon.experiments.provenance import Provenance, provenance
 from chameleon.runtime.files import check_writable, written_whole
 from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.threads import thread_limit
@@ -52,8 +54,8 @@ def run(
     Parameters
     ----------
     path : path
-        The CSV file to write. Its record of versions, hardware and failures goes beside it as
-        ``NAME.json``, and finished cells are kept in ``.NAME.journal``.
+        The CSV file to write. Its record of code, versions, hardware and failures goes beside it
+        as ``NAME.json``, and finished cells are kept in ``.NAME.journal``.
     n_jobs : int, optional
         How many cells run at once; by default one for each core or Dask worker thread.
     dask : distributed.Client or str, optional
@@ -82,7 +84,7 @@ def run(
         raise ValueError("the experiment has no cells")
     path.parent.mkdir(parents=True, exist_ok=True)
     check_writable(path)
-    code, error_column = fingerprint(experiment), _error_column(cells)
+    code, error_column = provenance(experiment), _error_column(cells)
     keys = code.keys
     with open_journal(path.with_name(f".{path.stem}.journal"), code.digest, fresh) as journal:
         done = {key: outcome for key, outcome in journal.outcomes().items() if not outcome.error}
@@ -104,9 +106,11 @@ def run(
                     counter.write(news, file=sys.stderr)
                 counter.update()
         outcomes = [done[key] for key in keys]
-        table, record = _table(cells, outcomes), _record(code, cells, outcomes)
+        table, text = _table(cells, outcomes), BytesIO()
+        write_csv(text, list(table), [_column(table[name], digits) for name in table])
+        record = _record(code, cells, outcomes, text.getvalue())
         with written_whole(path) as csv, written_whole(path.with_suffix(".json")) as notes:
-            write_csv(csv, list(table), [_column(table[name], digits) for name in table])
+            csv.write(text.getvalue())
             notes.write(json.dumps(record, indent=1).encode() + b"\n")
     if failures := record["failures"]:
         warnings.warn(
@@ -175,7 +179,7 @@ def _table(cells: list[Mapping[str, Any]], outcomes: list[Outcome]) -> pd.DataFr
     return table[sorted(table, key=lambda name: (name not in settings, name == error_column))]
 
 
-def _column(values: pd.Series, digits: int | None) -> Any:
+def _column(values: pd.Series, digits: int | None) -> pa.Array:
     if not pd.api.types.is_numeric_dtype(values):
         return pa.array([None if pd.isna(each) else str(each) for each in values], pa.string())
     if digits and values.dtype.kind == "f":
@@ -191,7 +195,7 @@ def _message(trace: str) -> str:
 
 
 def _record(
-    code: Fingerprint, cells: list[Mapping[str, Any]], outcomes: list[Outcome]
+    code: Provenance, cells: list[Mapping[str, Any]], outcomes: list[Outcome], csv: bytes
 ) -> dict[str, Any]:
     machines = {json.dumps(outcome.machine) for outcome in outcomes if outcome.machine}
     return {
@@ -200,7 +204,12 @@ def _record(
         "cells": len(cells),
         "seconds": round(sum(outcome.seconds for outcome in outcomes), 1),
         "fingerprint": code.digest,
-        "versions": {"chameleon-clustering": version("chameleon-clustering"), **code.libraries},
+        "code": code.sources.code,
+        "table_sha256": hashlib.sha256(csv).hexdigest(),
+        "versions": {
+            "chameleon-clustering": version("chameleon-clustering"),
+            **code.sources.libraries,
+        },
         "machines": [json.loads(machine) for machine in sorted(machines)],
         "failures": [
             {"settings": _plain(cell), "traceback": outcome.error}

@@ -4,6 +4,7 @@ import argparse
 import json
 import shutil
 import sys
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from tempfile import TemporaryDirectory
 import typst
 
 from chameleon.cli import command
+from chameleon.experiments.provenance import why_stale
 from chameleon.runtime.files import written_whole
 from paper.report import manual, style
 from paper.report.content import Content, gather
@@ -41,6 +43,16 @@ def _save(path: Path, body: bytes) -> None:
         file.write(body)
 
 
+def staleness(folder: Path) -> list[str]:
+    """A line for each set of reasons, with the tables that are stale for them."""
+    stale = defaultdict(list)
+    for table in sorted(folder.glob("*.csv")):
+        if reasons := why_stale(table):
+            stale["; ".join(reasons)].append(table.stem)
+    lines = [f"stale: {', '.join(names)} ({reasons})" for reasons, names in stale.items()]
+    return lines or ["every table was made by today's recipe and code"]
+
+
 def build_all(arguments: argparse.Namespace, say: command.Say) -> None:
     content = gather(PAPER / "results")
     build(content, PAPER)
@@ -51,6 +63,8 @@ def build_all(arguments: argparse.Namespace, say: command.Say) -> None:
         _save(page, text.encode())
         say(f"updated the tables in {page.relative_to(PAPER.parent)}")
     say("wrote paper/chameleon.pdf and paper/figures")
+    for line in staleness(PAPER / "results"):
+        say(line)
 
 
 if __name__ == "__main__":

@@ -214,7 +214,7 @@ def test_released_results_open_and_are_never_taken_for_current_ones(tmp_path):
     table = run(Experiment(lambda x: {"y": x}, grid(x=[1, 2])), tmp_path / "sixths.csv", n_jobs=1)
     new = json.loads((tmp_path / "sixths.json").read_text())
     assert table["y"].tolist() == [1, 2]
-    assert (new.keys(), new["format_version"]) == (old.keys(), old["format_version"])
+    assert new.keys() > old.keys() and new["format_version"] == old["format_version"]
 
 
 def learn_a_hundred(model, seed):
