@@ -80,7 +80,7 @@ class Contender:
         """The merges of the rows, from the method as it was given."""
         if not self._is_estimator:
             tree = None if self.takes_count else self._method(self._points.copy())
-            if np.ndim(tree) != 2:
+            if tree is None or np.ndim(tree) != 2:
                 raise TypeError("for a tree's score, a function must take X and return a linkage")
             return np.asarray(tree)
         whole = {"compute_full_tree": True} if "compute_full_tree" in self._settings else {}

@@ -68,7 +68,6 @@ def why_stale(table: Path) -> list[str]:
     reasons = []
     if record["table_sha256"] != checksum(table):
         reasons.append("its record describes another table")
-        reasons.append(f"it was made with the recipe {record['recipe']}")
     today = sources(record["code"]).code
     if changed := [name for name, digest in record["code"].items() if today.get(name) != digest]:
         reasons.append(f"code changed in {', '.join(changed)}")
@@ -123,7 +122,7 @@ class _ValueHasher(NumpyHasher):
             # Python adds special attributes to a class as it is used.
             members = {k: v for k, v in vars(value).items() if callable(v) or k[:2] != "__"}
             return name, value.__bases__, members
-        read = {}
+        read: dict[str, object] = {}
         for code in _nested(value.__code__):
             self.modules.update(_imported(code))
             read |= {k: value.__globals__[k] for k in code.co_names if k in value.__globals__}

@@ -30,7 +30,9 @@ class Sources(NamedTuple):
 
 def sources(modules: Iterable[str]) -> Sources:
     """These modules, and all that they import at any remove. Libraries are not looked into."""
-    code, libraries, waiting, seen = {}, {}, set(modules), set()
+    code: dict[str, str] = {}
+    libraries: dict[str, str] = {}
+    waiting, seen = set(modules), set()
     while waiting:
         seen.add(name := waiting.pop())
         package = name.partition(".")[0]
