@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint docs pictures paper experiments
+.PHONY: demo test lint docs pictures paper experiments defaults
 
 demo: $(VENV)/.installed
 	mkdir -p demo
@@ -26,6 +26,10 @@ pictures: $(VENV)/.installed
 
 paper: $(VENV)/.installed-paper
 	$(BIN)/python -m paper.report
+
+# Retrains the default. It needs the real sets in $CHAMELEON_DATA/real.
+defaults: $(VENV)/.installed
+	$(BIN)/python -m paper.defaults
 
 # For example: make experiments ARGS="peers --fresh", or ARGS=--quick
 experiments: $(VENV)/.installed-benchmark

@@ -30,6 +30,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     ----------
     n_clusters : int, optional
         Exactly this many clusters are returned. By default the count is chosen from the data.
+    min_cluster_size : int or float, optional
+        The fewest rows in a cluster or, under 1, the least share. A row of the mean weight is one.
     n_neighbors : int, "auto", "connected", "log", "sqrt" or a refitted model
         How many neighbours each row lists. It is lowered if there are too few distinct rows.
     metric : str or callable
@@ -45,6 +47,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     graph, coarsening, partitioning, refinement, merging, cutting : str or object
         Each stage, by name or as an object with the method that `chameleon.stages` describes.
         "auto" chooses by the kind of input.
+    recipe : chameleon.recipe.Recipe, optional
+        The networks, the model for k and the constants, in place of the shipped ones.
     random_state : int, RandomState or None
         Seeds the stages that draw at random. The default stages do not.
     n_jobs : int, optional
@@ -56,6 +60,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     ----------
     labels_ : ndarray of shape (n_rows,)
         Each row's cluster, numbered from the heaviest; noise is -1.
+    levels_ : list of ndarray of shape (n_rows,)
+        Up to five nested clusterings, coarse to fine, among them `labels_`. Computed when read.
     n_clusters_, n_neighbors_ : int
         The values that were used; a given graph has `n_neighbors_` 0.
     probabilities_ : ndarray of shape (n_rows,)
@@ -67,7 +73,7 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     parts_ : ndarray of shape (n_rows,)
         Each row's part: its leaf in `linkage_`.
     linkage_ : ndarray of shape (n_parts - 1, 4)
-        The merges of the parts, in the format of `scipy.cluster.hierarchy`.
+        The merges of the parts, in SciPy's format. `dendrogram` gives those of the rows.
     graph_ : chameleon.graph.structure.Graph
         The graph over the distinct rows.
     vertices_ : ndarray of shape (n_rows,)
@@ -76,6 +82,13 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         The object that ran for each stage.
     timings_ : dict
         Seconds spent in each stage.
+    fit_ : chameleon.fit.Fit
+        The record that all of these are read from.
+
+    References
+    ----------
+    Karypis, Han and Kumar, "Chameleon: hierarchical clustering using dynamic modeling",
+    Computer 32(8), 1999.
 
     Examples
     --------
@@ -88,15 +101,20 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     5
     """
 
-    def fit(self, X: Any, y: object = None, sample_weight: Any = None, radii: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: object = None,
+        sample_weight: Any = None,
+        radii: Any = None,
+        known: Any = None,
+    ) -> Self:
         """Cluster the rows of `X`, or the nodes of a networkx graph in their own order.
 
         Parameters
         ----------
         X : array, sparse matrix, DataFrame, list of series or networkx graph
             The rows, or what `metric` says that it holds.
-        y : None
-            Not read; it is there for scikit-learn's pipelines.
         sample_weight : array-like of shape (n_rows,), optional
             A weight counts as density, as that many copies of its row would, and only ratios
             matter. A row of weight zero takes no part, and gets the label of the nearest row that
@@ -104,63 +122,33 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         radii : array-like of shape (n_rows,), optional
             If rows are the centres of groups, such as micro-clusters: their spreads, in the
             metric's unit.
-
-        Returns
-        -------
-        self
+        known : array-like of shape (n_rows,), optional
+            A few rows' classes, as numbers or names; -1, NaN or None elsewhere. Rows of one class
+            share a cluster, those of different ones do not, and unlabelled classes can appear.
         """
         X = as_pandas(X)
         if self.metric == "precomputed" and not is_networkx(X):
             X = as_square(X)
         if self.metric in SERIES_METRICS:
-            super().fit(series := padded(X), y, sample_weight, radii)
+            super().fit(series := padded(X), y, sample_weight, radii, known)
             validate_data(self, X if hasattr(X, "columns") else series, skip_check_array=True)
             return self
         is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
         if is_ready or is_networkx(X):
-            super().fit(X, y, sample_weight, radii)
+            super().fit(X, y, sample_weight, radii, known)
         else:
-            super().fit(check_array(X, estimator=self, **_ACCEPTED_ROWS), y, sample_weight, radii)
+            super().fit(
+                check_array(X, estimator=self, **_ACCEPTED_ROWS), y, sample_weight, radii, known
+            )
         validate_data(self, self.graph_.to_scipy() if is_networkx(X) else X, skip_check_array=True)
         return self
-
-    def cut(self, n_clusters: int | None) -> Ints:
-        """Return the fitted rows' labels for another count of clusters; the model is unchanged.
-
-        Parameters
-        ----------
-        n_clusters : int or None
-            Exactly this many; None chooses the count from the data.
-
-        Returns
-        -------
-        ndarray of shape (n_rows,)
-            Labels, as in `labels_`.
-        """
-        self._check_fitted()
-        return super().cut(n_clusters)
-
-    def predict(self, X: Any) -> Ints:
-        """Return the label of each row's nearest fitted row.
-
-        Parameters
-        ----------
-        X : array, sparse matrix or DataFrame
-            New rows or, with `metric="precomputed"`, their distances to the fitted ones.
-
-        Returns
-        -------
-        ndarray of shape (n_rows,)
-            Labels. With `noise=True`, a row far from all fitted rows gets -1.
-        """
-        return super().predict(X)
 
     def _prepared(self, X: Any) -> tuple[Any, Mask | slice]:
         self._check_fitted()
         X = self._by_name(as_pandas(X))
         if self.metric in SERIES_METRICS:  # of any length
             return padded(X), slice(0)
-        if self._vertices.index is not None and not self.preparation_:
+        if self.fit_.vertices.index is not None and not self.preparation_:
             X = validate_data(self, X, reset=False, **_ACCEPTED_ROWS)
         return super()._prepared(X)
 
@@ -181,24 +169,15 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
 
 
 def cluster(
-    X: Any, n_clusters: int | None = None, *, sample_weight: Any = None, **options: Any
+    X: Any,
+    n_clusters: int | None = None,
+    *,
+    sample_weight: Any = None,
+    known: Any = None,
+    **options: Any,
 ) -> Ints:
-    """Return the cluster of each row of `X`.
+    """Return each row's cluster, numbered from the heaviest; noise is -1.
 
-    Parameters
-    ----------
-    X : array, sparse matrix, DataFrame, list of series or networkx graph
-        As for `Chameleon.fit`.
-    n_clusters : int, optional
-        Exactly this many clusters. By default the count is chosen from the data.
-    sample_weight : array-like of shape (n_rows,), optional
-        As for `Chameleon.fit`.
-    **options : dict
-        Other parameters of `Chameleon`.
-
-    Returns
-    -------
-    ndarray of shape (n_rows,)
-        Labels, numbered from the heaviest cluster; noise is -1.
+    The `options` are parameters of `Chameleon`, and the others are as for it and its `fit`.
     """
-    return Chameleon(n_clusters, **options).fit(X, sample_weight=sample_weight).labels_
+    return Chameleon(n_clusters, **options).fit(X, sample_weight=sample_weight, known=known).labels_

@@ -2,54 +2,63 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from copy import copy
+from dataclasses import replace
 from numbers import Integral
-from typing import Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
 from chameleon.answers import Answers
+from chameleon.answers.counts import Count
+from chameleon.fit import Fit
+from chameleon.fitting import graph_of, input_of
 from chameleon.graph.blank_rows import blank_among_new, blank_rows, with_stand_ins
-from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
-from chameleon.graph.near_copies import pooled_weights
-from chameleon.graph.neighbor_count import NeighborModel, check_neighbors, choose_neighbors
-from chameleon.graph.search import can_probe, check_can_probe
-from chameleon.graph.structure import Graph
-from chameleon.graph.vertices import Rows, Vertices, checked_weights, row_count
+from chameleon.graph.exchange import is_networkx
+from chameleon.graph.neighbor_count import NeighborModel, check_neighbors
+from chameleon.graph.vertices import Rows, checked_weights, row_count
 from chameleon.merging.linkage import without_ties
 from chameleon.noise import NoNoise
 from chameleon.pipeline import Pipeline, fewest_parts, resolve
 from chameleon.presets import PRESETS, preset_parameters
+from chameleon.recipe import Recipe
 from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.memory import keep_freed_memory
 from chameleon.runtime.parameters import check_count
 from chameleon.runtime.stopwatch import Stopwatch, progress_bar
 from chameleon.runtime.threads import thread_limit
-from chameleon.search.members import between_members
-from chameleon.search.remembering import remembering
 from chameleon.stages import (
+    SERIES_METRICS,
     STAGES,
     Coarsener,
     Cutter,
     GraphBuilder,
-    Input,
-    MaybeApproximate,
     Merger,
     NoiseFinder,
     Partitioner,
     Refiner,
-    Tree,
 )
+from chameleon.steering import Steering
+from chameleon.steering.known import classes_of_vertices
+from chameleon.steering.sizes import check_room, least_share_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Answer = TypeVar("Answer")
 
 _NOISE_REACH = 2.0  # in local radii; a new row farther than this from every fitted one is noise
 
 
-class Model(Answers):
+class Model:
     """`Chameleon`, which documents it, for input that is already an array, CSR or a graph."""
 
     def __init__(
         self,
         n_clusters: int | None = None,
         *,
+        min_cluster_size: float | None = None,
         n_neighbors: int | str | NeighborModel = "auto",
         metric: str | Callable[[Any, Any], float] = "euclidean",
         metric_params: dict[str, Any] | None = None,
@@ -60,11 +69,13 @@ class Model(Answers):
         refinement: str | Refiner = "auto",
         merging: str | Merger = "auto",
         cutting: str | Cutter = "auto",
+        recipe: Recipe | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
+        self.min_cluster_size = min_cluster_size
         self.n_neighbors = n_neighbors
         self.metric = metric
         self.metric_params = metric_params
@@ -75,29 +86,27 @@ class Model(Answers):
         self.refinement = refinement
         self.merging = merging
         self.cutting = cutting
+        self.recipe = recipe
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> Self:
-        """Return an estimator that is set up as a published variant.
+        """An estimator that is set up as "karypis1999", "shatovska2015" or "chameleon2".
 
-        Parameters
-        ----------
-        name : {"karypis1999", "shatovska2015", "chameleon2"}
-            The variant.
-        **overrides : dict
-            Parameters of the estimator, which win over the preset's.
-
-        Returns
-        -------
-        Chameleon
-            Not yet fitted.
+        The `overrides` are parameters of the estimator, and win over the preset's.
         """
         return cls(**preset_parameters(name, overrides))
 
-    def fit(self, X: Any, y: object = None, sample_weight: Any = None, radii: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: object = None,
+        sample_weight: Any = None,
+        radii: Any = None,
+        known: Any = None,
+    ) -> Self:
         metric = "adjacency" if is_networkx(X) else self.metric
         self._check_parameters(metric)
         keep_freed_memory()
@@ -106,94 +115,211 @@ class Model(Answers):
         if (is_blank := blank_rows(X, metric, weights)).any():
             X = with_stand_ins(X, is_blank, X)
             weights = np.where(is_blank, 0.0, 1.0 if weights is None else weights)
-        columns = X.shape[1] if can_probe(X, metric, self.metric_params) else 0
-        data = Input(metric, self.n_clusters, row_count(X) - int(is_blank.sum()), columns)
+        given, count = Rows(X, weights, metric, self.metric_params, None), self.n_clusters
+        n_weighty = row_count(X) if weights is None else np.count_nonzero(weights)
+        steering = Steering(least_share_of(self.min_cluster_size, n_weighty, count))
         with thread_limit(self.n_jobs), progress_bar(stopwatch) if self.verbose else nullcontext():
             with stopwatch.stage("graph"):
-                pipeline = Pipeline(choices, data, stopwatch)
-                rows, vertices, graph, k = self._graph_of(X, weights, radii, pipeline)
-                pooled = pooled_weights(graph, vertices.of_row, weights, self.n_clusters)
-                if pooled is not None:
-                    rows, vertices, graph, k = self._graph_of(X, pooled, radii, pipeline)
-            tree = pipeline.grow_tree(graph, self.n_clusters, seed)
-            labels = pipeline.cut_tree(graph, tree, self.n_clusters)
+                data = input_of(given, count, int(is_blank.sum()))
+                pipeline = Pipeline(choices, data, stopwatch, self.recipe)
+                rows, vertices, graph, k = graph_of(given, self.n_neighbors, radii, pipeline)
+            if known is not None:
+                classes = classes_of_vertices(known, vertices.of_row, is_blank)
+                steering = steering._replace(known=classes)
+            tree = pipeline.grow_tree(graph, count, seed)
+            labels = pipeline.cut_tree(graph, tree, count, steering)
 
         # Last, so that a failed fit changes nothing.
-        self._keep(rows and rows.kept(), vertices, graph, k, tree, labels, pipeline.data, seed)
-        self.labels_[is_blank] = -1
-        self.stages_ = {stage: pipeline.ran[stage] for stage in STAGES if stage in pipeline.ran}
-        self.timings_ = stopwatch.seconds
+        return self.adopt(
+            Fit(
+                data=pipeline.data,
+                rows=rows and rows.kept(),
+                vertices=vertices,
+                graph=graph,
+                n_neighbors=k,
+                tree=tree,
+                labels=labels,
+                is_empty=is_blank,
+                seed=seed,
+                recipe=self.recipe or Recipe.shipped(),
+                stages={stage: pipeline.ran[stage] for stage in STAGES if stage in pipeline.ran},
+                timings=stopwatch.seconds,
+                steering=steering,
+            )
+        )
+
+    def adopt(self, fit: Fit) -> Self:
+        """Become the model of this record, which is what `fit_` holds."""
+        self.fit_, self._answers, of_row = fit, Answers(fit), fit.vertices.of_row
+        self.graph_, self.vertices_, self.n_neighbors_ = fit.graph, of_row, fit.n_neighbors
+        self.parts_, self.linkage_ = fit.tree.parts.take(of_row), without_ties(fit.tree.linkage)
+        self.labels_, self.n_clusters_ = fit.of_rows(fit.labels), int(fit.labels.max()) + 1
+        self.stages_, self.timings_, self.preparation_ = fit.stages, fit.timings, fit.preparation
         return self
 
     def cut(self, n_clusters: int | None) -> Ints:
-        check_count("n_clusters", n_clusters, None)
-        self._vertices.check_enough(n_clusters)
-        data = self._data._replace(n_clusters=n_clusters)
-        pipeline, tree = Pipeline(self._choices(), data, Stopwatch()), self._tree
-        with thread_limit(self.n_jobs):
-            if len(tree.linkage) + 1 < fewest_parts(self.graph_, n_clusters):
-                tree = pipeline.grow_tree(self.graph_, n_clusters, self._seed)
-            labels = pipeline.cut_tree(self.graph_, tree, n_clusters)[self.vertices_]
-        labels[self._are_empty()] = -1
-        return labels
+        """The best labels for another count; None chooses it. The model is unchanged.
+
+        Cuts at different counts need not nest, as `levels_` do.
+        """
+        fit = self._recut(n_clusters)
+        return fit.of_rows(fit.labels)
+
+    def at_count(self, n_clusters: int | None) -> Self:
+        """A fitted model whose `labels_` are ``cut(n_clusters)``, with levels around those."""
+        model = copy(self).adopt(self._recut(n_clusters))
+        model.n_clusters = n_clusters
+        return model
+
+    @property
+    def levels_(self) -> list[Ints]:
+        levels = self._asked(lambda answers: answers.levels)
+        return [self.fit_.of_rows(each) for each in levels]
+
+    def at_level(self, level: int) -> Self:
+        """A fitted model whose `labels_` are ``levels_[level]``, with the same levels."""
+        levels = self._asked(lambda answers: answers.levels)
+        if not isinstance(level, Integral) or not -len(levels) <= level < len(levels):
+            raise ValueError(f"level must be from 0 to {len(levels) - 1}; got {level!r}")
+        return copy(self).adopt(replace(self.fit_, labels=levels[level], levels=levels))
+
+    def dendrogram(self) -> Floats:
+        """SciPy's linkage over the rows. Each of `levels_` is one of its cuts.
+
+        A merge's height is the root of the share of all pairs of rows that are then together, so
+        n equal clusters stand at about 1 / √n. Equal rows merge at 0, and noise is one branch.
+        """
+        return self._asked(Answers.dendrogram)
 
     def predict(self, X: Any) -> Ints:
+        """The label of each row's nearest fitted row.
+
+        With ``metric="precomputed"``, `X` holds the distances to the fitted rows. With
+        ``noise=True``, a row far from all of them gets -1.
+        """
         points, is_empty = self._prepared(X)
         with thread_limit(self.n_jobs):
-            vertices, lengths = self._vertices.nearest(points)
-        labels = self._vertex_labels[vertices]
+            vertices, lengths = self.fit_.vertices.nearest(points)
+        labels = self.fit_.labels[vertices]
         if not isinstance(self.stages_["noise"], NoNoise) and (geometry := self.graph_.geometry):
             labels[lengths > _NOISE_REACH * geometry.radii[vertices]] = -1
         labels[is_empty] = -1
         return labels
 
+    @property
+    def probabilities_(self) -> Floats:
+        return self._asked(Answers.probabilities)
+
+    def probabilities(self, X: Any) -> Floats:
+        """How sure each new row's label is, from 0 to 1: as sure as its nearest fitted row's.
+
+        Noise has 0. The values rank rows, and are not calibrated.
+        """
+        of_vertices = self._asked(lambda answers: answers.memberships)
+        nearest = self.fit_.vertices.nearest(self._prepared(X)[0])[0]
+        return of_vertices[nearest] * (self.predict(X) >= 0)
+
+    @property
+    def outlier_scores_(self) -> Floats:
+        return self._asked(Answers.outlier_scores)
+
+    def outlier_scores(self, X: Any) -> Floats:
+        """How odd each new row is, by its mean distance to the nearest 3% of the fitted rows.
+
+        As in `outlier_scores_`, a typical row has 0.5, and one at three times its distance 0.75.
+        """
+        if not (landmarks := self._asked(lambda answers: answers.landmarks)):
+            raise ValueError("scores for new rows need a model fitted to rows or to all distances")
+        points, is_empty = self._prepared(X)
+        with thread_limit(self.n_jobs):
+            scores = landmarks.score(points)
+        scores[is_empty] = np.nan
+        return scores
+
+    def plausible_counts(self) -> list[Count]:
+        """The counts of clusters that are worth a look, the best supported first.
+
+        Each has `n_clusters`, for `cut`, and `support`: the share of the plausible clusterings
+        that have about that many.
+        """
+        return self._asked(Answers.plausible_counts)
+
+    def describe(self, X: Any) -> "pd.DataFrame":
+        """A row for each cluster, and one for any noise.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame
+            One row for each fitted row. It may hold them in other units, and other columns too.
+
+        Returns
+        -------
+        DataFrame
+            `size`; `share`; `stability`, the mean of `probabilities_`; `typical_rows`, from the
+            index of `X`; and `set_apart_by`, the columns in which it differs most from the other
+            rows, with both means. Then each column's mean or, for text, its commonest value.
+            For series, `typical_series` holds the first typical one in place of those.
+        """
+        from chameleon.answers.description import description
+
+        typicality, is_series = self._asked(Answers.typicality), self.metric in SERIES_METRICS
+        return description(X, self.labels_, self.probabilities_, typicality, is_series)
+
+    def save(self, path: str | Path) -> None:
+        """Write the fitted model, whole or not at all. The file holds the rows, and no pickle."""
+        from chameleon.storage import save_model
+
+        self._check_fitted()
+        save_model(self, path)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read what `save` or `chameleon cluster --save` wrote, or raise `ModelFileError`."""
+        from chameleon.storage import load_model
+
+        return load_model(cls, path)
+
+    def _recut(self, n_clusters: int | None) -> Fit:
+        self._check_fitted()
+        check_count("n_clusters", n_clusters, None)
+        fit, choices = self.fit_, self._choices()
+        fit.vertices.check_enough(n_clusters)
+        data, tree = fit.data._replace(n_clusters=n_clusters), fit.tree
+        is_unchanged = all(
+            choices[name] in (None, fit.stages[name]) for name in ("cutting", "noise")
+        )
+        if n_clusters == self.n_clusters_ and is_unchanged:
+            return replace(fit, data=data)
+        check_room(fit.steering.least_share, n_clusters)
+        pipeline = Pipeline(choices, data, Stopwatch(), fit.recipe)
+        with thread_limit(self.n_jobs):
+            if len(tree.linkage) + 1 < fewest_parts(fit.graph, n_clusters):
+                tree = pipeline.grow_tree(fit.graph, n_clusters, fit.seed)
+            labels = pipeline.cut_tree(fit.graph, tree, n_clusters, fit.steering)
+        stages = fit.stages | pipeline.ran
+        return replace(fit, data=data, tree=tree, labels=labels, levels=(), stages=stages)
+
+    def _asked(self, question: Callable[[Answers], Answer]) -> Answer:
+        self._check_fitted()
+        with thread_limit(self.n_jobs):
+            return question(self._answers)
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "fit_"):
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+
     def _prepared(self, X: Any) -> tuple[Any, Mask | slice]:
         """New rows as the index takes them, and which of them have no values to go by."""
-        points, is_empty = self.preparation_.points_of(X) if self.preparation_ else (X, slice(0))
-        if not self._rows or not (is_blank := blank_among_new(points, self._rows)).any():
+        self._check_fitted()
+        preparation, rows = self.fit_.preparation, self.fit_.rows
+        points, is_empty = preparation.points_of(X) if preparation else (X, slice(0))
+        if not rows or not (is_blank := blank_among_new(points, rows)).any():
             return points, is_empty
-        points = with_stand_ins(points, is_blank, self._rows.values)
+        points = with_stand_ins(points, is_blank, rows.values)
         is_blank[is_empty] = True
         return points, is_blank
-
-    def _keep(
-        self,
-        rows: Rows | None,
-        vertices: Vertices,
-        graph: Graph,
-        k: int,
-        tree: Tree,
-        labels: Ints,
-        data: Input,
-        seed: int,
-    ) -> None:
-        self._rows, self._vertices, self._tree, self._vertex_labels = rows, vertices, tree, labels
-        self._data, self._seed, self._answers, self.preparation_ = data, seed, {}, None
-        self.graph_, self.vertices_, self.n_neighbors_ = graph, vertices.of_row, k
-        self.parts_, self.linkage_ = tree.parts.take(vertices.of_row), without_ties(tree.linkage)
-        self.labels_, self.n_clusters_ = labels.take(vertices.of_row), int(labels.max()) + 1
-
-    def _graph_of(
-        self, X: Any, weights: Floats | None, radii: Any, pipeline: Pipeline
-    ) -> tuple[Rows | None, Vertices, Graph, int]:
-        builder, probes = pipeline.stages["graph"], None
-        if isinstance(builder, MaybeApproximate):
-            # At every size, so that what works on a sample works on the whole.
-            check_can_probe(X, pipeline.data.metric, self.metric_params)
-            probes = builder.probes_for(pipeline.data.n_rows)
-        rows = Rows(X, weights, pipeline.data.metric, self.metric_params, probes)
-        vertices = rows.vertices()
-        vertices.check_enough(self.n_clusters)
-        pipeline.data = pipeline.data._replace(n_rows=vertices.n_rows, n_vertices=vertices.count)
-        if vertices.index is None:
-            if radii is not None:
-                raise ValueError("radii describe rows, and the input is a graph")
-            return None, vertices, (from_networkx if is_networkx(X) else from_scipy)(X, weights), 0
-        index, masses = remembering(vertices.index), np.bincount(vertices.of_row, weights)
-        k = choose_neighbors(self.n_neighbors, index, builder, self.metric)
-        if radii is not None:
-            index = between_members(index, vertices.of_row, radii)
-        return rows, vertices, pipeline.build_graph(index, masses / masses.mean(), k), k
 
     def _choices(self) -> dict[str, Any]:
         parameters = vars(self)
@@ -210,6 +336,8 @@ class Model(Answers):
     def _check_parameters(self, metric: Any) -> None:
         check_count("n_clusters", self.n_clusters, None)
         check_neighbors(self.n_neighbors)
+        if not isinstance(self.recipe, Recipe | None):
+            raise ValueError(f"recipe must be a Recipe, as from Recipe.load; got {self.recipe!r}")
         # A preset's graph says only how to build one, so the preset still serves a given graph.
         unasked = ("auto", *(preset["graph"] for preset in PRESETS.values()))
         if metric == "adjacency" and self.graph not in unasked:

@@ -15,11 +15,14 @@ from chameleon import (
     partitioning,
     refinement,
 )
+from chameleon.graph.labellings import heaviest_first
 from chameleon.graph.search import Index
 from chameleon.graph.structure import Graph
+from chameleon.recipe import Recipe, following
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.stopwatch import Stopwatch
 from chameleon.stages import STAGES, Input, Level, Tree
+from chameleon.steering import FREE, Steering
 
 PACKAGES: dict[str, Any] = dict(
     zip(STAGES, (graph, coarsening, partitioning, refinement, merging, cutting, noise), strict=True)
@@ -33,9 +36,16 @@ class Pipeline:
     It times every stage, and checks what a user's stage returns.
     """
 
-    def __init__(self, choices: dict[str, Any], data: Input, stopwatch: Stopwatch) -> None:
+    def __init__(
+        self,
+        choices: dict[str, Any],
+        data: Input,
+        stopwatch: Stopwatch,
+        recipe: Recipe | None = None,
+    ) -> None:
         """`choices` holds each stage's object; where it has none, the stage's `auto` chooses."""
         self.stages: dict[str, Any] = dict.fromkeys(STAGES) | choices
+        self.recipe = recipe
         self.ran: dict[str, Any] = {}
         partitioning.check_helpers(self.stages)
         self.data, self._stopwatch = data, stopwatch
@@ -47,17 +57,22 @@ class Pipeline:
         built = self._run("graph", index, vertex_weights, n_neighbors)
         return self._checked("graph", contracts.checked_graph, built, index.n_vertices)
 
-    def grow_tree(self, graph: Graph, n_clusters: int | None, seed: int) -> Tree:
+    def split(self, graph: Graph, n_clusters: int | None, seed: int) -> Ints:
         rng, fewest = np.random.default_rng(seed), fewest_parts(graph, n_clusters)
         parts = self._run("partitioning", graph, fewest, self, self, rng)
-        parts = self._checked("partitioning", contracts.checked_labels, parts, graph)
+        return self._checked("partitioning", contracts.checked_labels, parts, graph)
+
+    def grow_tree(self, graph: Graph, n_clusters: int | None, seed: int) -> Tree:
+        parts = self.split(graph, n_clusters, seed)
         tree = self._run("merging", graph, parts)
         tree = self._checked("merging", contracts.checked_tree, tree, graph)
         if (n_parts := len(tree.linkage) + 1) < (n_clusters or 1):
             raise ValueError(f"partitioning made only {n_parts} parts for {n_clusters} clusters")
         return tree
 
-    def cut_tree(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
+    def cut_tree(
+        self, graph: Graph, tree: Tree, n_clusters: int | None, steering: Steering = FREE
+    ) -> Ints:
         if self.stages["cutting"] is None:
             may_move = not isinstance(self.stages["refinement"], refinement.NoRefinement)
             self.stages["cutting"] = cutting.auto(self.data, tree, may_move)
@@ -65,14 +80,14 @@ class Pipeline:
         labels = self._checked("cutting", contracts.checked_labels, labels, graph)
         if n_clusters and (count := labels.max() + 1) != n_clusters:
             raise ValueError(f"cutting made {count} clusters, not {n_clusters}")
+        with self._stopwatch.stage("cutting"):
+            cut = following(self.stages["cutting"], self.recipe)
+            labels = steering.applied(graph, tree, labels, n_clusters, cut)
         is_noise = self._run("noise", graph, labels)
         is_noise = self._checked("noise", contracts.checked_mask, is_noise, graph)
         if is_noise.any():
-            # A whole cluster can turn out to be noise, unless it was asked for or is the last.
-            emptied = np.bincount(labels, ~is_noise) == 0
-            spared = emptied if n_clusters or emptied.all() else np.zeros_like(emptied)
-            labels = np.where(is_noise & ~spared[labels], -1, labels)
-        return _heaviest_first(labels, graph.vertex_weights)
+            labels = steering.with_noise(graph, labels, is_noise, n_clusters)
+        return heaviest_first(labels, graph.vertex_weights)
 
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
         """For the partitioner, which is handed the pipeline as its coarsener and its refiner."""
@@ -87,7 +102,7 @@ class Pipeline:
     def _run(self, name: str, *arguments: Any) -> Any:
         self.ran[name] = self.stages[name]
         with self._stopwatch.stage(name):
-            return getattr(self.stages[name], STAGES[name])(*arguments)
+            return getattr(following(self.stages[name], self.recipe), STAGES[name])(*arguments)
 
     def _checked(self, name: str, check: Callable[..., Any], result: Any, *expected: Any) -> Any:
         if type(self.stages[name]).__module__.startswith(PACKAGES[name].__name__):
@@ -116,11 +131,3 @@ def resolve(stage: str, choice: Any) -> Any:
             f"{stage} must be one of {names}, or an object with a {needed}() method; got {choice!r}"
         )
     return choice
-
-
-def _heaviest_first(labels: Ints, vertex_weights: Floats) -> Ints:
-    masses = np.bincount(labels + 1, vertex_weights)[1:]
-    numbers = np.full(len(masses) + 1, -1)
-    count = np.count_nonzero(masses)
-    numbers[np.argsort(-masses, kind="stable")[:count]] = np.arange(count)
-    return numbers.take(labels)

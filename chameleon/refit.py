@@ -120,8 +120,7 @@ def regress_quality(
     design, fitted = np.concatenate(terms)[:, is_used.repeat(2)], np.zeros((len(is_used), 2))
     fitted[is_used] = OLS(gains.ravel(), design).fit().params.reshape(-1, 2)
     lowest, highest = features.min(axis=0).tolist(), features.max(axis=0).tolist()
-    usual = np.median(features[:, 1:], axis=0).tolist()
-    return QualityModel([*map(int, counts)], fitted.tolist(), lowest, highest, neighbor_cost, usual)
+    return QualityModel([*map(int, counts)], fitted.tolist(), lowest, highest, neighbor_cost)
 
 
 def _indexes(datasets: list[Any], metric: Any, metric_params: Any) -> Iterator[Index]:

@@ -85,21 +85,7 @@ class Tree(NamedTuple):
 
 class GraphBuilder(Protocol):
     def build(self, index: Index, vertex_weights: Floats, n_neighbors: int) -> Graph:
-        """Join and weigh the index's vertices, so that the graph is connected.
-
-        Parameters
-        ----------
-        index : Index
-            The distinct rows, from `build_index`.
-        vertex_weights : ndarray of shape (n_vertices,)
-            The positive weight of each vertex.
-        n_neighbors : int
-            How many neighbours each vertex lists.
-
-        Returns
-        -------
-        Graph
-        """
+        """Join and weigh the index's vertices, so that the graph is connected."""
 
 
 @runtime_checkable
@@ -121,41 +107,12 @@ class MaybeApproximate(Protocol):
 
 class Coarsener(Protocol):
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
-        """Return ever coarser graphs, none with under `fewest` vertices.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        fewest : int
-            The fewest vertices that a level may have.
-        rng : numpy.random.Generator
-            The source of all random draws.
-
-        Returns
-        -------
-        list of Level
-            From the finest to the coarsest; it may be empty.
-        """
+        """Return ever coarser graphs, none with under `fewest` vertices; there may be none."""
 
 
 class Refiner(Protocol):
     def refine(self, graph: Graph, parts: Ints, heaviest: float) -> Ints:
-        """Return parts with no larger a cut. None is emptied, or grows past weight `heaviest`.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        parts : ndarray of shape (n_vertices,)
-            Each vertex's part, numbered from 0.
-        heaviest : float
-            The vertex weight that no part may grow past.
-
-        Returns
-        -------
-        ndarray of shape (n_vertices,)
-        """
+        """Return parts with no larger a cut. None is emptied, or grows past weight `heaviest`."""
 
 
 class Partitioner(Protocol):
@@ -167,75 +124,19 @@ class Partitioner(Protocol):
         refiner: Refiner,
         rng: np.random.Generator,
     ) -> Ints:
-        """Return each vertex's part, numbered from 0; there are at least `fewest` parts.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        fewest : int
-            The fewest parts to return.
-        coarsener : Coarsener
-            The coarsening stage, to call as needed.
-        refiner : Refiner
-            The refinement stage, to call as needed.
-        rng : numpy.random.Generator
-            The source of all random draws.
-
-        Returns
-        -------
-        ndarray of shape (n_vertices,)
-        """
+        """Return each vertex's part, numbered from 0; there are at least `fewest` parts."""
 
 
 class Merger(Protocol):
     def merge(self, graph: Graph, parts: Ints) -> Tree:
-        """Join the parts, two at a time, until one cluster is left.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        parts : ndarray of shape (n_vertices,)
-            Each vertex's part, numbered from 0.
-
-        Returns
-        -------
-        Tree
-        """
+        """Join the parts, two at a time, until one cluster is left."""
 
 
 class Cutter(Protocol):
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
-        """Return each vertex's cluster: exactly `n_clusters` of them, unless that is None.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        tree : Tree
-            The merges of the graph's parts.
-        n_clusters : int or None
-            The count that was asked for; None leaves it to the stage.
-
-        Returns
-        -------
-        ndarray of shape (n_vertices,)
-        """
+        """Return each vertex's cluster: exactly `n_clusters` of them, unless that is None."""
 
 
 class NoiseFinder(Protocol):
     def find_noise(self, graph: Graph, labels: Ints) -> Mask:
-        """Return whether each vertex belongs to no cluster.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        labels : ndarray of shape (n_vertices,)
-            Each vertex's cluster, from the cut.
-
-        Returns
-        -------
-        ndarray of bool, of shape (n_vertices,)
-        """
+        """Return whether each vertex belongs to no cluster."""

@@ -29,10 +29,7 @@ def memberships(graph: Graph, labels: Ints, vertices: Vertices) -> Floats:
 
     totals, kept = (np.bincount(labels + 1, each) for each in (volumes, inner.sum(axis=1)))
     touching = np.clip((1 - kept / np.maximum(totals, 1e-30)) / _TOUCHING, 0, 1)[labels + 1]
-    positions = vertices.index.coordinates(_COLUMNS) if vertices.index else None
-    if positions is not None:
-        if vertices.numbers is not None:
-            positions[vertices.numbers] = positions.copy()
+    if (positions := vertices.coordinates(_COLUMNS)) is not None:
         sure *= _nearer_than_rivals(positions, labels, graph.vertex_weights) ** touching
     return np.minimum(sure, 1) * (labels >= 0)
 

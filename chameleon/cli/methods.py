@@ -20,7 +20,7 @@ def _names() -> dict[str, list[str]]:
     from chameleon.presets import PRESETS
 
     stages = {stage: ["auto", *PACKAGES[stage].METHODS] for stage in NAMED_STAGES}
-    return {"preset": list(PRESETS), "neighbors": list(RULES), **stages}
+    return {"preset": list(PRESETS), "neighbors": ["auto", *RULES], **stages}
 
 
 def known_name(option: str, name: str) -> str:

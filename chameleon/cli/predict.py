@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from chameleon.cli import command, series
@@ -77,7 +78,8 @@ def _cells(
 
     is_prepared = model.preparation_ is not None  # by the command, which takes degrees
     is_named = is_prepared or hasattr(model, "feature_names_in_")
-    preparation = model.preparation_ = model.preparation_ or _unprepared(model)
+    preparation = model.preparation_ or _unprepared(model)
+    model.adopt(replace(model.fit_, preparation=preparation))
     used, gaps = None, np.zeros(2, int)
     for table in tables:
         used = used or _columns(table, preparation.names, is_named, arguments, say)
@@ -96,9 +98,9 @@ def _unprepared(model: Model) -> Preparation:
     from chameleon.preparation import Preparation
     from chameleon.search.coordinates import evenly_spaced
 
-    if not model._rows or model.metric == "precomputed":
+    if not (rows := model.fit_.rows) or model.metric == "precomputed":
         raise ValueError("the model was fitted to a graph or to distances, and not to rows")
-    values = model._rows.values
+    values = rows.values
     sample = values[evenly_spaced(values.shape[0], 2000)]
     cells = (sample.toarray() if sparse.issparse(sample) else sample).astype(float)
     unnamed = [f"column_{column + 1}" for column in range(cells.shape[1])]

@@ -6,6 +6,7 @@ import numpy as np
 
 from chameleon.graph.groups import contract, linked_groups
 from chameleon.graph.structure import SEVERED, Graph
+from chameleon.recipe import FollowsRecipe
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.parameters import check_count
@@ -15,12 +16,11 @@ from chameleon.stages import Level
 _ROWS_PER_TASK = 8192
 _LONGEST_CHAIN, _MOST_PARTS_PER_WANTED = 5, 30
 _HEAVY = 2.0  # times the mean weight of a vertex
-_SMALLEST_ISLAND = 5  # vertices; a smaller group is attached however loosely it hangs
-_LOOSEST_TIE = 0.02  # to its best neighbour, for a larger group to be attached
+_LOOSEST_TIE = 0.02  # to its best neighbour, for a group that is no speck to be attached
 
 
 @dataclass(frozen=True)
-class Grouping:
+class Grouping(FollowsRecipe):
     """Round by round, every group under `min_size` vertices joins its closest neighbour.
 
     All groups choose at once, so the outcome does not depend on the order of the vertices.
@@ -38,12 +38,14 @@ class Grouping:
         check_count("min_size", self.min_size, None)
 
     def coarsen(self, graph: Graph, fewest: int, rng: np.random.Generator) -> list[Level]:
-        min_size = self.min_size or max(3, round(0.055 * graph.n_vertices**0.6))
+        constants = self.followed.constants
+        usual_size = round(constants.part_scale * graph.n_vertices**constants.part_power)
+        min_size = self.min_size or max(3, usual_size)
         sizes = np.ones(graph.n_vertices, np.float32)
         total_weight, mean_weight = graph.vertex_weights.sum(), graph.vertex_weights.mean()
         levels: list[Level] = []
         while True:
-            links, ties = _closest_neighbors(graph, sizes, min_size)
+            links, ties = _closest_neighbors(graph, sizes, min_size, constants.fewest_rows)
             # One that already outweighs the mean part wanted would draw in most of the weight.
             is_heavy = graph.vertex_weights * fewest > total_weight
             links[is_heavy & (graph.vertex_weights > _HEAVY * sizes * mean_weight)] = -1
@@ -59,7 +61,9 @@ class Grouping:
             levels.append(Level(groups, graph))
 
 
-def _closest_neighbors(graph: Graph, sizes: Floats, min_size: int) -> tuple[Ints, Floats]:
+def _closest_neighbors(
+    graph: Graph, sizes: Floats, min_size: int, fewest_rows: int
+) -> tuple[Ints, Floats]:
     links, appeal = np.full(graph.n_vertices, -1, np.int32), sizes**-0.75
     # Among equally near neighbours, as discrete data has, the way leads up to the heaviest.
     pull = np.sqrt(graph.vertex_weights / sizes, dtype=np.float32)
@@ -67,7 +71,7 @@ def _closest_neighbors(graph: Graph, sizes: Floats, min_size: int) -> tuple[Ints
     ties = np.full(graph.n_vertices, np.inf, np.float32)
     map_ranges(
         lambda start, stop: _choose(
-            graph.csr, sizes, appeal, pull, min_size, start, stop, links, ties
+            graph.csr, sizes, appeal, pull, min_size, fewest_rows, start, stop, links, ties
         ),
         graph.n_vertices,
         _ROWS_PER_TASK,
@@ -83,6 +87,7 @@ def _choose(
     appeal: Floats,
     pull: Floats,
     min_size: int,
+    fewest_rows: int,
     start: int,
     stop: int,
     links: Ints,
@@ -97,7 +102,7 @@ def _choose(
             tie = weights[edge] * appeal[np.uint32(indices[edge])]
             best = indices[edge] if tie > best_tie else best
             best_tie = max(tie, best_tie)
-        loosest = SEVERED if sizes[vertex] < _SMALLEST_ISLAND else _LOOSEST_TIE
+        loosest = SEVERED if sizes[vertex] < fewest_rows else _LOOSEST_TIE
         if best >= 0 and best_tie > loosest * pull[best] * sizes[vertex] ** 0.25:
             links[vertex], ties[vertex] = best, best_tie
 

@@ -7,12 +7,12 @@ from chameleon.fitted.network import Features
 from chameleon.graph.statistics import MASS, OUTER_WEIGHT, SIZE, VOLUME, WEIGHT, Statistics
 from chameleon.graph.structure import SEVERED, Geometry
 from chameleon.merging.fitted import APART
+from chameleon.recipe import Constants
 from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.stages import Evidence
 
 _SURE = 10.0  # log odds beyond this say no more
-_SIZEABLE, _TINY = 0.25, 0.1  # of the mean cluster
-_FEWEST_VERTICES = 5
+SIZEABLE = 0.25  # of the mean cluster
 _FORCED = np.inf
 
 
@@ -36,7 +36,7 @@ def boundary_features(
     doubted, even, rejected = heights.searchsorted([-1.5, 0, 2], "right")
     scale = count or 1 / pairs[even]
     log_counts, log_scale = -np.log(pairs * scale), np.log(scale)
-    is_sizeable = shares[light] >= _SIZEABLE / scale
+    is_sizeable = shares[light] >= SIZEABLE / scale
     sizeable_left = is_sizeable[::-1].cumsum()[::-1] + 1
     log_shares = np.log(shares)
     return {
@@ -71,7 +71,12 @@ def boundary_features(
 
 
 def priorities(
-    odds: Floats, branches: Branches, statistics: Statistics, evidence: Evidence, count: int | None
+    odds: Floats,
+    branches: Branches,
+    statistics: Statistics,
+    evidence: Evidence,
+    count: int | None,
+    constants: Constants,
 ) -> Floats:
     """What undoing each merge is worth, given the log odds that it crossed a boundary.
 
@@ -79,15 +84,16 @@ def priorities(
     a gap must compete for a place within a count, and a speck that touches is no cluster unasked.
     """
     sizes = branches.totals(statistics.clusters[:, SIZE, None])[branches.children[:, 0], 0]
-    is_gap, is_few = evidence.ties < SEVERED, sizes < _FEWEST_VERTICES
+    is_gap, is_few = evidence.ties < SEVERED, sizes < constants.fewest_rows
     if count is None:
-        is_speck = _is_speck(sizes, branches.lighter, statistics)
+        is_speck = _is_speck(sizes, branches.lighter, statistics, constants)
         return np.where(is_gap, _FORCED, np.where(is_speck, -1.0, odds))
     by_mean = branches.lighter * count
     worth = np.where(is_gap, 1.0, np.tanh(odds / 2)) * np.sqrt(branches.lighter)
     # If the count asks for more than the odds support: the last sizeable merges, then the largest.
-    worth = np.where(worth > 0, worth, np.minimum(by_mean, _SIZEABLE) - 1)
-    is_forced = (evidence.log_odds >= APART) & ((by_mean >= _TINY) | (is_gap & ~is_few))
+    worth = np.where(worth > 0, worth, np.minimum(by_mean, SIZEABLE) - 1)
+    is_enough = (by_mean >= constants.least_share) | (is_gap & ~is_few)
+    is_forced = (evidence.log_odds >= APART) & is_enough
     return np.where(is_forced, _FORCED, worth)  # of equals, the last merge is undone first
 
 
@@ -99,15 +105,15 @@ def _node_totals(branches: Branches, statistics: Statistics, ties: Floats) -> Fl
     return branches.totals(of_nodes).T
 
 
-def specks(labels: Ints, statistics: Statistics) -> Mask:
+def specks(labels: Ints, statistics: Statistics, constants: Constants) -> Mask:
     """The parts whose cluster is a speck that touches another, as its splits may have left it."""
     sizes, masses = (np.bincount(labels, statistics.clusters[:, each]) for each in (SIZE, MASS))
-    is_speck = _is_speck(sizes, masses / masses.sum(), statistics)
+    is_speck = _is_speck(sizes, masses / masses.sum(), statistics, constants)
     ends = labels[statistics.ends]
     touching = ends[(ends[:, 0] != ends[:, 1]) & (statistics.borders[:, WEIGHT] >= SEVERED)]
     return (is_speck & (np.bincount(touching.ravel(), minlength=len(sizes)) > 0))[labels]
 
 
-def _is_speck(sizes: Floats, shares: Floats, statistics: Statistics) -> Mask:
+def _is_speck(sizes: Floats, shares: Floats, statistics: Statistics, constants: Constants) -> Mask:
     """Few vertices, and no more weight than a few."""
-    return np.maximum(sizes, shares * statistics.clusters[:, SIZE].sum()) < _FEWEST_VERTICES
+    return np.maximum(sizes, shares * statistics.clusters[:, SIZE].sum()) < constants.fewest_rows

@@ -1,21 +1,20 @@
-"""The default cut: undo the merges that crossed a boundary, then redraw the borders."""
+"""The local cut: undo the merges that crossed a boundary, then redraw the borders."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from chameleon.cutting.boundaries import boundary_features, priorities, specks
 from chameleon.cutting.branches import Branches, branches_of, spread
 from chameleon.cutting.count import part_clusters_at
 from chameleon.cutting.height import likeliest_count
 from chameleon.cutting.second_opinion import mixture_alternative
-from chameleon.fitted.network import Network, shipped_network
+from chameleon.fitted.network import Network
 from chameleon.graph.groups import compact, members_by_group
 from chameleon.graph.statistics import MASS, WEIGHT, Statistics, leak, part_statistics
-from chameleon.graph.structure import Graph, kernel_csr
-from chameleon.merging.ward import ward_tree
+from chameleon.graph.structure import Graph, pulling
+from chameleon.recipe import FollowsRecipe
 from chameleon.refinement.greedy import Greedy
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.parameters import check_range
@@ -23,19 +22,25 @@ from chameleon.stages import Tree
 
 _WORTH_MOVING = 0.005  # the share of edge weight between clusters, from which vertices move
 _LEAST_KEPT = 0.5  # of a cluster's vertices, when they move
-_FEWEST_REDRAWN = 3  # vertices, in each of a mixture's clusters
-_FAR_APART = 1e6  # times the extent, so that Ward merges across a boundary last
 
 
 class Draft(NamedTuple):
     """Clusters of whole parts."""
 
     labels: Ints  # of the parts
-    doubts: Floats  # log odds against merging: the highest among merges kept, the lowest undone
+    worst_kept: float  # the highest log odds of a boundary, among the merges that were kept
+    best_undone: float  # the lowest log odds against a merge, among those that were undone
+
+
+class Outcome(NamedTuple):
+    labels: Ints  # of the vertices
+    draft: Draft
+    statistics: Statistics
+    is_mixture: bool
 
 
 @dataclass(frozen=True)
-class PolishedCut:
+class PolishedCut(FollowsRecipe):
     """Undoes the merges that crossed a boundary, and redraws the borders where clusters touch.
 
     A small network judges each merge again, now that the tree and any count are known. If the
@@ -48,7 +53,7 @@ class PolishedCut:
     mixture : bool
         Whether to try the mixture.
     network, boundaries : Network, optional
-        In place of the ones that ship with the package: the judge of mixtures, and that of merges.
+        In place of the recipe's: the judge of mixtures, and that of merges.
     passes : int
         How often border vertices may move to the cluster that they are most tied to.
     """
@@ -62,56 +67,44 @@ class PolishedCut:
         check_range("passes", self.passes, 0, np.inf)
 
     def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
+        return self.outcome(graph, tree, n_clusters).labels
+
+    def outcome(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Outcome:
+        """The cut, with what it was drawn from."""
         if not tree.calibrated:
             raise ValueError(
-                "the 'polished' cut reads heights as odds, and this merger's are not; "
+                "the 'polished' and 'judged' cuts read heights as odds, and this merger's are not; "
                 "use cutting='major' or 'auto'"
             )
-        if n_clusters == 1 or not len(tree.linkage):
-            return np.zeros(graph.n_vertices, np.int32)
         statistics = tree.statistics or part_statistics(graph, tree.parts)
+        if n_clusters == 1 or not len(tree.linkage):
+            draft = Draft(np.zeros(len(statistics.clusters), np.int32), 0.0, 0.0)
+            return Outcome(draft.labels[tree.parts], draft, statistics, False)
         draft = self.draft(graph, tree, statistics, n_clusters)
         if self.mixture and (other := mixture_alternative(graph, tree.parts, statistics, *draft)):
-            network = self.network or shipped_network("mixture")
+            network = self.network or self.followed.networks["mixture"]
             if network.log_odds(other.features)[0] > 0:
                 labels = other.labels(graph)
-                if np.bincount(labels, minlength=draft.labels.max() + 1).min() >= _FEWEST_REDRAWN:
-                    return labels
-        return self.settled(graph, tree.parts, statistics, draft.labels)
+                smallest = np.bincount(labels, minlength=draft.labels.max() + 1).min()
+                if smallest >= self.followed.constants.fewest_rows:
+                    return Outcome(labels, draft, statistics, True)
+        labels = self.settled(graph, tree.parts, statistics, draft.labels)
+        return Outcome(labels, draft, statistics, False)
 
     def draft(self, graph: Graph, tree: Tree, statistics: Statistics, count: int | None) -> Draft:
-        """Return each part's cluster by the tree alone, before any mixture or move.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        tree : Tree
-            The merges of the graph's parts.
-        statistics : Statistics
-            Of the parts and their borders.
-        count : int or None
-            The number of clusters, if it is given.
-
-        Returns
-        -------
-        Draft
-        """
+        """Return each part's cluster by the tree alone, before any mixture or move."""
         if (evidence := tree.evidence) is None:
-            return Draft(part_clusters_at(tree, count or likeliest_count(tree)), np.zeros(2))
+            return Draft(part_clusters_at(tree, count or likeliest_count(tree)), 0.0, 0.0)
         branches = branches_of(tree.linkage, statistics.clusters[:, MASS])
         odds = self.boundary_odds(graph, tree, branches, statistics, count)
-        worth = priorities(odds, branches, statistics, evidence, count)
+        constants = self.followed.constants
+        worth = priorities(odds, branches, statistics, evidence, count, constants)
         undone = branches.to_undo(worth, count)
         labels = _without_loose(statistics, branches.cores(undone))
-        if count is None and (is_speck := specks(labels, statistics)).any():
+        if count is None and (is_speck := specks(labels, statistics, constants)).any():
             labels = _without_loose(statistics, np.where(is_speck, -1, labels))
-        if count and 2 * (undone & (evidence.log_odds < 0)).sum() > count:  # mostly unsupported
-            rejected = branches.to_undo(undone & (evidence.log_odds > 0), None)
-            supported = _without_loose(statistics, branches.cores(rejected))
-            labels = _tiled(statistics, labels, supported)
         kept, crossed = odds[~undone], evidence.log_odds[undone]
-        return Draft(labels, np.array([kept.max(initial=-np.inf), crossed.min(initial=np.inf)]))
+        return Draft(labels, kept.max(initial=-np.inf), crossed.min(initial=np.inf))
 
     def boundary_odds(
         self,
@@ -121,56 +114,17 @@ class PolishedCut:
         statistics: Statistics,
         count: int | None,
     ) -> Floats:
-        """The log odds that each merge crossed a boundary.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        tree : Tree
-            The merges of the graph's parts.
-        branches : Branches
-            The two sides of each merge.
-        statistics : Statistics
-            Of the parts and their borders.
-        count : int or None
-            The number of clusters, if it is given.
-
-        Returns
-        -------
-        ndarray
-        """
+        """The log odds that each merge crossed a boundary."""
         assert tree.evidence
         geometry = graph.known_geometry()
         features = boundary_features(branches, statistics, tree.evidence, geometry, count)
-        return (self.boundaries or shipped_network("boundaries")).log_odds(features)
+        return (self.boundaries or self.followed.networks["boundaries"]).log_odds(features)
 
     def settled(self, graph: Graph, parts: Ints, statistics: Statistics, labels: Ints) -> Ints:
-        """Each vertex's cluster once the border vertices have moved.
-
-        Parameters
-        ----------
-        graph : Graph
-            The graph to work on.
-        parts : ndarray of shape (n_vertices,)
-            Each vertex's part, numbered from 0.
-        statistics : Statistics
-            Of the parts and their borders.
-        labels : ndarray of shape (n_parts,)
-            Each part's cluster.
-
-        Returns
-        -------
-        ndarray of shape (n_vertices,)
-        """
+        """Each vertex's cluster once the border vertices have moved."""
         if leak(statistics, labels) < _WORTH_MOVING:
             return labels[parts]
-        if graph.known_geometry().unevenness:
-            # Each copy of a row would pull, and a heavy row's own copies would hold it in place.
-            masses = graph.vertex_weights
-            own = sparse.diags_array(np.where(masses > masses.mean(), masses, 0))
-            graph = Graph(*kernel_csr(sparse.csr_array(graph.to_scipy() * masses + own)), masses)
-        return Greedy(self.passes, _LEAST_KEPT).refine(graph, labels[parts], np.inf)
+        return Greedy(self.passes, _LEAST_KEPT).refine(pulling(graph), labels[parts], np.inf)
 
 
 def _without_loose(statistics: Statistics, cores: Ints) -> Ints:
@@ -181,13 +135,3 @@ def _without_loose(statistics: Statistics, cores: Ints) -> Ints:
     indptr, order = members_by_group(sources)
     ties = statistics.borders[order // 2, WEIGHT].astype(np.float32)
     return spread((indptr, targets[order], ties), cores)
-
-
-def _tiled(statistics: Statistics, labels: Ints, supported: Ints) -> Ints:
-    """In place of one giant and crumbs, compact tiles within the supported clusters."""
-    masses, centres = np.bincount(labels, statistics.clusters[:, MASS]), statistics.centres
-    if not centres.size or 2 * masses.max() < masses.sum():
-        return labels
-    apart = centres + _FAR_APART * np.ptp(centres) * supported[:, None]
-    tree = ward_tree(np.arange(len(labels)), statistics._replace(centres=apart))
-    return part_clusters_at(tree, len(masses))

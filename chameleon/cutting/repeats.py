@@ -8,7 +8,7 @@ from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Ints
 from chameleon.stages import Input, Tree
 
-_HANDFUL = 10
+_HANDFUL, _OFTEN = 10, 3
 
 
 @dataclass(frozen=True)
@@ -20,4 +20,4 @@ class RepeatsCut:
 
 
 def is_handful(data: Input) -> bool:
-    return data.n_vertices <= min(_HANDFUL, data.n_rows // _HANDFUL)
+    return data.n_vertices <= min(_HANDFUL, data.n_rows // _OFTEN)

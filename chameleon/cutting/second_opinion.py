@@ -33,13 +33,18 @@ class Alternative(NamedTuple):
 
 
 def mixture_alternative(
-    graph: Graph, parts: Ints, statistics: Statistics, plain: Ints, doubts: Floats
+    graph: Graph,
+    parts: Ints,
+    statistics: Statistics,
+    plain: Ints,
+    worst_kept: float,
+    best_undone: float,
 ) -> Alternative | None:
     """None where a mixture has nothing to add: no positions, or clusters that are clearly apart.
 
-    `plain` and `doubts` are as in a `Draft`.
+    The last three are a `Draft`.
     """
-    geometry, count, (worst_kept, best_undone) = graph.known_geometry(), plain.max() + 1, doubts
+    geometry, count = graph.known_geometry(), plain.max() + 1
     if not 1 < count <= min(_MOST_COMPONENTS, graph.n_vertices / 5) or not geometry.points.size:
         return None
     is_beyond_doubt = best_undone > _BEYOND_DOUBT and worst_kept < 0

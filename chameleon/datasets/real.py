@@ -7,13 +7,6 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-_SETS = {
-    "cells": "bladder dlbcl hipc mixology samusik zeisel",
-    "image": "coil100 fashion mfeat mnist pendigits umist",
-    "table": "anuran dermatology miceprotein penguins segment wdbc",
-    "text": "20newsgroups banking77 bbc stackoverflow tweet",
-}
-
 
 class RealSet(NamedTuple):
     """One labelled real set.
@@ -33,20 +26,21 @@ class RealSet(NamedTuple):
     metric: str
 
 
+def real_folder() -> Path:
+    return Path(os.environ.get("CHAMELEON_DATA", "data"), "real").expanduser()
+
+
 def real_names() -> list[str]:
-    """Return the names of the 23 real sets, whether or not they are at hand.
+    """Return the sorted names of the sets that ``$CHAMELEON_DATA/real`` holds, or can be made from.
 
-    Returns
-    -------
-    list of str
-        Sorted. Each starts with its kind: cells, image, table or text.
-
-    Examples
-    --------
-    >>> real_names()[0]
-    'cells_bladder'
+    Those named ``big_...`` are left out: they are for tests of scale, and never trained on.
     """
-    return [f"{kind}_{name}" for kind, names in _SETS.items() for name in names.split()]
+    from chameleon.datasets.real_recipes import RECIPES  # slow to import
+
+    folder = real_folder()
+    names = {path.stem for path in folder.glob("*.npz")}
+    names |= {name for name, (package, _) in RECIPES.items() if (folder / package.file).is_file()}
+    return sorted(name for name in names if not name.startswith("big_"))
 
 
 def load_real(name: str) -> RealSet:
@@ -75,18 +69,16 @@ def load_real(name: str) -> RealSet:
 
     from chameleon.datasets.real_recipes import RECIPES, prepared
 
-    path = Path(os.environ.get("CHAMELEON_DATA", "data"), "real", f"{name}.npz").expanduser()
+    path = real_folder() / f"{name}.npz"
     if path.exists():
         points, labels, metric = _read(path)
     elif name in RECIPES:
         points, labels, metric = *prepared(name, path.parent), "euclidean"
-    elif name in real_names():
+    else:
         raise FileNotFoundError(
             f"{path} is missing. Set CHAMELEON_DATA to the folder that holds real/; "
-            "docs/datasets.md says how to make the file"
+            "real_names() lists its sets, and docs/datasets.md says how to make one"
         )
-    else:
-        raise ValueError(f"unknown real set {name!r}; real_names() lists them")
     points = StandardScaler().fit_transform(points) if name.startswith("table") else points
     return RealSet(normalize(points) if metric == "cosine" else points, labels, metric)
 

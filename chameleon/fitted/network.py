@@ -1,9 +1,7 @@
-"""The small fitted networks that ship with the package: two rectified layers and a log-odds."""
+"""The small fitted networks of a recipe: two rectified layers and a log-odds."""
 
-from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,26 +31,31 @@ class Layers(NamedTuple):
     output: Floats  # (width + 1,)
 
 
+@dataclass(eq=False, repr=False)
 class Network:
     """Layers of any width, and the names of the features that they read."""
 
-    def __init__(self, names: Iterable[str], layers: Layers) -> None:
-        self.names, (lowest, highest, first, second, output) = tuple(map(str, names)), layers
+    names: Sequence[str]
+    layers: Layers
+
+    def __post_init__(self) -> None:
+        self.names = tuple(map(str, self.names))
+        lowest, highest, first, second, output = self.layers
         width = first.shape[1]
         shapes = [(len(self.names),)] * 2 + [(len(self.names) + 1, width), (width + 1, width)]
-        if [layer.shape for layer in layers] != [*shapes, (width + 1,)]:
+        if [layer.shape for layer in self.layers] != [*shapes, (width + 1,)]:
             raise ValueError(f"the layers do not fit each other and {len(self.names)} features")
         columns, idle = ((0, 0), (0, -width % _BLOCK)), [width] * (-width % _BLOCK)
         first, second = np.pad(first, columns), np.insert(np.pad(second, columns), idle, 0, axis=0)
         padded = lowest, highest, first, second, np.insert(output, idle, 0)
-        self._layers = Layers(*(np.ascontiguousarray(layer, np.float32) for layer in padded))
+        self.layers = Layers(*(np.ascontiguousarray(layer, np.float32) for layer in padded))
 
     def layers_for(self, names: Iterable[str]) -> Layers:
         """The layers, provided that they were fitted to these features in this order."""
         if (names := tuple(names)) != self.names:
             odd = ", ".join(sorted(set(names) ^ set(self.names))) or "their order"
             raise ValueError(f"the network was fitted to other features; refit it. See: {odd}")
-        return self._layers
+        return self.layers
 
     def log_odds(self, features: Features) -> Floats:
         """The output for each case."""
@@ -64,19 +67,6 @@ class Network:
 
         map_ranges(evaluate, len(rows), _ROWS_PER_TASK)
         return odds
-
-    def save(self, path: str | Path) -> None:
-        np.savez(path, names=self.names, **self._layers._asdict())
-
-    @classmethod
-    def load(cls, path: str | Path) -> "Network":
-        with np.load(path) as arrays:
-            return cls(arrays["names"], Layers(*(arrays[name] for name in Layers._fields)))
-
-
-@cache
-def shipped_network(name: str) -> Network:
-    return Network.load(str(files("chameleon") / "fitted" / f"{name}.npz"))
 
 
 def feature_rows(features: Features) -> Floats:

@@ -39,7 +39,9 @@ def estimate_geometry(
     islanders, strays, hosts, shares = outsiders
     points[strays] = points[hosts] + shares[:, None] * (points[strays] - points[hosts])
     unevenness = 0.0 if evenly_weighted else float(np.log(vertex_weights).std())
-    return Geometry(radii, log_density, dimension, k, unevenness, points, bridges, islanders)
+    return Geometry(
+        radii, log_density, dimension, k, unevenness, points, bridges, islanders, index.coordinates
+    )
 
 
 def intrinsic_dimension(distances: Floats) -> float:

@@ -1,5 +1,6 @@
 """The weighted graph that every stage reads."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -43,6 +44,8 @@ class Geometry(NamedTuple):
         The edges that were added to join components.
     islanders : ndarray
         The vertices of tiny groups beyond gaps.
+    locate : callable, optional
+        Gives positions in up to so many columns, as `Index.coordinates` does.
     """
 
     radii: Floats
@@ -53,6 +56,7 @@ class Geometry(NamedTuple):
     points: Floats
     bridges: Edges
     islanders: Ints = np.empty(0, np.int64)
+    locate: Callable[[int], Floats | None] | None = None
 
     @property
     def density_unit(self) -> float:
@@ -60,13 +64,7 @@ class Geometry(NamedTuple):
         return float(2 / self.dimension) ** 0.5
 
     def check(self, ties: Any) -> None:
-        """Raise unless this describes the graph with these weights.
-
-        Parameters
-        ----------
-        ties : scipy sparse array
-            The edge weights, as from `Graph.to_scipy`.
-        """
+        """Raise unless this describes the graph with these weights."""
         n, (sources, targets, lengths) = ties.shape[0], self.bridges
         if not self.radii.shape == self.log_density.shape == self.points.shape[:-1] == (n,):
             raise ValueError(f"the graph must have a geometry of {n} vertices")
@@ -139,12 +137,7 @@ class Graph:
             )
 
     def known_geometry(self) -> Geometry:
-        """The geometry or, for a bare graph, one that reads density from the weighted degrees.
-
-        Returns
-        -------
-        Geometry
-        """
+        """The geometry or, for a bare graph, one that reads density from the weighted degrees."""
         if self.geometry is not None:
             return self.geometry
         n, none = self.n_vertices, np.empty(0, np.int32)
@@ -160,26 +153,20 @@ class Graph:
         )
 
     def to_scipy(self) -> Any:
-        """A copy of the weights as a SciPy sparse array.
-
-        Returns
-        -------
-        scipy.sparse.csr_array of shape (n_vertices, n_vertices)
-        """
+        """A copy of the weights as a SciPy sparse array."""
         shape = (self.n_vertices, self.n_vertices)
         return sparse.csr_array((self.weights, self.indices, self.indptr), shape, copy=True)
 
     def cut_weight(self, parts: Ints) -> float:
-        """The summed weight of the edges whose ends lie in different parts.
-
-        Parameters
-        ----------
-        parts : ndarray of shape (n_vertices,)
-            Each vertex's part, numbered from 0.
-
-        Returns
-        -------
-        float
-        """
+        """The summed weight of the edges whose ends lie in different parts."""
         crossing = np.repeat(parts, np.diff(self.indptr)) != parts[self.indices]
         return float(self.weights[crossing].sum(dtype=np.float64)) / 2
+
+
+def pulling(graph: Graph) -> Graph:
+    """The ties by which border vertices move. Each copy of a row pulls, and holds its own row."""
+    if not graph.known_geometry().unevenness:
+        return graph
+    masses = graph.vertex_weights
+    own = sparse.diags_array(np.where(masses > masses.mean(), masses, 0))
+    return Graph(*kernel_csr(sparse.csr_array(graph.to_scipy() * masses + own)), masses)

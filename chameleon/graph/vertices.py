@@ -32,6 +32,13 @@ class Vertices:
                 f"(n_samples={self.n_rows})"
             )
 
+    def coordinates(self, max_columns: int) -> Floats | None:
+        """As the index gives them, in the order of the graph's vertices."""
+        positions = self.index.coordinates(max_columns) if self.index else None
+        if positions is not None and self.numbers is not None:
+            positions[self.numbers] = positions.copy()
+        return positions
+
     def nearest(self, X: Any) -> tuple[Ints, Floats]:
         """Each row's nearest vertex, and the length of the way there."""
         if self.index is None:

@@ -30,26 +30,26 @@ from chameleon.graph.structure import BLUR, Geometry
 from chameleon.runtime.arrays import Floats
 from chameleon.runtime.kernels import inlined, lean_vector_kernel
 
-_ONE, _BOTH = "f4", ("f4", 2)  # one value, or the smaller cluster's and then the larger one's
-_KINDS: dict[str, Any] = {
+ONE, BOTH = "f4", ("f4", 2)  # one value, or the smaller cluster's and then the larger one's
+KINDS: dict[str, Any] = {
     # Size, and the data set
-    **dict.fromkeys(("sizes", "shares", "masses"), _BOTH),
-    **dict.fromkeys(("mass_ratio", "unit", "neighbors", "unevenness", "columns"), _ONE),
+    **dict.fromkeys(("sizes", "shares", "masses"), BOTH),
+    **dict.fromkeys(("mass_ratio", "unit", "neighbors", "unevenness", "columns"), ONE),
     # Connectivity and closeness
-    **dict.fromkeys(("cut_by_volume", "cut_by_outer", "cut_by_seams"), _BOTH),
-    **dict.fromkeys(("leaks", "degrees", "inner_ties"), _BOTH),
-    **dict.fromkeys(("cut_edges", "mean_tie", "best_tie", "surprise"), _ONE),
+    **dict.fromkeys(("cut_by_volume", "cut_by_outer", "cut_by_seams"), BOTH),
+    **dict.fromkeys(("leaks", "degrees", "inner_ties"), BOTH),
+    **dict.fromkeys(("cut_edges", "mean_tie", "best_tie", "surprise"), ONE),
     # Density
-    **dict.fromkeys(("dips", "seam_dips", "peaks", "density_spreads"), _BOTH),
-    **dict.fromkeys(("saddle_rise", "small_density"), _ONE),
+    **dict.fromkeys(("dips", "seam_dips", "peaks", "density_spreads"), BOTH),
+    **dict.fromkeys(("saddle_rise", "small_density"), ONE),
     # Shape
-    **dict.fromkeys(("border_distances", "hollows", "elongations"), _BOTH),
-    **dict.fromkeys(("union_loss", "shape_mismatch", "separation", "spread_ratio"), _ONE),
+    **dict.fromkeys(("border_distances", "hollows", "elongations"), BOTH),
+    **dict.fromkeys(("union_loss", "shape_mismatch", "separation", "spread_ratio"), ONE),
 }
-FEATURES = np.dtype(list(_KINDS.items()))
+FEATURES = np.dtype(list(KINDS.items()))
 NAMES = tuple(
     name + side
-    for name in _KINDS
+    for name in KINDS
     for side in ((".small", ".large") if FEATURES[name].shape else ("",))
 )
 

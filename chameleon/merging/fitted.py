@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.fitted.network import Layers, Network, log_odds, scratch_for, shipped_network
+from chameleon.fitted.network import Layers, Network, log_odds, scratch_for
 from chameleon.graph.statistics import BRIDGE, EDGES, SIZE, WEIGHT, Statistics, part_statistics
 from chameleon.graph.structure import SEVERED, Geometry, Graph
 from chameleon.merging.agenda import Agenda, join, merges, take_cheapest
 from chameleon.merging.features import NAMES, Describer, describe, new_describer, profile
 from chameleon.merging.linkage import linkage_matrix
+from chameleon.recipe import FollowsRecipe
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.kernels import lean_kernel
 from chameleon.runtime.parameters import check_range
@@ -25,7 +26,7 @@ _CROWDED = 200  # borders; so does a cluster with more, or merging would take qu
 
 
 @dataclass(frozen=True)
-class FittedScore:
+class FittedScore(FollowsRecipe):
     """Merges the adjacent pair most likely to be one cluster, as judged by a small network.
 
     A merge's height is log(1 + odds that the two are different). Components that a gap parts,
@@ -33,18 +34,19 @@ class FittedScore:
 
     Parameters
     ----------
-    size_weight : float
+    size_weight : float, optional
         The odds are multiplied by the smaller cluster's size to this power, because a wrong merge
-        of a small cluster does less harm.
+        of a small cluster does less harm. By default the recipe's.
     network : Network, optional
-        In place of the one that ships with the package.
+        In place of the recipe's.
     """
 
-    size_weight: float = 0.35
+    size_weight: float | None = None
     network: Network | None = None
 
     def __post_init__(self) -> None:
-        check_range("size_weight", self.size_weight, 0, 10)
+        if self.size_weight is not None:
+            check_range("size_weight", self.size_weight, 0, 10)
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:
         statistics = part_statistics(graph, parts)
@@ -55,25 +57,15 @@ class FittedScore:
     def merge_order(
         self, statistics: Statistics, geometry: Geometry
     ) -> tuple[Ints, Ints, Evidence]:
-        """Return each merge's border, its (kept, dropped) clusters, and what it was judged by.
-
-        Parameters
-        ----------
-        statistics : Statistics
-            Of the parts and their borders.
-        geometry : Geometry
-            Of the graph.
-
-        Returns
-        -------
-        order, pairs : ndarray
-        evidence : Evidence
-        """
+        """Return each merge's border, its (kept, dropped) clusters, and what it was judged by."""
         n_merges = len(statistics.clusters) - 1
         order, ties = np.empty(n_merges, np.int64), np.empty(n_merges)
-        layers = (self.network or shipped_network("merging")).layers_for(NAMES)
+        layers = (self.network or self.followed.networks["merging"]).layers_for(NAMES)
         describer, scored_at = new_describer(statistics, geometry), np.zeros(statistics.ends.shape)
-        settings = describer, layers, scratch_for(layers), float(self.size_weight), scored_at
+        weight = (
+            self.followed.constants.size_weight if self.size_weight is None else self.size_weight
+        )
+        settings = describer, layers, scratch_for(layers), float(weight), scored_at
         pairs, costs = merges(_merge_all, statistics, *settings, order, ties)
         return order, pairs, Evidence(costs, ties)
 

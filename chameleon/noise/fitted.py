@@ -4,24 +4,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chameleon.fitted.network import Features, shipped_network
+from chameleon.fitted.network import Features
 from chameleon.graph.structure import Graph
+from chameleon.recipe import FollowsRecipe
 from chameleon.runtime.arrays import Ints, Mask
 
 _QUANTILE_SAMPLE = 50_000
-_LONE_SHARE = 0.1  # of the mean cluster; a lighter one of a single vertex is always noise
 
 
 @dataclass(frozen=True)
-class FittedNoise:
+class FittedNoise(FollowsRecipe):
     """Marks the vertices that a small network holds more likely noise than not."""
 
     def find_noise(self, graph: Graph, labels: Ints) -> Mask:
         masses = np.bincount(labels, graph.vertex_weights)
-        is_lone = ((np.bincount(labels) == 1) & (masses < _LONE_SHARE * masses.mean()))[labels]
+        is_light = masses < self.followed.constants.least_share * masses.mean()
+        is_lone = (is_light & (np.bincount(labels) == 1))[labels]
         if graph.n_vertices < 3:
             return is_lone
-        is_noise = shipped_network("noise").log_odds(noise_features(graph, labels)) > 0
+        is_noise = self.followed.networks["noise"].log_odds(noise_features(graph, labels)) > 0
         if 2 * len(islanders := graph.known_geometry().islanders) > graph.n_vertices:
             is_noise[islanders] = False  # such tiny groups are then the rule
         return is_noise | is_lone

@@ -34,9 +34,9 @@ def _fold(linkage: np.ndarray, n_leaves: int) -> tuple[list[int], np.ndarray]:
 
 
 def _close_calls(model: Any) -> np.ndarray:
-    if not hasattr(model, "_tree"):
-        return np.zeros(len(model.linkage_), bool)
-    return close_calls(model.graph_, model._tree, model.stages_["cutting"], model._data.n_clusters)
+    return (
+        close_calls(model.fit_) if hasattr(model, "fit_") else np.zeros(len(model.linkage_), bool)
+    )
 
 
 def draw_tree(

@@ -82,7 +82,7 @@ class Preparation:
             is_full = ~is_empty & (gaps.mean(axis=1) <= 1 - _ENOUGH_VALUES + 1e-9)
             weights = is_full if 2 * is_full.sum() >= (~is_empty).sum() else ~is_empty
         model.fit(points, sample_weight=None if weights is None or weights.all() else weights)
-        model.labels_[is_empty], model.preparation_ = -1, self
+        model.adopt(replace(model.fit_, is_empty=model.fit_.is_empty | is_empty, preparation=self))
         return points
 
     def points(self, cells: Floats) -> tuple[Floats, Mask]:

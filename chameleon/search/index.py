@@ -49,6 +49,9 @@ class Index(Protocol):
     def neighbors(self, k: int) -> Neighbors:
         """The `k` nearest other vertices of every vertex; `k` is less than `n_vertices`."""
 
+    def sampled_distances(self, k: int, most: int) -> Floats:
+        """The distances of `neighbors`, for up to `most` vertices from all over the data."""
+
     def query(self, rows: MatrixLike, k: int) -> Neighbors:
         """The `k` nearest vertices of new rows, given in the form of those that were indexed.
 

@@ -56,6 +56,12 @@ class SearcherIndex:
             map_ranges(task, self.n_vertices, self._searcher.grain)
         return found
 
+    def sampled_distances(self, k: int, most: int) -> Floats:
+        sample = self._searcher.rows(evenly_spaced(self.n_vertices, most))
+        with self._searcher.running():
+            keys = self._searcher.nearest(sample, k + 1)
+        return self._unpack(keys).distances[:, 1:]
+
     def query(self, rows: MatrixLike, k: int) -> Neighbors:
         queries = self._prepare(self._describe(rows))
         found = _unfilled(queries.shape[0], k)

@@ -3,18 +3,22 @@
 from dataclasses import replace
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from chameleon import contracts
+from chameleon.fit import Fit
 from chameleon.graph.structure import Geometry, Graph
 from chameleon.graph.vertices import Rows, Vertices
+from chameleon.model import Model
 from chameleon.preparation import Preparation
+from chameleon.recipe import Recipe
 from chameleon.runtime.archive import Format, Sections
 from chameleon.search.index import Edges
 from chameleon.stages import Evidence, Input, Tree
+from chameleon.steering import Steering
 from chameleon.storage.settings import STAGE_CLASSES, Settings
 
 
@@ -22,80 +26,102 @@ class ModelFileError(ValueError):
     """A saved model cannot be read."""
 
 
-MODEL = Format("chameleon model", 1, ModelFileError, compressed=False)  # rows hardly shrink
+MODEL = Format("chameleon model", 2, ModelFileError, compressed=False)  # rows hardly shrink
+Loaded = TypeVar("Loaded", bound=Model)
 _SETTINGS = Settings(STAGE_CLASSES)
 
 
-def save_model(model: Any, path: str | Path) -> None:
-    graph, tree, vertices = model.graph_, model._tree, model._vertices
+def save_model(model: Model, path: str | Path) -> None:
+    fit = model.fit_
+    graph, tree = fit.graph, fit.tree
     parameters = {name: getattr(model, name) for name in signature(type(model)).parameters}
     if isinstance(model.random_state, np.random.RandomState):
-        parameters["random_state"] = model._seed
+        parameters["random_state"] = fit.seed
     facts = {
         "parameters": parameters,
-        "stages": model.stages_,
-        "timings": model.timings_,
-        "input": model._data._asdict(),
-        "seed": model._seed,
-        "n_neighbors": model.n_neighbors_,
+        "stages": fit.stages,
+        "timings": fit.timings,
+        "input": fit.data._asdict(),
+        "seed": fit.seed,
+        "n_neighbors": fit.n_neighbors,
         "calibrated": tree.calibrated,
         "names": list(getattr(model, "feature_names_in_", [])),
+        "least_share": fit.steering.least_share,
     }
     sections: Sections = {
         "graph": {name: values for name, values in vars(graph).items() if name != "geometry"},
         "tree": {"parts": tree.parts, "linkage": tree.linkage},
-        "labels": {"rows": model.labels_, "vertices": model._vertex_labels},
-        "vertices": {"of_row": vertices.of_row},
+        "labels": {"rows": fit.of_rows(fit.labels), "vertices": fit.labels},
+        "levels": {str(number): level for number, level in enumerate(fit.levels)},
+        "known": {} if fit.steering.known is None else {"vertices": fit.steering.known},
+        "vertices": {"of_row": fit.vertices.of_row},
     }
     if tree.evidence:
         sections["evidence"] = tree.evidence._asdict()
     if geometry := graph.geometry:
         sections["geometry"] = geometry._asdict()
         sections["bridges"] = sections["geometry"].pop("bridges")._asdict()
-    if rows := model._rows:
+        del sections["geometry"]["locate"]
+    if rows := fit.rows:
         facts["probes"], sections["rows"] = rows.probes, _arrays_of(rows.values)
         sections["vertices"] |= {} if rows.weights is None else {"weights": rows.weights}
-    if preparation := model.preparation_:
-        facts["preparation"], sections["preparation"] = preparation.stored()
+    if fit.preparation:
+        facts["preparation"], sections["preparation"] = fit.preparation.stored()
     MODEL.write(path, {"facts": _SETTINGS.to_json(facts)}, sections)
 
 
-def load_model(cls: type, path: str | Path) -> Any:
+def load_model(cls: type[Loaded], path: str | Path) -> Loaded:
     with MODEL.reading(path) as (header, sections):
         facts = _SETTINGS.from_json(header["facts"])
-        model, data = cls(**facts["parameters"]), Input(**facts["input"])
-        graph = contracts.checked_graph(_graph_of(sections), data.n_vertices)
-        tree = contracts.checked_tree(Tree(**sections["tree"]), graph)
-        evidence = Evidence(**sections["evidence"]) if "evidence" in sections else None
-        tree = tree._replace(calibrated=facts["calibrated"], evidence=evidence)
-        of_row, rows = sections["vertices"]["of_row"], None
-        vertices = Vertices(None, None, of_row, graph.n_vertices, data.n_rows)
-        if "rows" in sections:
-            weights = sections["vertices"].get("weights")
-            values = _matrix_of(sections["rows"])
-            rows = Rows(values, weights, data.metric, model.metric_params, facts["probes"])
-            # Another release may number the vertices differently.
-            found = rows.vertices()
-            numbers = np.empty(found.count, np.int32)
-            numbers[found.of_row[rows.weighty()]] = of_row[rows.weighty()]
-            vertices = replace(found, of_row=of_row, count=graph.n_vertices, numbers=numbers)
-        labels, k = sections["labels"]["vertices"], facts["n_neighbors"]
-        model._keep(rows, vertices, graph, k, tree, labels, data, facts["seed"])
-        model.labels_ = sections["labels"]["rows"]
-        model.stages_, model.timings_ = facts["stages"], facts["timings"]
-        model.n_features_in_ = rows.values.shape[1] if rows else graph.n_vertices
-        if facts["names"]:
-            model.feature_names_in_ = np.array(facts["names"], object)
-        if "preparation" in facts:
-            model.preparation_ = Preparation(**facts["preparation"], **sections["preparation"])
-        return model
+        model = cls(**facts["parameters"])
+        fit = _fit_of(model, facts, sections)
+        names = {"feature_names_in_": np.array(facts["names"], object)} if facts["names"] else {}
+        width = fit.rows.values.shape[1] if fit.rows else fit.graph.n_vertices
+        vars(model).update(names, n_features_in_=width)
+        return model.adopt(fit)
 
 
-def _graph_of(sections: Sections) -> Graph:
+def _fit_of(model: Model, facts: dict[str, Any], sections: Sections) -> Fit:
+    data, of_row = Input(**facts["input"]), sections["vertices"]["of_row"]
+    rows, vertices = None, Vertices(None, None, of_row, data.n_vertices, data.n_rows)
+    if "rows" in sections:
+        values, weights = _matrix_of(sections["rows"]), sections["vertices"].get("weights")
+        rows = Rows(values, weights, data.metric, model.metric_params, facts["probes"])
+        # Another release may number the vertices differently.
+        found = rows.vertices()
+        numbers = np.empty(found.count, np.int32)
+        numbers[found.of_row[rows.weighty()]] = of_row[rows.weighty()]
+        vertices = replace(found, of_row=of_row, count=data.n_vertices, numbers=numbers)
+    graph = contracts.checked_graph(_graph_of(sections, vertices), data.n_vertices)
+    tree = contracts.checked_tree(Tree(**sections["tree"]), graph)
+    evidence = Evidence(**sections["evidence"]) if "evidence" in sections else None
+    labels, stages, preparation = sections["labels"]["vertices"], facts["stages"], None
+    if "preparation" in facts:
+        preparation = Preparation(**facts["preparation"], **sections["preparation"])
+    return Fit(
+        data=data,
+        rows=rows,
+        vertices=vertices,
+        graph=graph,
+        n_neighbors=facts["n_neighbors"],
+        tree=tree._replace(calibrated=facts["calibrated"], evidence=evidence),
+        labels=labels,
+        is_empty=(sections["labels"]["rows"] < 0) & (labels[of_row] >= 0),
+        seed=facts["seed"],
+        recipe=model.recipe or Recipe.shipped(),
+        stages=stages,
+        timings=facts["timings"],
+        steering=Steering(facts.get("least_share", 0.0), sections.get("known", {}).get("vertices")),
+        levels=tuple(sections.get("levels", {}).values()),
+        preparation=preparation,
+    )
+
+
+def _graph_of(sections: Sections, vertices: Vertices) -> Graph:
     if "geometry" not in sections:
         return Graph(**sections["graph"], geometry=None)
     values: Any = {name: a if a.ndim else a.item() for name, a in sections["geometry"].items()}
-    geometry = Geometry(**values, bridges=Edges(**sections["bridges"]))
+    geometry = Geometry(**values, bridges=Edges(**sections["bridges"]), locate=vertices.coordinates)
     return Graph(**sections["graph"], geometry=geometry)
 
 

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from chameleon.cutting.repeats import RepeatsCut
+from chameleon.fitted.network import Layers, Network
 from chameleon.graph.neighbor_count import ConnectingModel, QualityModel
 from chameleon.pipeline import PACKAGES
+from chameleon.recipe import Constants, Recipe
 
 _STAGES = [type(stage) for each in PACKAGES.values() for stage in each.METHODS.values()]
-STAGE_CLASSES = {
-    each.__name__: each for each in (*_STAGES, RepeatsCut, QualityModel, ConnectingModel)
-}
+_FITTED = (QualityModel, ConnectingModel, Recipe, Constants, Network)
+STAGE_CLASSES = {each.__name__: each for each in (*_STAGES, RepeatsCut, *_FITTED)}
 
 
 class UnstorableError(ValueError):
@@ -35,6 +36,8 @@ class Settings:
             return value
         if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
             return {"array": value.tolist()}
+        if isinstance(value, Layers):
+            value = tuple(value)
         if type(value) in (list, tuple):
             return {type(value).__name__: [self.to_json(item) for item in value]}
         if isinstance(value, dict):

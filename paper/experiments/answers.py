@@ -13,7 +13,7 @@ from chameleon import Chameleon
 from chameleon.experiments import Experiment, grid
 from chameleon.metrics import ari, cluster_count
 from paper.experiments import real_sets
-from paper.experiments.real_sets import GENERATED, options_without, real_set
+from paper.experiments.real_sets import GENERATED, real_set, recipe_without
 
 _AS_GOOD = 0.01  # in ARI
 _DRAWS = 2
@@ -35,7 +35,7 @@ def _misplaced(problem: str) -> Iterator[tuple[str, float]]:
     """A row is misplaced if its class is not its cluster's commonest."""
     points, truth, metric = real_set(problem)
     for count in cluster_count(truth), None:
-        model = Chameleon(count, metric=metric, **options_without(problem)).fit(points)
+        model = Chameleon(count, metric=metric, recipe=recipe_without(problem)).fit(points)
         known, labels = truth >= 0, model.labels_
         commonest = pd.crosstab(labels[known], truth[known]).idxmax(axis=1)
         is_misplaced = commonest[labels[known]].to_numpy() != truth[known]
@@ -62,7 +62,7 @@ def _rare(problem: str) -> Iterator[tuple[str, float]]:
 def _counts(problem: str) -> Iterator[tuple[str, float]]:
     """Whether one of the first counts is as good as the reference count."""
     points, truth, metric = real_set(problem)
-    model = Chameleon(metric=metric, **options_without(problem)).fit(points)
+    model = Chameleon(metric=metric, recipe=recipe_without(problem)).fit(points)
     scores = [ari(truth, model.cut(count)) for count, _ in model.plausible_counts()[:3]]
     wanted = ari(truth, model.cut(cluster_count(truth))) - _AS_GOOD
     yield "First", float(scores[0] >= wanted)

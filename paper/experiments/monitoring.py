@@ -31,7 +31,7 @@ def real_streams(quick: bool) -> Experiment:
 
 def cluster_stream(problem: str) -> Iterator[dict[str, Any]]:
     points, truth, _ = real_set(problem)
-    count, unseen = cluster_count(truth), real_sets.options_without(problem)
+    count, unseen = cluster_count(truth), {"recipe": real_sets.recipe_without(problem)}
     models = {
         ("DenStream, left out", "given"): DenStream(Chameleon(count, **unseen)),
         ("DenStream, left out", "auto"): DenStream(Chameleon(**unseen)),

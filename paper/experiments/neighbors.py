@@ -19,8 +19,8 @@ from chameleon.graph.neighbor_count.quality import describe
 from chameleon.graph.search import Index, build_index
 from chameleon.metrics import best_ari
 from chameleon.pipeline import resolve
+from paper.defaults import CONNECTING_SEEDS, NOISE_LEVELS, study_points
 from paper.experiments import sources
-from paper.experiments.fit_defaults.neighbors import CONNECTING_SEEDS, NOISE_LEVELS, study_points
 
 COUNTS = ("auto", 3, 4, 5, 6, 8, 10, 12, 15, 20, 30, 50)
 TEST_SEEDS = range(1_000_000, 1_000_072)
@@ -67,7 +67,7 @@ def observe(role: str, seed: int, noise: float, graph: str) -> dict[str, Any]:
 
 def _race(index: Index, graph: str, smallest: int) -> dict[str, Any]:
     """Milliseconds for each way to a connected graph: predictors, search and building included."""
-    model, mutual = ConnectingModel.load(ConnectingModel.shipped_path()), graph == "mutual"
+    model, mutual = ConnectingModel.shipped(), graph == "mutual"
     root, weights = math.ceil(math.sqrt(index.n_vertices)), np.ones(index.n_vertices)
     ways: dict[str, Callable[[], int]] = {
         "model": lambda: model.choose_neighbors(index, mutual),

@@ -38,7 +38,7 @@ def score_family(problem: str, family: str) -> Iterator[dict[str, Any]]:
 
 
 def _chameleon(name: str, points: Floats, count: int) -> Found:
-    unseen = real_sets.options_without(name)
+    unseen = {"recipe": real_sets.recipe_without(name)}
     metric = real_sets.real_set(name).metric
     for method, options in {"Chameleon, left out": unseen, "Chameleon, as shipped": {}}.items():
         for mode, given in ("given", count), ("auto", None):

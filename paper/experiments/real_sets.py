@@ -1,37 +1,49 @@
 """The real labelled sets, and the folds in which each is left out of training."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from chameleon import datasets
-from chameleon.cutting import PolishedCut
 from chameleon.datasets import RealSet, generate, load_real
-from chameleon.fitted.network import Network
-from chameleon.graph.neighbor_count import QualityModel
-from chameleon.merging import FittedScore
+from chameleon.datasets.real import real_folder
+from chameleon.recipe import Recipe
 from chameleon.runtime.arrays import Floats, Mask
 
 N_FOLDS = 5
 GENERATED = "generated"  # stands in for a real set in a quick run, which needs no data
 RARE_SHARE = 0.02
-# For each fold, the models that were fitted without its sets.
-LEFT_OUT = [Path(__file__).parents[1] / "left_out" / str(fold) for fold in range(N_FOLDS)]
+# For each fold, the recipe that was fitted without its sets.
+LEFT_OUT = [Path(__file__).parents[1] / "left_out" / f"{fold}.npz" for fold in range(N_FOLDS)]
+# Sets that share a source with another, and so share its fold.
+RELATIVES = {
+    "image_cifar100": "image_cifar10",
+    "cells_xin": "cells_wang",
+    "cells_pbmcsorted": "cells_jurkat",
+    "omics_toxoplasma": "omics_organelles",
+    "text_bbcsport": "text_bbc",
+    "text_stackoverflow": "text_stackexchange",
+    "big_fashion": "image_fashion",
+}
 
 
-@cache
 def real_names() -> list[str]:
-    """All of them, or an error that says how to get the first that is missing."""
-    for name in (names := datasets.real_names()):
-        real_set(name)
+    if not (names := datasets.real_names()):
+        raise FileNotFoundError(
+            f"{real_folder()} holds no real set. Set CHAMELEON_DATA; see docs/datasets.md"
+        )
     return names
 
 
-def fold_of(name: str) -> int:
-    """Dealt in order of name, so that each fold holds every kind."""
-    return datasets.real_names().index(name) % N_FOLDS
+def dealt(names: Sequence[str]) -> list[list[str]]:
+    """The folds. They are dealt in order of name, so that each holds every kind."""
+    families = sorted({RELATIVES.get(name, name) for name in names})
+    return [
+        [name for name in names if RELATIVES.get(name, name) in families[fold::N_FOLDS]]
+        for fold in range(N_FOLDS)
+    ]
 
 
 @cache
@@ -48,22 +60,13 @@ def with_a_rare_class(name: str, seed: int) -> tuple[Floats, Mask]:
     return points[kept], is_rare[kept]
 
 
-def options_without(name: str) -> dict[str, Any]:
-    """The estimator's options for models that have not seen this set."""
-    if name == GENERATED:
-        return {}
-    return stages_without(name) | {"n_neighbors": neighbors_without(name)}
+def recipe_without(name: str) -> Recipe:
+    """A recipe that has seen neither this set nor a relative."""
+    family = RELATIVES.get(name, name)
+    for recipe in (Recipe.shipped(), *map(_loaded, LEFT_OUT)):
+        if all(RELATIVES.get(seen, seen) != family for seen in recipe.origin["sets"]):
+            return recipe
+    raise FileNotFoundError(f"every recipe was trained on {name}; run `make defaults`")
 
 
-def stages_without(name: str) -> dict[str, Any]:
-    """The default stages, with the networks that were fitted without this set."""
-    merging, mixture, boundaries = (
-        Network.load(LEFT_OUT[fold_of(name)] / f"{network}.npz")
-        for network in ("merging", "mixture", "boundaries")
-    )
-    cutting = PolishedCut(network=mixture, boundaries=boundaries)
-    return {"merging": FittedScore(network=merging), "cutting": cutting}
-
-
-def neighbors_without(name: str) -> QualityModel:
-    return QualityModel.load(LEFT_OUT[fold_of(name)] / QualityModel.shipped_path().name)
+_loaded = cache(Recipe.load)

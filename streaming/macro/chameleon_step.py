@@ -1,9 +1,11 @@
 """Chameleon as the macro step, with the micro-clusters' weights and radii shaping its graph."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from chameleon import Chameleon
-from chameleon.cutting import PolishedCut
+from chameleon.cutting import JudgedCut, PolishedCut
 from chameleon.runtime.arrays import Ints
 from chameleon.search.metrics import NORMS
 from streaming.macro.stand_ins import stand_ins
@@ -43,12 +45,14 @@ def chameleon_labels(model: Chameleon, micro: MicroClusters, earlier: Ints | Non
 def _steadied(model: Chameleon, earlier: Ints) -> Ints:
     """The fitted model's labels, cut anew with a leaning towards the earlier ones."""
     cut, known = model.stages_["cutting"], earlier >= 0
+    local = cut.local if type(cut) is JudgedCut else cut
     names, groups, _ = numbered(earlier[known])
-    if type(cut) is not PolishedCut or not 0 < len(names) <= MOST_CLUSTERS:
+    if type(local) is not PolishedCut or not 0 < len(names) <= MOST_CLUSTERS:
         return model.labels_
     of_vertices = np.full(model.graph_.n_vertices, -1)
     of_vertices[model.vertices_[known]] = groups
-    model.cutting = SteadyCut(**vars(cut), earlier=of_vertices)
+    steady = SteadyCut(**vars(local), earlier=of_vertices)
+    model.cutting = steady if cut is local else replace(cut, local=steady)
     return model.cut(None)
 
 

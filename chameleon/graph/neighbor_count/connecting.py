@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from chameleon.graph.neighbor_count.stored import Stored
 from chameleon.runtime.arrays import Floats
 from chameleon.search.index import Index
 
+SHIPPED = Path(__file__).parents[2] / "fitted" / "neighbors_connecting.json"
 PROBE = 4  # the k of the cheap graph that the predictors are read from
 # Powers of the two predictors: the full cubic for union graphs, and for mutual graphs a constant,
 # the first up to its third power and the second up to its fifth.
@@ -31,38 +34,19 @@ class ConnectingModel(Stored):
     union: list[float]
     mutual: list[float]
 
+    @staticmethod
+    @cache
+    def shipped() -> "ConnectingModel":
+        return ConnectingModel.load(SHIPPED)
+
     def predict(self, index: Index, mutual: bool) -> int:
-        """The k to search first. A polynomial extrapolates wildly, so it is held to √n.
-
-        Parameters
-        ----------
-        index : Index
-            The distinct rows, from `build_index`.
-        mutual : bool
-            Whether the graph will be mutual, rather than a union.
-
-        Returns
-        -------
-        int
-        """
+        """The k to search first. A polynomial extrapolates wildly, so it is held to √n."""
         coefficients = self.mutual if mutual else self.union
         guess = polynomial_terms(component_predictors(index, mutual), mutual) @ coefficients
         return math.ceil(max(min(float(guess), math.sqrt(index.n_vertices)), PROBE))
 
     def choose_neighbors(self, index: Index, mutual: bool) -> int:
-        """Return the smallest k whose graph is connected without bridges.
-
-        Parameters
-        ----------
-        index : Index
-            The distinct rows, from `build_index`.
-        mutual : bool
-            Whether the graph will be mutual, rather than a union.
-
-        Returns
-        -------
-        int
-        """
+        """Return the smallest k whose graph is connected without bridges."""
         return smallest_connecting(index, mutual, self.predict(index, mutual))
 
 

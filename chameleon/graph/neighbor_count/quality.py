@@ -1,21 +1,19 @@
 """A regression of clustering quality on k, whose peak is the default k."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass
 
 import numpy as np
 
-from chameleon.graph.builder import neighbor_lengths
 from chameleon.graph.neighbor_count.stored import Stored
 from chameleon.runtime.arrays import Floats
 from chameleon.search.index import Index
 
-COUNTS = (6, 8, 10, 12)
+COUNTS = (6, 8, 12, 18, 28)
 NEIGHBOR_COST = 0.002  # the ARI that one more neighbour must gain on large data, to repay its time
-# Vertices. Below this the cost shrinks in proportion; above it, no search is made to choose k.
-LARGE = 10_000
-_CAUTION = 0.004  # the ARI that a smaller k must promise on small data: its failures are worse
-_NEAR, _FAR = 6, max(COUNTS)  # ranks; the graph is then built from the same lists
+LARGE = 50_000  # vertices; below this, the cost shrinks in proportion
+_NEAR, _FAR = 6, 12  # ranks
+_SAMPLE = 256  # vertices
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,6 @@ class QualityModel(Stored):
         Each feature's range in training, to which it is held.
     neighbor_cost : float
         The ARI that one more neighbour must gain on large data, to repay its time.
-    usual : list of float
-        The geometry that large data is taken to have.
     """
 
     counts: list[int]
@@ -41,61 +37,37 @@ class QualityModel(Stored):
     lowest: list[float]
     highest: list[float]
     neighbor_cost: float
-    usual: list[float] = field(default_factory=list)
+    usual: InitVar[object] = None  # in files of release 0.2.0, and not read
 
     def choose_neighbors(self, index: Index, mutual: bool) -> int:
-        """Return the best of `counts` for this data.
-
-        Parameters
-        ----------
-        index : Index
-            The distinct rows, from `build_index`.
-        mutual : bool
-            Whether the graph will be mutual, rather than a union.
-
-        Returns
-        -------
-        int
-        """
-        if self.usual and index.n_vertices >= LARGE:
-            return self.best_count(np.r_[describe(index, geometry=False), self.usual])
         return self.best_count(describe(index, geometry=len(self.lowest) > 1))
 
     def best_count(self, features: Floats) -> int:
-        """The choice for data that `describe` gave these features.
-
-        Parameters
-        ----------
-        features : ndarray
-            The size of the data and, if the model reads it, its geometry.
-
-        Returns
-        -------
-        int
-        """
+        """The choice for data that `describe` gave these features."""
         held = np.clip(features[: len(self.lowest)], self.lowest, self.highest)
         counts = np.array(self.counts)
         gains = quality_terms(held, counts) @ np.ravel(self.coefficients)
         cost = self.neighbor_cost * min(math.exp(features[0]) / LARGE, 1)
-        worth, margin = gains - cost * counts, _CAUTION * (features[0] < math.log(LARGE))
-        return int(counts[worth >= worth.max() - margin].max())
+        return int(counts[np.argmax(gains - cost * counts)])
 
 
 def describe(index: Index, geometry: bool) -> Floats:
-    """The log size; with `geometry`, also 1 / the intrinsic dimension, the spread of log radii,
-    and how much faster distances grow among the far neighbours, as they do past a small class.
+    """The log size and, with `geometry`, what a sample's distances to their neighbours show.
+
+    That is 1 / the intrinsic dimension; the spread of log radii; how much faster distances grow
+    among the far neighbours, as they do past a small class; and the log dimension.
     """
     size = math.log(index.n_vertices)
     if not geometry:
         return np.array([size])
-    distances = neighbor_lengths(index, min(_FAR, index.n_vertices - 1)).distances
-    logs = np.log(distances[np.isfinite(distances[:, -1])])
+    distances = index.sampled_distances(min(_FAR, index.n_vertices - 1), _SAMPLE)
+    logs = np.log(distances[np.isfinite(distances[:, -1])]) / index.power
     if not len(logs) or logs.shape[1] < 2:
-        return np.array([size, 0.5, 0.0, 0.0])
+        return np.array([size, 0.5, 0.0, 0.0, math.log(2)])
     near, means = min(_NEAR, logs.shape[1]) - 1, logs.mean(axis=0, dtype=np.float64)
     growth = means[near] - means[:near].mean()
     bend = np.log((means[-1] - means[near] + 0.01) / (growth + 0.01))
-    return np.array([size, growth, logs[:, near].std(), bend])
+    return np.array([size, growth, logs[:, near].std(), bend, -np.log(growth + 0.01)])
 
 
 def quality_terms(features: Floats, counts: Floats) -> Floats:

@@ -1,0 +1,39 @@
+"""Problems drawn from a real labelled set: some of its classes, rows and columns."""
+
+import numpy as np
+from numpy.random import Generator
+
+from chameleon.datasets.random_draws import count, log_uniform, ratios
+from chameleon.runtime.arrays import Floats, Ints
+
+FEWEST_ROWS, MOST_ROWS = 120, 12_000
+
+
+def subset(points: Floats, labels: Ints, rng: Generator) -> tuple[Floats, Ints]:
+    """Unlabelled rows, which are -1, are kept or dropped as one more class."""
+    n_classes = labels.max() + 1
+    chances = np.ones(n_classes + 1)
+    if n_classes > 1 and rng.random() < 0.4:
+        chances[rng.permutation(n_classes)[rng.integers(2, n_classes + 1) :]] = 0
+        chances[-1] = rng.random() < 0.3
+    if rng.random() < 0.3:
+        chances *= ratios(rng, n_classes + 1, 30)
+    chances = chances[labels]
+    available = int(np.count_nonzero(chances))
+    size = int(min(available, MOST_ROWS) * min(log_uniform(rng, 0.2, 2), 1))
+    size = min(max(size, FEWEST_ROWS), available)
+    rows = rng.choice(len(labels), size, replace=False, p=chances / chances.sum())
+    points, labels, width = points[rows], labels[rows], points.shape[1]
+    change = rng.random() if width > 5 else 1
+    if change < 0.2:
+        points = points[:, rng.permutation(width)[: count(rng, width // 2, width)]]
+    elif change < 0.35:
+        centred = points - points.mean(axis=0)
+        axes = np.linalg.eigh(centred.T @ centred).eigenvectors
+        points = centred @ axes[:, -count(rng, max(width // 10, 4), min(width, 64)) :]
+    elif change < 0.5:
+        spreads = points.std(axis=0)
+        points = points / np.maximum(spreads, spreads.max() / 30) ** rng.uniform(-0.5, 0.7)
+    elif change < 0.6:
+        points = points + rng.uniform(0.1, 0.5) * points.std(axis=0) * rng.normal(size=points.shape)
+    return points, np.unique(np.r_[-1, labels], return_inverse=True)[1][1:] - 1
