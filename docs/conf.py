@@ -16,7 +16,7 @@ html_show_copyright = html_copy_source = False
 default_role = "code"
 add_module_names = False
 toc_object_entries_show_parents = "hide"
-autodoc_typehints = "none"
+autodoc_typehints = "signature"
 autodoc_preserve_defaults = True
 numpydoc_show_class_members = numpydoc_class_members_toctree = False
 

@@ -16,6 +16,7 @@ from joblib.hashing import NumpyHasher
 
 from chameleon.experiments.design import Experiment
 from chameleon.experiments.sources import Sources, files_in, is_installed, sources
+from chameleon.recipe import Recipe
 
 _first_digests: dict[str, str] = {}
 
@@ -68,6 +69,8 @@ def why_stale(table: Path) -> list[str]:
     reasons = []
     if record["table_sha256"] != checksum(table):
         reasons.append("its record describes another table")
+    if record["recipe"] != Recipe.shipped().digest:
+        reasons.append(f"it was made with the recipe {record['recipe']}")
     today = sources(record["code"]).code
     if changed := [name for name, digest in record["code"].items() if today.get(name) != digest]:
         reasons.append(f"code changed in {', '.join(changed)}")

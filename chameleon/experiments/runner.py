@@ -25,6 +25,7 @@ from chameleon.experiments.design import Experiment, Named
 from chameleon.experiments.journal import Outcome, open_journal
 from chameleon.experiments.machine import this_machine
 from chameleon.experiments.provenance import Provenance, provenance
+from chameleon.recipe import Recipe
 from chameleon.runtime.files import check_writable, written_whole
 from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.threads import thread_limit
@@ -204,6 +205,7 @@ def _record(
         "cells": len(cells),
         "seconds": round(sum(outcome.seconds for outcome in outcomes), 1),
         "fingerprint": code.digest,
+        "recipe": Recipe.shipped().digest,
         "code": code.sources.code,
         "table_sha256": hashlib.sha256(csv).hexdigest(),
         "versions": {

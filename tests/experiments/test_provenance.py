@@ -3,8 +3,10 @@ import shutil
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from chameleon.recipe import Recipe
 
 from chameleon.experiments import Experiment, grid, run, sources
 from chameleon.experiments.provenance import provenance, why_stale
@@ -122,6 +124,9 @@ def test_a_table_is_stale_once_its_code_recipe_or_content_changes(study, tmp_pat
     study()
     table.write_text(table.read_text().replace("3", "4"))
     assert why_stale(table) == ["its record describes another table"]
+    digest = Recipe.shipped().digest
+    monkeypatch.setattr(Recipe, "shipped", lambda: SimpleNamespace(digest="another"))
+    assert f"it was made with the recipe {digest}" in why_stale(table)
 
 
 def test_a_released_record_is_stale(tmp_path):
