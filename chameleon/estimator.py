@@ -62,6 +62,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         Each row's cluster, numbered from the heaviest; noise is -1.
     levels_ : list of ndarray of shape (n_rows,)
         Up to five nested clusterings, coarse to fine, among them `labels_`. Computed when read.
+    level_ : int
+        The position of `labels_` among those.
     n_clusters_, n_neighbors_ : int
         The values that were used; a given graph has `n_neighbors_` 0.
     probabilities_ : ndarray of shape (n_rows,)

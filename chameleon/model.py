@@ -1,6 +1,6 @@
 """The clusterer itself. It leaves out scikit-learn, whose import would slow the command's start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from copy import copy
 from dataclasses import replace
@@ -29,7 +29,6 @@ from chameleon.runtime.parameters import check_count
 from chameleon.runtime.stopwatch import Stopwatch, progress_bar
 from chameleon.runtime.threads import thread_limit
 from chameleon.stages import (
-    SERIES_METRICS,
     STAGES,
     Coarsener,
     Cutter,
@@ -116,7 +115,7 @@ class Model:
             X = with_stand_ins(X, is_blank, X)
             weights = np.where(is_blank, 0.0, 1.0 if weights is None else weights)
         given, count = Rows(X, weights, metric, self.metric_params, None), self.n_clusters
-        n_weighty = row_count(X) if weights is None else np.count_nonzero(weights)
+        n_weighty = row_count(X) if weights is None else int(np.count_nonzero(weights))
         steering = Steering(least_share_of(self.min_cluster_size, n_weighty, count))
         with thread_limit(self.n_jobs), progress_bar(stopwatch) if self.verbose else nullcontext():
             with stopwatch.stage("graph"):
@@ -176,6 +175,11 @@ class Model:
         levels = self._asked(lambda answers: answers.levels)
         return [self.fit_.of_rows(each) for each in levels]
 
+    @property
+    def level_(self) -> int:
+        levels = self._asked(lambda answers: answers.levels)
+        return [each.max() + 1 for each in levels].index(self.n_clusters_)
+
     def at_level(self, level: int) -> Self:
         """A fitted model whose `labels_` are ``levels_[level]``, with the same levels."""
         levels = self._asked(lambda answers: answers.levels)
@@ -197,14 +201,12 @@ class Model:
         With ``metric="precomputed"``, `X` holds the distances to the fitted rows. With
         ``noise=True``, a row far from all of them gets -1.
         """
-        points, is_empty = self._prepared(X)
-        with thread_limit(self.n_jobs):
-            vertices, lengths = self.fit_.vertices.nearest(points)
-        labels = self.fit_.labels[vertices]
-        if not isinstance(self.stages_["noise"], NoNoise) and (geometry := self.graph_.geometry):
-            labels[lengths > _NOISE_REACH * geometry.radii[vertices]] = -1
-        labels[is_empty] = -1
-        return labels
+        self._check_fitted()
+        return self._predicted(X, [self.fit_.labels])[0]
+
+    def predict_levels(self, X: Any) -> list[Ints]:
+        """As `predict`, for each of `levels_`."""
+        return self._predicted(X, self._asked(lambda answers: answers.levels))
 
     @property
     def probabilities_(self) -> Floats:
@@ -262,8 +264,29 @@ class Model:
         """
         from chameleon.answers.description import description
 
-        typicality, is_series = self._asked(Answers.typicality), self.metric in SERIES_METRICS
-        return description(X, self.labels_, self.probabilities_, typicality, is_series)
+        return self._asked(lambda answers: description(X, answers))
+
+    def describe_levels(self, X: Any = None) -> "pd.DataFrame":
+        """A row for each cluster of each of `levels_`, indexed by `level` and `cluster`.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, DataFrame or networkx graph, optional
+            As for `describe`. A graph only names the typical rows.
+
+        Returns
+        -------
+        DataFrame
+            `parent`, the cluster of the level before, or -1; then the columns of `describe`.
+            Here `set_apart_by` compares a cluster with its siblings, and is empty if it has none.
+        """
+        from chameleon.answers.description import description_of_levels
+
+        def table(answers: Answers) -> "pd.DataFrame":
+            fits = [replace(answers.fit, labels=level) for level in answers.levels]
+            return description_of_levels(X, [*map(Answers, fits)])
+
+        return self._asked(table)
 
     def save(self, path: str | Path) -> None:
         """Write the fitted model, whole or not at all. The file holds the rows, and no pickle."""
@@ -298,6 +321,17 @@ class Model:
             labels = pipeline.cut_tree(fit.graph, tree, n_clusters, fit.steering)
         stages = fit.stages | pipeline.ran
         return replace(fit, data=data, tree=tree, labels=labels, levels=(), stages=stages)
+
+    def _predicted(self, X: Any, labellings: Sequence[Ints]) -> list[Ints]:
+        """One search serves all labellings of the vertices."""
+        points, is_empty = self._prepared(X)
+        with thread_limit(self.n_jobs):
+            vertices, lengths = self.fit_.vertices.nearest(points)
+        is_noise = np.zeros(len(vertices), bool)
+        if not isinstance(self.stages_["noise"], NoNoise) and (geometry := self.graph_.geometry):
+            is_noise = lengths > _NOISE_REACH * geometry.radii[vertices]
+        is_noise[is_empty] = True
+        return [np.where(is_noise, -1, labels[vertices]) for labels in labellings]
 
     def _asked(self, question: Callable[[Answers], Answer]) -> Answer:
         self._check_fitted()

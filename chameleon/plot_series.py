@@ -9,9 +9,13 @@ import pandas as pd
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from scipy.cluster import hierarchy
 
 from chameleon import plot
+from chameleon.answers import Answers
+from chameleon.model import Model
+from chameleon.plot.view import fit_of
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.frames import as_pandas
 from chameleon.series.forms import padded
@@ -20,7 +24,7 @@ MOST_CHANNELS = 4
 MOST_PANELS, MOST_LINES, MOST_LEAVES, _NAMED = 24, 200, 150, 10
 
 
-def series(X: Any, labels: Any) -> Figure:
+def series(X: Any, labels: ArrayLike | Model) -> Figure:
     """Draw a panel for each of the first 24 clusters, with its typical series in black.
 
     Parameters
@@ -34,7 +38,7 @@ def series(X: Any, labels: Any) -> Figure:
     X = as_pandas(X)
     values = np.atleast_3d(padded(X))[..., :MOST_CHANNELS]
     frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(values[..., 0])
-    typicality = labels._typicality() if hasattr(labels, "fit") else None
+    typicality = Answers(fit_of(labels)).typicality() if isinstance(labels, Model) else None
     labels = np.asarray(getattr(labels, "labels_", labels))
     times = (
         frame.columns.to_timestamp() if isinstance(frame.columns, pd.PeriodIndex) else frame.columns
@@ -93,8 +97,8 @@ def _nearest_median(values: Floats, rows: Ints) -> int:
     return int(rows[abs(known - np.ma.median(known, axis=0)).mean(axis=(1, 2)).argmin()])
 
 
-def named_dendrogram(model: Any, names: Sequence[object], ax: Axes | None = None) -> Axes:
-    """The tree with each part's series named at its leaf; past 150 series, `plot.dendrogram`.
+def named_dendrogram(model: Model, names: Sequence[object], ax: Axes | None = None) -> Axes:
+    """The tree with a named leaf for each series; past 150 series, `plot.dendrogram`.
 
     Parameters
     ----------
@@ -102,18 +106,16 @@ def named_dendrogram(model: Any, names: Sequence[object], ax: Axes | None = None
         A name for each fitted series.
     """
     names = as_pandas(names)
-    if len(names) > MOST_LEAVES or not len(model.linkage_):
+    if not 1 < len(names) <= MOST_LEAVES:
         return plot.dendrogram(model, ax)
-    leaves: list[list[str]] = [[] for _ in range(len(model.linkage_) + 1)]
-    for name, part, label in zip(names, model.parts_, model.labels_, strict=True):
-        leaves[part].append(f"{_short(name)} ({label})")
-    ranked = model.linkage_.copy()
+    ranked = model.dendrogram()
+    leaves = [f"{_short(name)} ({label})" for name, label in zip(names, model.labels_, strict=True)]
     ranked[:, 2] = np.arange(1, len(ranked) + 1)
     ax = ax or pyplot.subplots(figsize=(9, 1.5 + 0.2 * len(leaves)), layout="constrained")[1]
     tree = hierarchy.dendrogram(
         ranked, orientation="left", ax=ax, color_threshold=0, no_labels=True
     )
-    labels = [", ".join(leaves[leaf]) for leaf in tree["leaves"]]
+    labels = [leaves[leaf] for leaf in tree["leaves"]]
     ax.set_yticks(5 + 10 * np.arange(len(labels)), labels, fontsize=7, parse_math=False)
     ax.yaxis.tick_right()
     ax.set_title("Order of merging; clusters in brackets")

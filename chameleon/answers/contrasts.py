@@ -54,6 +54,16 @@ def contrasts(values: Any, groups: Ints) -> Contrasts:
     )
 
 
+def among_siblings(values: Any, groups: Ints, families: Ints) -> Contrasts:
+    """As `contrasts`, where the other rows are only those of the same family of groups."""
+    values = sparse.csr_array(values) if sparse.issparse(values) else values
+    found, family_of_row = np.empty((3, len(families), values.shape[1])), families[groups]
+    for family in np.unique(families):
+        rows, siblings = np.flatnonzero(family_of_row == family), np.flatnonzero(families == family)
+        found[:, siblings] = contrasts(values[rows], siblings.searchsorted(groups[rows]))
+    return Contrasts(*found)
+
+
 def commonest(codes: Ints, groups: Ints) -> tuple[Ints, Floats, Floats]:
     """Each group's commonest code, its share there, and its share of all. Gaps are -1."""
     shape = groups.max() + 1, max(codes.max(), 0) + 2

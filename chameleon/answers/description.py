@@ -1,51 +1,80 @@
-"""The table that `describe` returns."""
+"""The tables that `describe` and `describe_levels` return."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from chameleon.answers.contrasts import MOST_VALUES, commonest, contrasts
+from chameleon.answers import Answers
+from chameleon.answers.contrasts import MOST_VALUES, among_siblings, commonest, contrasts
+from chameleon.graph.exchange import is_networkx
 from chameleon.graph.groups import members_by_group
-from chameleon.runtime.arrays import Floats, Ints
+from chameleon.graph.labellings import label_of_groups
+from chameleon.runtime.arrays import Ints
 from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import name_unlike
 from chameleon.series.forms import padded, trimmed
+from chameleon.stages import SERIES_METRICS
 
 _TYPICAL_ROWS, _MOST_SPARSE_COLUMNS = 3, 100
 
 
-def description(
-    X: Any, labels: Ints, probabilities: Floats, typicality: Floats, is_series: bool
-) -> pd.DataFrame:
-    X = as_pandas(X)
+def description_of_levels(X: Any, levels: Sequence[Answers]) -> pd.DataFrame:
+    """`levels` are coarse to fine. Noise is the same at all of them, and is left out."""
+    labels = [each.fit.of_rows(each.fit.labels) for each in levels]
+    above = [np.full(len(labels[0]), -1), *labels[:-1]]
+    tables = [description(X, *each) for each in zip(levels, above, strict=True)]
+    table = pd.concat(dict(enumerate(tables)), names=["level"])
+    return table[table.index.get_level_values("cluster") >= 0]
+
+
+def description(X: Any, answers: Answers, parent_of_row: Ints | None = None) -> pd.DataFrame:
+    """With parents, a cluster is set against its siblings, and otherwise against all other rows."""
+    fit = answers.fit
+    labels, X = fit.of_rows(fit.labels), as_pandas(X)
     clusters, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    ranked = np.argsort(-typicality, kind="stable")
+    ranked = np.argsort(-answers.typicality(), kind="stable")
     starts, members = members_by_group(groups[ranked].astype(np.int32))
     typical = [rows[:_TYPICAL_ROWS] for rows in np.split(ranked[members], starts[1:-1])]
-    index = X.index if isinstance(X, pd.DataFrame | pd.Series) else pd.RangeIndex(len(labels))
+    first, families = {}, None
+    if parent_of_row is not None:
+        first["parent"] = label_of_groups(groups, parent_of_row)
+        families = np.where(clusters < 0, 0, first["parent"] + 2)  # noise is nobody's sibling
+    last: dict[str, Any] = {}
     columns: dict[Any, Any] = {}
-    if is_series:
-        _check_length(series := padded(X), len(labels))
+    if X is not None and fit.data.metric in SERIES_METRICS:
+        _check_length(len(series := padded(X)), len(labels))
         last = {"typical_series": [trimmed(series[rows[0]]) for rows in typical]}
-    else:
-        last, columns = _profiles(X, groups)
+    elif X is not None and not is_networkx(X):
+        last, columns = _profiles(X, groups, families)
+    names = _row_names(X, len(labels))
     facts = {
+        **first,
         "size": sizes,
         "share": sizes / len(labels),
-        "stability": np.bincount(groups, probabilities) / sizes,
-        "typical_rows": [index[rows].tolist() for rows in typical],
+        "stability": np.bincount(groups, answers.probabilities()) / sizes,
+        "typical_rows": [names[rows].tolist() for rows in typical],
         **last,
     }
     facts = {name_unlike(name, columns): each for name, each in facts.items()}
     return pd.DataFrame(facts | columns, pd.Index(clusters, name="cluster"))
 
 
-def _profiles(X: Any, groups: Ints) -> tuple[dict[str, Any], dict[Any, Any]]:
+def _row_names(X: Any, n_rows: int) -> pd.Index:
+    if is_networkx(X):
+        _check_length(len(X), n_rows)
+        return pd.Index(list(X), tupleize_cols=False)
+    return X.index if isinstance(X, pd.DataFrame | pd.Series) else pd.RangeIndex(n_rows)
+
+
+def _profiles(X: Any, groups: Ints, families: Ints | None) -> tuple[dict[str, Any], dict[Any, Any]]:
     values, names, texts = columns_of(X, len(groups))
-    found, columns = contrasts(values, groups), dict[Any, Any]()
-    taken = {*names, *texts}
+    found = (
+        contrasts(values, groups) if families is None else among_siblings(values, groups, families)
+    )
+    columns, taken = dict[Any, Any](), {*names, *texts}
     for name, text in texts.items():
         codes, spellings = pd.factorize(text)
         if 0 < len(spellings) <= MOST_VALUES:
@@ -59,14 +88,14 @@ def _profiles(X: Any, groups: Ints) -> tuple[dict[str, Any], dict[Any, Any]]:
     }, columns
 
 
-def _check_length(X: Any, n_rows: int) -> None:
-    if (count := np.shape(X)[0]) != n_rows:
+def _check_length(count: int, n_rows: int) -> None:
+    if count != n_rows:
         raise ValueError(f"X has {count} rows, but {n_rows} were clustered")
 
 
 def columns_of(X: Any, n_rows: int) -> tuple[Any, list[Any], pd.DataFrame]:
     """The numbers, their columns' names, and the other columns."""
-    _check_length(X := as_pandas(X), n_rows)
+    _check_length(np.shape(X := as_pandas(X))[0], n_rows)
     if not isinstance(X, pd.DataFrame):
         values = X if sparse.issparse(X) else np.asarray(X).reshape(n_rows, -1)
         if values.dtype.kind in "biuf":

@@ -6,7 +6,6 @@ they part them well. Otherwise the rows are laid out by their neighbour graph.
 """
 
 from collections.abc import Hashable, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib import pyplot as plt
@@ -16,20 +15,27 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
+from chameleon.fit import Fit
+from chameleon.model import Model
 from chameleon.plot.colours import group_colours, numbered
 from chameleon.plot.heat_map import draw_profiles
+from chameleon.plot.icicle import draw_levels
 from chameleon.plot.style import INK, MOST_VECTOR_MARKS, N_COLOURS, PALETTE, counted, dots, write_at
 from chameleon.plot.tree import draw_tree
-from chameleon.plot.view import View, check_fitted, fitted_view, plane, view_of
+from chameleon.plot.view import View, fit_of, fitted_view, plane, view_of
 from chameleon.runtime.arrays import MatrixLike
 
-__all__ = ["clusters", "dendrogram", "graph", "parts", "profiles", "stages"]
+__all__ = ["clusters", "dendrogram", "graph", "levels", "parts", "profiles", "stages"]
 
 _MOST_EDGES, _MOST_NUMBERED = 60_000, 60
 
 
 def clusters(
-    X: MatrixLike, labels: Any, ax: Axes | None = None, *, columns: Sequence[Hashable] | None = None
+    X: MatrixLike,
+    labels: ArrayLike | Model,
+    ax: Axes | None = None,
+    *,
+    columns: Sequence[Hashable] | None = None,
 ) -> Axes:
     """Draw the rows of `X` coloured by label, with noise (negative labels) in grey.
 
@@ -45,8 +51,8 @@ def clusters(
     Up to ten clusters get a colour each and a legend. Beyond that, colours are reused so that
     clusters that are close in the picture differ, and the sixty largest are numbered.
     """
-    if hasattr(labels, "fit"):
-        return _draw_clusters(fitted_view(labels, X, columns), labels.labels_, ax)
+    if isinstance(labels, Model):
+        return _draw_clusters(fitted_view(fit_of(labels), X, columns), labels.labels_, ax)
     return _draw_clusters(view_of(X, labels, columns), np.asarray(labels), ax)
 
 
@@ -55,21 +61,30 @@ def profiles(X: MatrixLike, labels: ArrayLike, ax: Axes | None = None) -> Axes:
     return draw_profiles(X, np.asarray(labels), ax)
 
 
-def parts(model: Any, X: MatrixLike, ax: Axes | None = None) -> Axes:
+def levels(model: Model, ax: Axes | None = None) -> Axes:
+    """Draw how `levels_` divide: a column for each, with every cluster beside its parent.
+
+    A block is as tall as its share of the rows, and gives its cluster and size if there is room.
+    The clusters of `labels_` have a colour each, which their descendants keep. Noise is left out.
+    """
+    return draw_levels(model.levels_, model.level_, ax)
+
+
+def parts(model: Model, X: MatrixLike, ax: Axes | None = None) -> Axes:
     """Draw the small parts that a model fitted to `X` merged into clusters."""
-    return _draw_parts(fitted_view(model, X), model, ax)
+    return _draw_parts(fitted_view(fit := fit_of(model), X), fit, ax)
 
 
-def graph(model: Any, X: MatrixLike, ax: Axes | None = None) -> Axes:
+def graph(model: Model, X: MatrixLike, ax: Axes | None = None) -> Axes:
     """Draw the neighbour graph of a model fitted to `X`, with heavier edges darker.
 
     A graph of more than 60,000 edges is shown by a random sample of them.
     """
-    return _draw_graph(fitted_view(model, X), model, ax)
+    return _draw_graph(fitted_view(fit := fit_of(model), X), fit, ax)
 
 
 def dendrogram(
-    model: Any,
+    model: Model,
     ax: Axes | None = None,
     *,
     max_leaves: int | None = None,
@@ -91,20 +106,20 @@ def dendrogram(
     X : array-like, optional
         The fitted data. With it, colours match `clusters` for more than ten clusters too.
     """
-    check_fitted(model)
+    fit = fit_of(model)
     if max_leaves is not None and max_leaves < 1:
         raise ValueError(f"max_leaves must be at least 1, got {max_leaves}")
-    view = None if X is None else fitted_view(model, X)
-    return draw_tree(view, model, ax, max_leaves, to_scale)
+    view = None if X is None else fitted_view(fit, X)
+    return draw_tree(view, fit, ax, max_leaves, to_scale)
 
 
-def stages(model: Any, X: MatrixLike) -> Figure:
+def stages(model: Model, X: MatrixLike) -> Figure:
     """Draw the graph, parts, dendrogram and clusters of a model fitted to `X`, side by side."""
-    view = fitted_view(model, X)
+    view = fitted_view(fit := fit_of(model), X)
     figure, axes = plt.subplots(1, 4, figsize=(20, 5), layout="constrained")
-    _draw_graph(view, model, axes[0])
-    _draw_parts(view, model, axes[1])
-    draw_tree(view, model, axes[2], max_leaves=None, to_scale=False)
+    _draw_graph(view, fit, axes[0])
+    _draw_parts(view, fit, axes[1])
+    draw_tree(view, fit, axes[2], max_leaves=None, to_scale=False)
     _draw_clusters(view, model.labels_, axes[3])
     return figure
 
@@ -117,8 +132,8 @@ def _draw_groups(view: View, groups: np.ndarray, ax: Axes | None, noun: str) -> 
     return ax
 
 
-def _draw_parts(view: View, model: Any, ax: Axes | None) -> Axes:
-    return _draw_groups(view, numbered(model.parts_)[1], ax, "part")
+def _draw_parts(view: View, fit: Fit, ax: Axes | None) -> Axes:
+    return _draw_groups(view, numbered(fit.tree.parts[fit.vertices.of_row])[1], ax, "part")
 
 
 def _draw_clusters(view: View, labels: np.ndarray, ax: Axes | None) -> Axes:
@@ -138,10 +153,10 @@ def _draw_clusters(view: View, labels: np.ndarray, ax: Axes | None) -> Axes:
     return ax
 
 
-def _draw_graph(view: View, model: Any, ax: Axes | None) -> Axes:
-    network = model.graph_
+def _draw_graph(view: View, fit: Fit, ax: Axes | None) -> Axes:
+    network = fit.graph
     spots = np.zeros((network.n_vertices, 2))
-    spots[model.vertices_] = view.xy
+    spots[fit.vertices.of_row] = view.xy
     n_entries = len(network.indices)  # Each edge is stored in both directions.
     entries = np.random.default_rng(0).choice(n_entries, min(n_entries, 2 * _MOST_EDGES), False)
     tails = np.searchsorted(network.indptr, entries, side="right") - 1
@@ -154,7 +169,7 @@ def _draw_graph(view: View, model: Any, ax: Axes | None) -> Axes:
         weights = network.weights[entries]
         ends = spots[np.column_stack([tails, network.indices[entries]])]
         edges = LineCollection(list(ends), colors=PALETTE[0], linewidths=0.5)
-        edges.set_alpha(0.08 + 0.6 * weights / (weights.max() or 1))
+        edges.set_alpha(list(0.08 + 0.6 * weights / (weights.max() or 1)))
         edges.set_rasterized(len(entries) > MOST_VECTOR_MARKS)
         ax.add_collection(edges)
     dots(ax, spots, INK, len(spots), scale=0.45)

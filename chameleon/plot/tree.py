@@ -1,12 +1,12 @@
 """Draws the top of a tree of merges."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from chameleon.answers.counts import close_calls
+from chameleon.fit import Fit
+from chameleon.merging.linkage import without_ties
 from chameleon.plot.colours import group_colours, numbered
 from chameleon.plot.style import INK, PALETTE, canvas, counted
 from chameleon.plot.view import View
@@ -33,22 +33,16 @@ def _fold(linkage: np.ndarray, n_leaves: int) -> tuple[list[int], np.ndarray]:
     return leaves, leaf_of_part
 
 
-def _close_calls(model: Any) -> np.ndarray:
-    return (
-        close_calls(model.fit_) if hasattr(model, "fit_") else np.zeros(len(model.linkage_), bool)
-    )
-
-
 def draw_tree(
-    view: View | None, model: Any, ax: Axes | None, max_leaves: int | None, to_scale: bool
+    view: View | None, fit: Fit, ax: Axes | None, max_leaves: int | None, to_scale: bool
 ) -> Axes:
-    linkage = np.reshape(model.linkage_, (-1, 4))
-    n_parts, (names, groups) = len(linkage) + 1, numbered(model.labels_)
+    linkage = without_ties(fit.tree.linkage)
+    n_parts, (names, groups) = len(linkage) + 1, numbered(fit.of_rows(fit.labels))
     n_leaves = min(n_parts, max_leaves or int(np.clip(3 * len(names), 30, 300)))
     leaves, leaf_of_part = _fold(linkage, n_leaves)
     # Rows of each cluster under each leaf; noise lands in the last column.
     table = np.zeros((n_leaves, len(names) + 1), dtype=int)
-    np.add.at(table, (leaf_of_part[model.parts_], groups), 1)
+    np.add.at(table, (leaf_of_part[fit.tree.parts[fit.vertices.of_row]], groups), 1)
     colours, totals = group_colours(view, groups), table.sum(axis=0)
 
     def colour(rows: np.ndarray) -> str:
@@ -56,7 +50,7 @@ def draw_tree(
         return INK if (2 * rows > totals)[:-1].sum() > 1 else PALETTE[colours[rows.argmax()]]
 
     tips = {leaf: (float(x), 0.0, table[x]) for x, leaf in enumerate(leaves)}
-    lines, inks, rings, is_close = [], [], [], _close_calls(model)
+    lines, inks, rings, is_close = [], [], [], close_calls(fit)
     shown = np.arange(n_parts - n_leaves, n_parts - 1)
     levels = linkage[shown, 2] if to_scale else np.arange(1, n_leaves)
     for merge, height in zip(shown.tolist(), levels.tolist(), strict=True):

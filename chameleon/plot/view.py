@@ -12,6 +12,8 @@ from scipy.spatial import KDTree
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array
 
+from chameleon.fit import Fit
+from chameleon.model import Model
 from chameleon.plot.layout import graph_layout
 from chameleon.plot.style import canvas
 from chameleon.runtime.frames import as_pandas
@@ -30,22 +32,22 @@ class View(NamedTuple):
     to_scale: bool = True  # whether the axes may share a unit
 
 
-def check_fitted(model: Any) -> None:
-    if not hasattr(model, "linkage_"):
+def fit_of(model: Model) -> Fit:
+    if not hasattr(model, "fit_"):
         raise NotFittedError(f"this {type(model).__name__} is not fitted yet; call fit first")
+    return model.fit_
 
 
-def fitted_view(model: Any, X: Any, columns: Sequence[Any] | None = None) -> View:
+def fitted_view(fit: Fit, X: Any, columns: Sequence[Any] | None = None) -> View:
     """`X` holds the fitted rows, perhaps in other units. A layout is of the rows as fitted."""
-    check_fitted(model)
-    X, rows = as_pandas(X), getattr(model, "_rows", None)
+    X, rows, labels = as_pandas(X), fit.rows, fit.of_rows(fit.labels)
     if rows is None or rows.metric == "precomputed":
-        return view_of(X, model.labels_, columns)
+        return view_of(X, labels, columns)
     if rows.metric in SERIES_METRICS:
-        return View(graph_layout(rows.values, model.labels_, *rows[2:4]), _LAYOUT_AXES)
-    if rows.metric == "haversine" and columns is None and model.preparation_:
-        columns = model.preparation_.names[::-1] if hasattr(X, "columns") else (1, 0)  # as on a map
-    return view_of(X, model.labels_, columns, (rows.values, rows.metric, rows.metric_params))
+        return View(graph_layout(rows.values, labels, *rows[2:4]), _LAYOUT_AXES)
+    if rows.metric == "haversine" and columns is None and fit.preparation:
+        columns = fit.preparation.names[::-1] if hasattr(X, "columns") else (1, 0)  # as on a map
+    return view_of(X, labels, columns, (rows.values, rows.metric, rows.metric_params))
 
 
 def view_of(

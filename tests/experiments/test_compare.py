@@ -152,3 +152,10 @@ def test_trees_are_scored_and_a_method_without_one_is_told(score):
     assert result.by_set("tree").loc["set"].tolist() == pytest.approx([ward, ward, single])
     assert "return a linkage" in result.failures["error"].iloc[1]
     assert "Mean dendrogram purity" in result.to_latex()
+
+
+def test_chameleon_is_scored_by_its_tree_over_the_rows():
+    mixed = np.where(np.arange(60) % 4, Y, 0)
+    result = compare({"own": Chameleon()}, {"set": (X, mixed)}, score="dendrogram_purity", n_jobs=1)
+    purity = dendrogram_purity(Chameleon().fit(X).dendrogram(), mixed)
+    assert 0.5 < purity < 1 and result.by_set("tree").loc["set", "own"] == pytest.approx(purity)

@@ -1,5 +1,5 @@
 import io
-from types import SimpleNamespace
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
@@ -10,13 +10,13 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from scipy import sparse
 from scipy.spatial import KDTree
-from sklearn.base import BaseEstimator
 from sklearn.datasets import make_blobs
 from sklearn.exceptions import NotFittedError
 
 from chameleon import Chameleon, plot
 from chameleon.datasets import generate
 from chameleon.plot.view import view_of
+from chameleon.stages import Tree
 
 matplotlib.use("Agg")
 
@@ -31,13 +31,13 @@ def render_and_close():
         plt.close("all")
 
 
-class Model(BaseEstimator):
+def made_up(labels, parts, linkage):
     """A model with chosen results, to draw trees that no data would give."""
-
-    def fit(self, labels, parts, linkage):
-        self.labels_, self.parts_ = np.array(labels), np.array(parts)
-        self.linkage_ = np.reshape(linkage, (-1, 4)).astype(float)
-        return self
+    model = Chameleon(1, metric="adjacency", cutting="count").fit(
+        sparse.csr_array((len(labels),) * 2)
+    )
+    tree = Tree(np.array(parts), np.reshape(linkage, (-1, 4)).astype(float))
+    return model.adopt(replace(model.fit_, labels=np.array(labels), tree=tree))
 
 
 def chain(n_parts):
@@ -117,19 +117,16 @@ def test_large_data_is_rasterised_in_few_artists():
 
 
 def test_graph_draws_each_edge_once_between_the_right_rows():
-    model = Model().fit([0] * 4, [0] * 4, [])
-    model.vertices_ = np.array([2, 0, 1, 0])
-    edges = sparse.csr_array([[0, 1.0, 0], [1, 0, 2], [0, 2, 0]])
-    model.graph_ = SimpleNamespace(
-        indptr=edges.indptr, indices=edges.indices, weights=edges.data, n_vertices=3
-    )
+    model = Chameleon(1, metric="adjacency").fit([[0, 1.0, 0], [1, 0, 2], [0, 2, 0]])
+    vertices = replace(model.fit_.vertices, of_row=np.array([2, 0, 1, 0]))
+    model.adopt(replace(model.fit_, vertices=vertices, is_empty=np.zeros(4, bool)))
     drawn = plot.graph(model, [[2, 2], [0, 0], [1, 0], [0, 0]]).collections[0].get_segments()
     assert sorted(edge.tolist() for edge in drawn) == [[[0, 0], [1, 0]], [[1, 0], [2, 2]]]
 
 
 def test_dendrogram_branches_match_the_clusters_and_the_trunk_does_not():
     labels, parts = [0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 2, 2]
-    branches = plot.dendrogram(Model().fit(labels, parts, chain(3))).collections[0]
+    branches = plot.dendrogram(made_up(labels, parts, chain(3))).collections[0]
     *_, left, right, trunk = map(to_hex, branches.get_colors())
     colours = colour_at(plot.clusters(np.zeros((6, 2)) + np.c_[labels], labels))
     assert (left, right) == (colours[0, 0], colours[1, 1])
@@ -140,7 +137,7 @@ def test_dendrogram_branches_match_the_clusters_and_the_trunk_does_not():
     ("n_parts", "max_leaves", "shown"), [(1, 9, 1), (5000, None, 30), (9, 1, 1)]
 )
 def test_dendrogram_is_folded_without_losing_rows(n_parts, max_leaves, shown):
-    model = Model().fit(np.zeros(n_parts, int), np.arange(n_parts), chain(n_parts))
+    model = made_up(np.zeros(n_parts, int), np.arange(n_parts), chain(n_parts))
     ticks = plot.dendrogram(model, max_leaves=max_leaves).get_xticklabels()
     assert len(ticks) == shown
     assert sum(int(tick.get_text().replace(",", "")) for tick in ticks) == n_parts
@@ -148,19 +145,18 @@ def test_dendrogram_is_folded_without_losing_rows(n_parts, max_leaves, shown):
 
 @pytest.mark.parametrize(("to_scale", "levels"), [(False, [1, 2, 3]), (True, [5, 5, 900])])
 def test_tied_merges_are_spread_out_unless_drawn_to_scale(to_scale, levels):
-    model = Model().fit([0] * 4, range(4), chain(4))
-    model.linkage_[:, 2] = [5, 5, 900]
+    model = made_up([0] * 4, range(4), [[0, 1, 5, 2], [4, 2, 5, 3], [5, 3, 900, 4]])
     crossbars = plot.dendrogram(model, to_scale=to_scale).collections[0].get_segments()[2::3]
-    assert [bar[0, 1] for bar in crossbars] == levels
+    assert [bar[0, 1] for bar in crossbars] == pytest.approx(levels)
 
 
 def test_misuse_is_explained():
     with pytest.raises(ValueError, match="3 rows"):
         plot.clusters(np.zeros((3, 2)), [0, 1])
     with pytest.raises(NotFittedError):
-        plot.stages(Model(), np.zeros((3, 2)))
+        plot.stages(Chameleon(), np.zeros((3, 2)))
     with pytest.raises(ValueError, match="max_leaves"):
-        plot.dendrogram(Model().fit([0], [0], []), max_leaves=0)
+        plot.dendrogram(made_up([0], [0], []), max_leaves=0)
 
 
 def test_stages_of_a_fitted_model_with_equal_rows():
