@@ -21,7 +21,7 @@ from chameleon.graph.structure import Graph
 from chameleon.recipe import Recipe, following
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.stopwatch import Stopwatch
-from chameleon.stages import STAGES, Input, Level, Tree
+from chameleon.stages import STAGES, Cutter, Input, Level, Tree
 from chameleon.steering import FREE, Steering
 
 PACKAGES: dict[str, Any] = dict(
@@ -70,12 +70,16 @@ class Pipeline:
             raise ValueError(f"partitioning made only {n_parts} parts for {n_clusters} clusters")
         return tree
 
+    def cutter_for(self, tree: Tree) -> Cutter:
+        if self.stages["cutting"] is not None:
+            return self.stages["cutting"]
+        may_move = not isinstance(self.stages["refinement"], refinement.NoRefinement)
+        return cutting.auto(self.data, tree, may_move)
+
     def cut_tree(
         self, graph: Graph, tree: Tree, n_clusters: int | None, steering: Steering = FREE
     ) -> Ints:
-        if self.stages["cutting"] is None:
-            may_move = not isinstance(self.stages["refinement"], refinement.NoRefinement)
-            self.stages["cutting"] = cutting.auto(self.data, tree, may_move)
+        self.stages["cutting"] = self.cutter_for(tree)
         labels = self._run("cutting", graph, tree, n_clusters)
         labels = self._checked("cutting", contracts.checked_labels, labels, graph)
         if n_clusters and (count := labels.max() + 1) != n_clusters:

@@ -79,6 +79,9 @@ class StreamClusterer(ClusterMixin, RiverInterface):
         The cluster id of each of them; -1 is noise.
     clustering_ : Clustering
         Both of those, as `micro` and `labels`. Later learning does not change it.
+    levels_ : list of ndarray
+        Up to five nested clusterings of the micro-clusters, coarse to fine, among them
+        `micro_labels_`. They need Chameleon as the macro step, and are computed when read.
     events_ : list of Event
         The latest 1,000 births, deaths, merges and splits of clusters.
     history_ : DataFrame
@@ -248,6 +251,11 @@ class StreamClusterer(ClusterMixin, RiverInterface):
             raise NotFittedError(f"this {type(self).__name__} has learned nothing yet")
         return profiles.profiles(self.clustering_, state.intake, state.cache.ledger)
 
+    @locked
+    def dendrogram(self) -> Floats:
+        """SciPy's linkage over `micro_clusters_`. Each of `levels_` is one of its cuts."""
+        return self.state_.hierarchy(self.macro).linkage.copy()
+
     def merge(self, *others: Self) -> Self:
         """Return a new model that summarises this shard and the others. None of them changes.
 
@@ -320,6 +328,11 @@ class StreamClusterer(ClusterMixin, RiverInterface):
     @property
     def micro_labels_(self) -> Ints:
         return self.clustering_.labels.copy()
+
+    @property
+    @locked
+    def levels_(self) -> list[Ints]:
+        return [level.copy() for level in self.state_.hierarchy(self.macro).levels]
 
     @property
     def n_clusters_(self) -> int:

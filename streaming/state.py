@@ -8,6 +8,7 @@ import numpy as np
 from chameleon.runtime.arrays import Floats, Ints
 from streaming.macro.cache import MacroCache
 from streaming.macro.clustering import NO_CLUSTERS, Clustering
+from streaming.macro.hierarchy import Hierarchy, check_has_hierarchy, hierarchy_of
 from streaming.macro.step import MacroStep, run_macro
 from streaming.monitoring.outliers import SAMPLE, Reference, reference_of
 from streaming.monitoring.resolution import ResolutionWarning, has_finer_clumps
@@ -25,6 +26,7 @@ class StreamState:
     intake: Intake
     cache: MacroCache = field(default_factory=MacroCache)
     batch: Floats | Ints | None = None  # the last one's points, or their labels once asked for
+    _hierarchy: Hierarchy | None = None
     _reference: Reference | None = None
     _reference_seen: int = 0  # points learned when it was made
 
@@ -56,6 +58,13 @@ class StreamState:
             cache.update(found, macro, intake.seen, now, mean_times)
             self._check_resolution(resolution)
         return cache.clustering
+
+    def hierarchy(self, macro: MacroStep | None) -> Hierarchy:
+        check_has_hierarchy(macro)
+        clustering = self.clustering(macro)
+        if self._hierarchy is None or self._hierarchy.clustering is not clustering:
+            self._hierarchy = hierarchy_of(clustering, macro)
+        return self._hierarchy
 
     def outlier_scores(self, points: Floats, lag: int = 0) -> Floats:
         if self.intake.seen - self._reference_seen > lag:

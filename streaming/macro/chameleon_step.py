@@ -6,9 +6,14 @@ import numpy as np
 
 from chameleon import Chameleon
 from chameleon.cutting import JudgedCut, PolishedCut
+from chameleon.graph.structure import Graph
+from chameleon.graph.vertices import Vertices
+from chameleon.pipeline import Pipeline, resolve
 from chameleon.runtime.arrays import Ints
+from chameleon.runtime.stopwatch import Stopwatch
 from chameleon.search.metrics import NORMS
-from streaming.macro.stand_ins import stand_ins
+from chameleon.stages import STAGES, Cutter, Tree
+from streaming.macro.stand_ins import StandIns, stand_ins
 from streaming.macro.steady_cut import MOST_CLUSTERS, SteadyCut
 from streaming.numbering import numbered
 from streaming.summaries.micro_clusters import MicroClusters
@@ -21,13 +26,12 @@ def chameleon_labels(model: Chameleon, micro: MicroClusters, earlier: Ints | Non
 
     `earlier` is each one's cluster at the last step, or -1.
     """
-    points, weights, radii, sources = stand_ins(micro, model.n_clusters)
-    is_norm = isinstance(model.metric, str) and model.metric in NORMS
-    if model.n_clusters and len(np.unique(points[:, 0])) < model.n_clusters:
-        model.n_clusters = min(model.n_clusters, len(np.unique(points, axis=0)))
-    found = model.fit(points, sample_weight=weights, radii=radii if is_norm else None).labels_
-    if earlier is not None and not model.n_clusters:
-        found = _steadied(model, earlier[sources])
+    members = stand_ins(micro, model.n_clusters)
+    sources = members.sources
+    if earlier is None or model.n_clusters:
+        found = fitted_to(members, model).labels_
+    else:
+        found = _steadied(model, members, earlier[sources])
     # Beside a flood of equal rows, even a heavy micro-cluster looks sparse.
     is_heavy = micro.weights > _NEVER_NOISE * max(np.median(micro.weights), 1)
     if (is_heavy[sources] & (found < 0)).any():
@@ -42,18 +46,40 @@ def chameleon_labels(model: Chameleon, micro: MicroClusters, earlier: Ints | Non
     return labels
 
 
-def _steadied(model: Chameleon, earlier: Ints) -> Ints:
-    """The fitted model's labels, cut anew with a leaning towards the earlier ones."""
-    cut, known = model.stages_["cutting"], earlier >= 0
-    local = cut.local if type(cut) is JudgedCut else cut
+def fitted_to(members: StandIns, model: Chameleon) -> Chameleon:
+    points, weights, radii, _ = members
+    is_norm = isinstance(model.metric, str) and model.metric in NORMS
+    if model.n_clusters and len(np.unique(points[:, 0])) < model.n_clusters:
+        model.n_clusters = min(model.n_clusters, len(np.unique(points, axis=0)))
+    return model.fit(points, sample_weight=weights, radii=radii if is_norm else None)
+
+
+class _Uncut:
+    """Puts off the cut, which cannot lean on the earlier labels until the vertices are known."""
+
+    def cut(self, graph: Graph, tree: Tree, n_clusters: int | None) -> Ints:
+        return np.zeros(graph.n_vertices, np.int32)
+
+
+def _steadied(model: Chameleon, members: StandIns, earlier: Ints) -> Ints:
+    """Fit the model, with a cut that leans towards the earlier labels if it can."""
+    choices = {stage: resolve(stage, getattr(model, stage)) for stage in STAGES}
+    noise, model.noise, model.cutting = model.noise, False, _Uncut()
+    fit = fitted_to(members, model).fit_
+    cut = Pipeline(choices, fit.data, Stopwatch()).cutter_for(fit.tree)
+    model.noise, model.cutting = noise, _leaning(cut, fit.vertices, earlier)
+    return model.cut(None)
+
+
+def _leaning(cut: Cutter, vertices: Vertices, earlier: Ints) -> Cutter:
+    local, known = cut.local if type(cut) is JudgedCut else cut, earlier >= 0
     names, groups, _ = numbered(earlier[known])
     if type(local) is not PolishedCut or not 0 < len(names) <= MOST_CLUSTERS:
-        return model.labels_
-    of_vertices = np.full(model.graph_.n_vertices, -1)
-    of_vertices[model.vertices_[known]] = groups
+        return cut
+    of_vertices = np.full(vertices.count, -1)
+    of_vertices[vertices.of_row[known]] = groups
     steady = SteadyCut(**vars(local), earlier=of_vertices)
-    model.cutting = steady if cut is local else replace(cut, local=steady)
-    return model.cut(None)
+    return replace(cut, local=steady) if type(cut) is JudgedCut else steady
 
 
 def _commonest(found: Ints, sources: Ints) -> Ints:

@@ -73,16 +73,16 @@ def macro_labels(
     count = len(micro.ids)
     if count == 0:
         return np.empty(0, np.int64)
-    model = Chameleon(metric=metric) if macro is None else clone(macro, safe=False)
+    model = own_copy(macro, metric)
     settings = parameters(model)
     if (settings.get("n_clusters", settings.get("n_components")) or 0) >= count:
         return np.arange(count)  # too young a summary for the count asked for
     if count == 1 and not has_fit_parameter(model, "resolution"):
         return np.full(1, 0 if isinstance(model, Chameleon) or _fewest_rows(model) < 2 else -1)
-    weights = np.maximum(micro.weights, _LIGHTEST_SHARE * micro.weights.max() or 1.0)
+    micro = none_weightless(micro)
     if isinstance(model, Chameleon):
-        return chameleon_labels(model, micro._replace(weights=weights), earlier)
-    offered = {"sample_weight": weights, "radii": micro.radii, "resolution": resolution}
+        return chameleon_labels(model, micro, earlier)
+    offered = {"sample_weight": micro.weights, "radii": micro.radii, "resolution": resolution}
     wanted = {name: value for name, value in offered.items() if has_fit_parameter(model, name)}
     try:
         model.fit(micro.centers.copy(), **wanted)
@@ -94,6 +94,15 @@ def macro_labels(
     last = model[-1] if isinstance(model, Pipeline) else model
     labels = last.labels_ if hasattr(last, "labels_") else model.predict(micro.centers)
     return np.maximum(np.asarray(labels, np.int64), -1)
+
+
+def own_copy(macro: MacroStep | None, metric: str) -> Any:
+    return Chameleon(metric=metric) if macro is None else clone(macro, safe=False)
+
+
+def none_weightless(micro: MicroClusters) -> MicroClusters:
+    least = _LIGHTEST_SHARE * micro.weights.max() or 1.0
+    return micro._replace(weights=np.maximum(micro.weights, least))
 
 
 def _fewest_rows(step: MacroStep) -> int:
