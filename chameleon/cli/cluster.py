@@ -16,6 +16,7 @@ from chameleon.stages import SERIES_METRICS
 if TYPE_CHECKING:
     from chameleon.cli.results import Clustered
     from chameleon.model import Model
+    from chameleon.runtime.arrays import Ints
     from chameleon.tables import Table
 
 SUMMARY = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
@@ -41,6 +42,7 @@ _PICTURES = {
     "plot": "draw the clusters",
     "profiles": "draw how the clusters differ, column by column",
     "dendrogram": "draw the tree of merges",
+    "levels_plot": "draw how the levels divide",
     "stages": "draw the stages side by side",
 }
 
@@ -51,6 +53,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
     option = parser.add_argument_group("clustering").add_argument
     option("--clusters", type=positive, metavar="N", help="how many (default: found from the data)")
+    option("--min-cluster-size", type=_least_size, metavar="N", help="rows, or a share such as 5%%")
+    option("--known", metavar="COLUMN", help="a few rows' classes, and gaps or -1 for the others")
     option("--noise", action="store_true", help="label outliers -1")
     option(
         "--scale",
@@ -86,23 +90,40 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     for name in ("preset", *NAMED_STAGES):
         meaning = "a published variant" if name == "preset" else f"the {name} stage"
         option(f"--{name}", type=partial(known_name, name), metavar="NAME", help=meaning)
+    option("--recipe", metavar="FILE", help="a saved recipe, in place of the shipped one")
 
     option = parser.add_argument_group("output").add_argument
     command.add_label_options(option)
     option("--describe", metavar="CLUSTERS.csv", help="a profile of each cluster")
+    option("--levels-table", metavar="LEVELS.csv", help="a profile of each cluster of each level")
+    option("--tree", metavar="OUT.nwk", help="the tree over the rows, in Newick")
     option("--save", metavar="MODEL", help="the model, for `chameleon predict`")
     for name, meaning in _PICTURES.items():
-        option(f"--{name}", type=command.picture_path, metavar="OUT.png", help=meaning)
+        option(
+            f"--{name.replace('_', '-')}",
+            type=command.picture_path,
+            metavar="OUT.png",
+            help=meaning,
+        )
     series.add_options(parser)
     command.add_table_options(parser)
+
+
+def _least_size(text: str) -> float:
+    size = command.count_or_share("rows")(text)
+    if not size or (isinstance(size, float) and size >= 1):
+        raise argparse.ArgumentTypeError(f"{text!r} is neither 1 or more rows, nor under 100%")
+    return size
 
 
 def run(arguments: argparse.Namespace, say: command.Say) -> None:
     pictures = {name: path for name in _PICTURES if (path := getattr(arguments, name))}
     if arguments.save == "-":
         raise ValueError("--save must be a file")
-    outputs = [arguments.output, arguments.describe, arguments.save, *pictures.values()]
-    command.check_outputs(arguments.file, outputs)
+    tables = arguments.output, arguments.describe, arguments.levels_table
+    outputs = [*tables, arguments.tree, arguments.save, *pictures.values()]
+    for source in filter(None, (arguments.file, arguments.recipe)):
+        command.check_outputs(source, outputs)
     is_scaled = arguments.scale not in ("auto", "none")
     if arguments.metric == "haversine" and is_scaled:
         raise ValueError("--scale would distort the coordinates that --metric haversine needs")
@@ -113,49 +134,81 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
 
     import numpy as np
 
-    from chameleon.cli import labels, results
+    from chameleon.cli import results
     from chameleon.cli.distances import distance_rows
+    from chameleon.cli.known import known_classes
     from chameleon.tables import read_table
 
     table = read_table(arguments.file, command.text_options(arguments))
-    rows = None if is_series else distance_rows(table, arguments)
+    known, reserved = known_classes(table, arguments), _reserved(arguments)
+    rows = None if is_series else distance_rows(table, arguments, reserved)
+    rows = rows and rows._replace(known=known)
     arguments.metric = "precomputed" if rows else arguments.metric or "euclidean"
     model = _model(arguments, metric_params)
     if is_series:
-        rows = series.long_rows(table, arguments, say) or series.wide_rows(
-            table, series.step_columns(table, arguments, say), arguments.keep
+        rows = series.long_rows(table, arguments, say, known) or series.wide_rows(
+            table, series.step_columns(table, arguments, say, reserved), arguments.keep, known
         )
     if rows:
         values = rows.values
         if not len(values):
             raise ValueError("no series has any values")
-        _fit(partial(model.fit, np.asarray(values)), model, arguments, say)
+        _fit(partial(model.fit, np.asarray(values), known=rows.known), model, arguments, say)
     else:
-        clustered = _fit_table(model, table, arguments, say)
+        clustered = _fit_table(model, table, known, arguments, say)
         rows = series.with_rest(clustered.cells, table, clustered.used, arguments.keep)
-        values = results.frame_of(model, clustered) if pictures or arguments.describe else None
+        is_shown = pictures or arguments.describe or arguments.levels_table
+        values = results.frame_of(model, clustered) if is_shown else None
+    figure = partial(results.figure, model=model, values=values, is_series=is_series)
+    _write(
+        model,
+        rows,
+        values,
+        {path: partial(figure, name) for name, path in pictures.items()},
+        arguments,
+    )
+
+
+def _write(
+    model: Model,
+    rows: series.Rows,
+    values: Any,
+    figures: dict[str, Callable[[], Any]],
+    arguments: argparse.Namespace,
+) -> None:
+    from chameleon.cli import labels, results
+    from chameleon.cli.tree import write_tree
+
     scores = (model.probabilities_, model.outlier_scores_) if arguments.scores else None
+    levels = model.levels_ if arguments.levels else []
 
     def write_labels() -> None:
         with command.output_file(arguments.output) as file:
-            labels.write(file, rows, model.labels_, scores)
+            labels.write(file, rows, model.labels_, levels, scores)
 
     # Files come first: whoever reads standard output may close it early.
     if arguments.output != "-":
         write_labels()
-    if arguments.save:
-        model.save(arguments.save)
-    for name, path in pictures.items():
+    if arguments.save:  # levels that were shown are kept, so that no later release redraws them
+        (model.at_level(model.level_) if _asks_for_levels(arguments) else model).save(
+            arguments.save
+        )
+    for path, figure in figures.items():
         with command.drawing():
-            command.save_picture(results.figure(name, model, values, is_series), path)
+            command.save_picture(figure(), path)
     if arguments.describe:
-        results.write_description(arguments.describe, model, values)
+        results.write_description(arguments.describe, model.describe(values))
+    if arguments.levels_table:
+        results.write_description(arguments.levels_table, model.describe_levels(values))
+    if arguments.tree:
+        write_tree(arguments.tree, model.dendrogram(), rows)
     if arguments.output == "-":
         write_labels()
 
 
 def _model(arguments: argparse.Namespace, metric_params: dict[str, Any] | None) -> Model:
     from chameleon.model import Model
+    from chameleon.recipe import Recipe
 
     choices = {stage: getattr(arguments, stage) for stage in NAMED_STAGES}
     choices["n_neighbors"] = arguments.neighbors
@@ -163,23 +216,36 @@ def _model(arguments: argparse.Namespace, metric_params: dict[str, Any] | None) 
     return make_model(
         **{name: choice for name, choice in choices.items() if choice},
         n_clusters=arguments.clusters,
+        min_cluster_size=arguments.min_cluster_size,
         metric=arguments.metric,
         metric_params=metric_params,
         noise=arguments.noise,
+        recipe=Recipe.load(arguments.recipe) if arguments.recipe else None,
         random_state=arguments.seed,
         n_jobs=arguments.jobs,
     )
 
 
+def _reserved(arguments: argparse.Namespace) -> list[str]:
+    """The columns that are never clustered on."""
+    return [] if arguments.known is None else [arguments.known]
+
+
+def _asks_for_levels(arguments: argparse.Namespace) -> bool:
+    return any((arguments.levels, arguments.levels_table, arguments.levels_plot, arguments.tree))
+
+
 def _fit_table(
-    model: Model, table: Table, arguments: argparse.Namespace, say: command.Say
+    model: Model, table: Table, known: Ints | None, arguments: argparse.Namespace, say: command.Say
 ) -> Clustered:
     from chameleon.cli import columns, results
 
-    features = command.announce_features(table, arguments, say, included=arguments.include)
+    features = command.announce_features(
+        table, arguments, say, _reserved(arguments), arguments.include
+    )
     preparation, cells, used = columns.prepared(table, features.used, arguments, say)
     columns.tell_of_gaps(*preparation.count_gaps(cells))
-    _fit(partial(preparation.fit, model, cells), model, arguments, say)
+    _fit(partial(preparation.fit, model, cells, known), model, arguments, say)
     clustered = results.Clustered(table, cells, used)
     if model.n_clusters_ > 1:
         columns.warn_of_dividers(preparation, cells, model.labels_)
@@ -191,9 +257,13 @@ def _fit_table(
 def _fit(
     fit: Callable[[], Any], model: Model, arguments: argparse.Namespace, say: command.Say
 ) -> None:
+    from chameleon.cli.results import other_levels
+
     model.verbose = not arguments.quiet and sys.stderr.isatty()
     with command.compile_notice(say), head_start(arguments.jobs):
         fit()
-    model.verbose, labels, count = False, model.labels_, model.n_clusters_
-    noise = f", {(labels < 0).sum():,} of them noise" if arguments.noise else ""
-    say(f"found {count:,} cluster{'s' * (count != 1)} in {len(labels):,} rows{noise}")
+        model.verbose, labels, count = False, model.labels_, model.n_clusters_
+        noise = f", {(labels < 0).sum():,} of them noise" if arguments.noise else ""
+        say(f"found {count:,} cluster{'s' * (count != 1)} in {len(labels):,} rows{noise}")
+        if (_asks_for_levels(arguments) or not arguments.quiet) and (others := other_levels(model)):
+            say(others if arguments.levels else f"{others}; see --levels")

@@ -7,6 +7,7 @@ import argparse
 import atexit
 import gc
 import os
+import re
 import signal
 import sys
 import threading
@@ -124,6 +125,19 @@ def whole_number(least: int) -> Callable[[str], int]:
     return parse
 
 
+def count_or_share(unit: str) -> Callable[[str], float]:
+    """An argument type for a whole number of `unit`, a fraction or a percentage."""
+
+    def parse(text: str) -> float:
+        if not re.fullmatch(r"(\d+\.?\d*|\.\d+)%?", text):
+            raise argparse.ArgumentTypeError(f"{text!r} is not {unit} or a share, such as 5 or 10%")
+        if text.isdecimal():
+            return int(text)
+        return float(text.rstrip("%")) / (100 if "%" in text else 1)
+
+    return parse
+
+
 def add_table_options(parser: argparse.ArgumentParser) -> None:
     """Add FILE, --quiet, and the options that say how to read a table and which columns to use."""
     parser.add_argument(
@@ -216,6 +230,7 @@ def add_label_options(option: Callable[..., argparse.Action]) -> None:
     """Where the labels go, and what goes beside them."""
     option("-o", "--output", default="-", metavar="OUT.csv", help="default: standard output")
     option("--keep", action="store_true", help="write the clustered columns too")
+    option("--levels", action="store_true", help="add a column for each level, coarse to fine")
     option("--scores", action="store_true", help="add each row's probability and outlier score")
 
 

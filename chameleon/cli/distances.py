@@ -1,15 +1,19 @@
 """How `chameleon cluster` takes a square table of distances."""
 
 import argparse
+from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from chameleon.cli import command, series
 from chameleon.tables import Table, TableError
 from chameleon.tables.distances import are_distances, square_of
 
 
-def distance_rows(table: Table, arguments: argparse.Namespace) -> series.Rows | None:
+def distance_rows(
+    table: Table, arguments: argparse.Namespace, reserved: Sequence[str]
+) -> series.Rows | None:
     """The distances, if the user says that the table holds them or leaves it to the table."""
     is_stated, is_scaled = (
         arguments.metric == "precomputed",
@@ -20,7 +24,7 @@ def distance_rows(table: Table, arguments: argparse.Namespace) -> series.Rows | 
     if not is_stated and (arguments.metric or arguments.columns or arguments.include or is_scaled):
         return None
     chosen = {column for name in arguments.columns for column in table.find(name)}
-    excluded = {column for name in arguments.exclude for column in table.find(name)}
+    excluded = {column for name in (*arguments.exclude, *reserved) for column in table.find(name)}
     excluded.update(table.beside(list(chosen)) if chosen else ())
     try:
         square = square_of(table, excluded)
@@ -48,6 +52,7 @@ def distance_rows(table: Table, arguments: argparse.Namespace) -> series.Rows | 
             "--metric euclidean reads it as points"
         )
     values = series.named(square.values, table, square.columns)
-    return series.with_rest(
-        values.set_axis(values.index, axis=1), table, square.columns, arguments.keep
-    )
+    values = values.set_axis(values.index, axis=1)
+    rows = series.with_rest(values, table, square.columns, arguments.keep)
+    header = pa.array([table.schema.names[column] for column in square.columns])
+    return rows._replace(naming=[*rows.naming, header])

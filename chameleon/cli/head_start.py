@@ -10,8 +10,12 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from chameleon.cli.command import on_first_compile
+
+if TYPE_CHECKING:
+    from chameleon.graph.structure import Graph
 
 _RING_SIZE, _PART_SIZE = 120, 10
 
@@ -64,6 +68,31 @@ def rehearse() -> None:
     merger.merge_order(Statistics(*two_parts, *border), graph.known_geometry())
     pipeline.cut_tree(graph, merger.merge(graph, np.arange(n, dtype=np.int32) // _PART_SIZE), None)
     pipeline.grow_tree(graph, None, 0)
+    _rehearse_survey(graph)
+
+
+def _rehearse_survey(ring: "Graph") -> None:
+    """Last, as a command that needs no survey ends this process first; and backwards."""
+    import numpy as np
+
+    from chameleon.graph.modularity import volumes_of
+    from chameleon.survey.borders import redrawn
+    from chameleon.survey.consensus import consensus
+    from chameleon.survey.evidence import judge_features
+    from chameleon.survey.proposals import FAMILIES, Proposals, proposals_for
+    from chameleon.survey.sketch import Sketch, View
+
+    n = ring.n_vertices
+    vertices, shares = np.arange(n, dtype=np.int32), np.full(n, 1 / n)
+    angles = np.linspace(0, 2 * np.pi, n, endpoint=False)
+    places, arcs = np.c_[np.cos(angles), np.sin(angles)], vertices // _PART_SIZE
+    views = dict.fromkeys(("own", "plain", "whitened"), View(ring, volumes_of(ring)))
+    sketch = Sketch(vertices, places, shares, places, shares, np.eye(2), shares, views)
+    proposed = np.array([arcs // (1 + at % 3) for at in range(len(FAMILIES))])
+    redrawn(ring, places, arcs, 1.0, 1)
+    consensus(proposed, np.full(len(proposed), 1 / len(proposed)), shares, None, 0.1)
+    judge_features(sketch, Proposals(proposed, np.arange(len(FAMILIES))), None)
+    proposals_for(sketch, [], arcs)
 
 
 def main() -> None:

@@ -42,15 +42,22 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         model.n_jobs, read = arguments.jobs, _series if model.metric in SERIES_METRICS else _cells
         if model.preparation_:
             arguments.decimal = arguments.decimal or model.preparation_.decimal
+        n_levels, own = 1, 0
+        if arguments.levels:
+            n_levels, own = len(model.levels_), model.level_
+            model = model.at_level(own)  # which fixes the levels, so they are worked out once
         tables = read_chunks(arguments.file, command.text_options(arguments))
         for rows in read(with_vectors(without_totals(tables)), model, arguments, say):
-            found, scores = np.empty(0, int), (np.empty(0), np.empty(0))
+            found, scores = [np.empty(0, int)] * n_levels, (np.empty(0), np.empty(0))
             if len(values := np.asarray(rows.values)):
-                found = model.predict(values)
+                found = (
+                    model.predict_levels(values) if arguments.levels else [model.predict(values)]
+                )
                 if arguments.scores:
                     scores = model.probabilities(values), model.outlier_scores(values)
+            levels = found if arguments.levels else []
             count += labels.write(
-                file, rows, found, scores if arguments.scores else None, not count
+                file, rows, found[own], levels, scores if arguments.scores else None, not count
             )
     say(f"labelled {count:,} row{'s' * (count != 1)}")
 

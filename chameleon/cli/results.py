@@ -1,6 +1,6 @@
 """What `chameleon cluster` prints, writes and draws once it has a model."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from chameleon.cli.columns import spelled
 from chameleon.model import Model
 from chameleon.runtime.arrays import Floats
 from chameleon.tables import Table, names_beside, write_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MOST_LISTED, _MOST_SAMPLED, _MOST_TEXTS = 12, 100_000, 2
 
@@ -68,19 +71,30 @@ def frame_of(model: Model, clustered: Clustered) -> Any:
     return frame
 
 
-def write_description(path: str, model: Model, frame: Any) -> None:
+def other_levels(model: Model) -> str | None:
+    counts = [f"{level.max() + 1:,}" for level in model.levels_]
+    del counts[model.level_]
+    if not counts:
+        return None
+    *rest, last = counts
+    if not rest:
+        return f"another level has {last} cluster{'s' * (last != '1')}"
+    return f"other levels have {', '.join(rest)} and {last} clusters"
+
+
+def write_description(path: str, table: "pd.DataFrame") -> None:
     import pyarrow as pa
 
-    table = model.describe(frame)
-    columns = [
+    keys = [str(name) for name in table.index.names]
+    columns = [table.index.get_level_values(key).to_numpy() for key in keys] + [
         values.to_numpy()
         if values.dtype.kind in "iuf"
         else pa.array([_cell(each) for each in values], pa.string())
         for _, values in table.items()
     ]
     with command.output_file(path) as file:
-        names = names_beside([*map(str, table.columns)], ["cluster"])
-        write_csv(file, [names[-1], *names[:-1]], [table.index.to_numpy(), *columns])
+        names = names_beside([*map(str, table.columns)], keys)
+        write_csv(file, [*keys, *names[: -len(keys)]], columns)
 
 
 def figure(name: str, model: Model, values: Any, is_series: bool) -> Any:
@@ -91,6 +105,8 @@ def figure(name: str, model: Model, values: Any, is_series: bool) -> Any:
     if is_series and name == "dendrogram":
         names = getattr(values, "index", range(1, len(values) + 1))
         return plot_series.named_dendrogram(model, names).figure
+    if name == "levels_plot":
+        return plot.levels(model).figure
     if name == "profiles":
         return plot.profiles(values, model.labels_).figure
     if name == "dendrogram":

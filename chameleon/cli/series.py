@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from chameleon.cli import command
@@ -14,7 +13,7 @@ from chameleon.stages import SERIES_METRICS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from chameleon.runtime.arrays import Floats, Mask
+    from chameleon.runtime.arrays import Floats, Ints, Mask
     from chameleon.tables import Table
 
 _MOST_NAMED = 10
@@ -26,20 +25,21 @@ class Rows(NamedTuple):
     values: Any  # a DataFrame of named series, or an array
     names: list[str]
     texts: list[Any]
+    naming: Sequence[Any]  # the texts that may name the rows
     is_filled: Mask | None = None  # which rows of the texts have values, if not all
+    known: Ints | None = None  # the class of each row of the values
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument_group("time series").add_argument
-    option("--band", type=_band, metavar="B", help="DTW's band: steps, or a share (default: 10%%)")
+    option(
+        "--band",
+        type=command.count_or_share("steps"),
+        metavar="B",
+        help="DTW's band: steps, or a share (default: 10%%)",
+    )
     option("--normalize", action="store_true", help="z-normalise each series")
     command.add_long_table_options(option)
-
-
-def _band(text: str) -> float:
-    if not re.fullmatch(r"(\d+\.?\d*|\.\d+)%?", text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not steps or a share, such as 5 or 10%")
-    return int(text) if text.isdecimal() else float(text.rstrip("%")) / (100 if "%" in text else 1)
 
 
 def metric_params(arguments: argparse.Namespace) -> dict[str, Any] | None:
@@ -67,13 +67,22 @@ def may_be_long(table: Table, arguments: argparse.Namespace) -> bool:
     return is_open and named_column(table, None, "value") is not None
 
 
-def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> Rows | None:
-    """The series of a long table, or None for a wide one."""
+def long_rows(
+    table: Table, arguments: argparse.Namespace, say: command.Say, known: Ints | None = None
+) -> Rows | None:
+    """The series of a long table, or None for a wide one. `known` is of the table's rows."""
     if not may_be_long(table, arguments):
         return None
     import pyarrow as pa
 
-    from chameleon.tables.series import long_series, named_column, series_columns, time_column
+    from chameleon.cli.known import classes_of_series
+    from chameleon.tables.series import (
+        long_series,
+        named_column,
+        numbered_names,
+        series_columns,
+        time_column,
+    )
 
     time, value = (
         named_column(table, getattr(arguments, role), role) for role in ("time", "value")
@@ -94,7 +103,10 @@ def long_rows(table: Table, arguments: argparse.Namespace, say: command.Say) -> 
     command.tell_notes(table)
     tell = say if arguments.series and arguments.time and arguments.value else command.tell_guess
     tell(f"{len(frame):,} series by {name}, of {measure} over {clock}")
-    rows = Rows(frame, [name], [pa.array(frame.index.tolist())])
+    if known is not None:
+        known = classes_of_series(table, known, numbered_names(table, series)[0])
+    texts = [pa.array(frame.index.tolist())]
+    rows = Rows(frame, [name], texts, texts, known=known)
     rows = _without_empty(rows, lambda row: repr(frame.index[row]))
     is_aligned = arguments.metric not in SERIES_METRICS
     return rows._replace(values=_shared_span(rows.values)) if is_aligned else rows
@@ -112,7 +124,8 @@ def _without_empty(rows: Rows, name_of: Callable[[int], str]) -> Rows:
     if len(empty) > _MOST_NAMED:
         names += f" and {len(empty) - _MOST_NAMED:,} more"
     warnings.warn(f"no values in {names}; labelled -1", stacklevel=1)
-    return rows._replace(values=rows.values[~is_empty], is_filled=~is_empty)
+    known = None if rows.known is None else rows.known[~is_empty]
+    return rows._replace(values=rows.values[~is_empty], is_filled=~is_empty, known=known)
 
 
 def _shared_span(frame: pd.DataFrame) -> pd.DataFrame:
@@ -131,7 +144,7 @@ def _shared_span(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def wide_rows(table: Table, used: list[int], keep: bool) -> Rows:
+def wide_rows(table: Table, used: list[int], keep: bool, known: Ints | None = None) -> Rows:
     """A series for each row."""
     values, channels = table.numbers(used, gaps=True), table.schema.channels
     steps = (
@@ -144,7 +157,7 @@ def wide_rows(table: Table, used: list[int], keep: bool) -> Rows:
         name = table.text(beside[0])[row].as_py() if beside else ""
         return f"{name[:60]!r} ({place})" if name else place
 
-    return _without_empty(with_rest(steps, table, used, keep), name_of)
+    return _without_empty(with_rest(steps, table, used, keep)._replace(known=known), name_of)
 
 
 def named(values: Floats, table: Table, used: list[int]) -> pd.DataFrame:
@@ -160,15 +173,20 @@ def named(values: Floats, table: Table, used: list[int]) -> pd.DataFrame:
 def with_rest(values: Any, table: Table, used: list[int], keep: bool) -> Rows:
     """The values, beside the columns that are not `used` or, to `keep` those, beside all."""
     beside = table.beside([] if keep else used)
-    return Rows(values, [*map(table.name, beside)], [*map(table.text, beside)])
+    texts = {column: table.text(column) for column in beside}
+    naming = [texts[column] for column in table.beside(used)]
+    return Rows(values, [*map(table.name, beside)], [*texts.values()], naming)
 
 
-def step_columns(table: Table, arguments: argparse.Namespace, say: command.Say) -> list[int]:
+def step_columns(
+    table: Table, arguments: argparse.Namespace, say: command.Say, reserved: Sequence[str] = ()
+) -> list[int]:
     if (channels := table.schema.channels) == 1:
-        return command.announce_features(table, arguments, say, series=True).used
+        return command.announce_features(table, arguments, say, reserved, series=True).used
     if arguments.columns or arguments.exclude:
         raise ValueError(
             "--columns and --exclude cannot choose among the steps of several channels"
         )
     say(f"each series has {channels} channels")
-    return sorted(set(range(len(table.columns))) - table.schema.declared_text)
+    others = table.schema.declared_text.union(*map(table.find, reserved))
+    return sorted(set(range(len(table.columns))) - others)

@@ -10,7 +10,7 @@ import numpy as np
 from chameleon.preparation.gaps import donors_among, filled
 from chameleon.preparation.order import in_own_order
 from chameleon.preparation.scaling import offsets_and_units
-from chameleon.runtime.arrays import Floats, Mask
+from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.frames import as_pandas
 
 MOST_CATEGORIES = 30
@@ -73,7 +73,7 @@ class Preparation:
             return 0, 0
         return int(gaps.any(axis=1).sum()), int(self._are_empty(gaps).sum())
 
-    def fit(self, model: Any, cells: Floats) -> Floats:
+    def fit(self, model: Any, cells: Floats, known: Ints | None = None) -> Floats:
         """Fit the model, which then prepares new rows alike. Return the points."""
         (points, is_empty), weights = self.points(cells), None
         if is_empty.all():
@@ -81,7 +81,9 @@ class Preparation:
         if (gaps := np.isnan(cells)).any():
             is_full = ~is_empty & (gaps.mean(axis=1) <= 1 - _ENOUGH_VALUES + 1e-9)
             weights = is_full if 2 * is_full.sum() >= (~is_empty).sum() else ~is_empty
-        model.fit(points, sample_weight=None if weights is None or weights.all() else weights)
+        weights = None if weights is None or weights.all() else weights
+        known = None if known is None else np.where(is_empty, -1, known)
+        model.fit(points, sample_weight=weights, known=known)
         model.adopt(replace(model.fit_, is_empty=model.fit_.is_empty | is_empty, preparation=self))
         return points
 

@@ -117,7 +117,7 @@ def long_series(
     if not (keys := [series] if isinstance(series, int) else series):
         rows, row_names = np.zeros(len(table), np.int64), pd.Index([table.name(value)])
     else:
-        rows, row_names = _numbered_names(table, keys)
+        rows, row_names = numbered_names(table, keys)
     # Every series repeats the times, so each spelling is read once.
     spellings = pd.factorize(table.text(time).to_pandas())[0]
     firsts = table.taken(np.flatnonzero(~pd.Index(spellings).duplicated()))
@@ -141,7 +141,7 @@ def _keys(table: Table, columns: Sequence[int]) -> pd.Series:
     return first.str.cat(rest, sep=",") if rest else first
 
 
-def _numbered_names(table: Table, columns: Sequence[int]) -> tuple[Ints, pd.Index]:
+def numbered_names(table: Table, columns: Sequence[int]) -> tuple[Ints, pd.Index]:
     """Each row's series, and their names. An accent may be encoded in either of its two ways."""
     rows, spellings = pd.factorize(_keys(table, columns))
     names = pd.Index([composed(name) for name in spellings.tolist()])

@@ -12,6 +12,7 @@ from chameleon.runtime.threads import thread_limit
 MISSED = """
 import gc, numba, numpy as np
 from chameleon.cli.head_start import rehearse
+from chameleon.cutting import JudgedCut
 from chameleon.model import Model
 
 def loaded():
@@ -21,8 +22,9 @@ def loaded():
 rehearse()
 rehearsed = loaded()
 Model().fit(np.random.default_rng(0).normal(size=(600, 2)) + 20 * (np.arange(600) % 3)[:, None])
+Model(cutting=JudgedCut(always=True)).fit(np.random.default_rng(0).random((900, 2))).levels_
 assert len(loaded()) > len(rehearsed) > 0
-stages = ("chameleon.coarsening", "chameleon.refinement", "chameleon.merging")
+stages = ("chameleon.coarsening", "chameleon.refinement", "chameleon.merging", "chameleon.survey")
 print(*(name for home, name, _ in loaded() - rehearsed if home.startswith(stages)))
 """
 
