@@ -35,14 +35,14 @@ class AllPairsSearcher(ScanningSearcher):
 class MatrixSearcher(AllPairsSearcher):
     """A query is already its distances to the vertices."""
 
-    def __init__(self, matrix: Floats, longest: float, is_complete: bool) -> None:
+    def __init__(self, matrix: Floats, longest: float, is_complete: bool, copies: Ints) -> None:
         self.matrix, self.n_vertices = matrix, len(matrix)
-        self.longest, self.is_complete = longest, is_complete
+        self.longest, self.is_complete, self.copies = longest, is_complete, copies
 
     def exits(self, components: Ints) -> tuple[Ints, Floats]:
         if self.is_complete:
             return super().exits(components)
-        return self.known_exits(components, self.longest)
+        return self.known_exits(components, self.longest, self.copies)
 
     def rows(self, vertices: slice | Ints) -> Floats:
         return self.matrix[vertices]

@@ -15,8 +15,8 @@ class KnownPairSearcher(ScanningSearcher):
 
     grain = 4096
 
-    def __init__(self, graph: sparse.csr_array) -> None:
-        self.graph, self.n_vertices = graph, graph.shape[0]
+    def __init__(self, graph: sparse.csr_array, copies: Ints) -> None:
+        self.graph, self.n_vertices, self.copies = graph, graph.shape[0], copies
 
     def rows(self, vertices: slice | Ints) -> sparse.csr_array:
         return self.graph[vertices]
@@ -25,7 +25,7 @@ class KnownPairSearcher(ScanningSearcher):
         _scan_entries(compressed(queries), owners, components, best)
 
     def exits(self, components: Ints) -> tuple[Ints, Floats]:
-        return self.known_exits(components, self.graph.data.max())
+        return self.known_exits(components, self.graph.data.max() or 1.0, self.copies)
 
     def coordinates(self, max_columns: int) -> Floats | None:
         if self.graph.nnz < self.n_vertices**2:

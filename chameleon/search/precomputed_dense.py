@@ -67,7 +67,9 @@ def index_matrix(X: MatrixLike) -> Index:
     map_ranges(fill, len(matrix), _GRAIN)
     np.fill_diagonal(matrix, 0)
     prepare = partial(_prepare, n_rows, len(matrix), layout)
-    searcher = MatrixSearcher(matrix, longest * scale, is_complete)
+    searcher = MatrixSearcher(
+        matrix, (longest or 1.0) * scale, is_complete, np.bincount(vertex_of_row)
+    )
     return SearcherIndex(searcher, vertex_of_row, prepare, GIVEN, scale)
 
 

@@ -30,7 +30,8 @@ def index_known_pairs(X: Any) -> Index:
     )
     prints = _fingerprints(X)
     prepare = partial(_prepare, vertex_of_row, len(vertices), prints, prints.argsort(kind="stable"))
-    return SearcherIndex(KnownPairSearcher(graph), vertex_of_row, prepare, GIVEN)
+    searcher = KnownPairSearcher(graph, np.bincount(vertex_of_row))
+    return SearcherIndex(searcher, vertex_of_row, prepare, GIVEN)
 
 
 def _shortest_entries(

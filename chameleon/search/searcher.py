@@ -8,10 +8,11 @@ import numpy as np
 
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.threads import map_ranges
-from chameleon.search.keys import pack, vertices_of
+from chameleon.search.keys import costs_of, pack, vertices_of
 
 _PROBE_SHARE = 64  # bridges are sought from one vertex in so many
 _RETURN_TRIPS = 3
+_UNLINKED = 100.0  # times the longest known distance: well over a gap, even as a squared length
 
 
 class Searcher(ABC):
@@ -80,17 +81,32 @@ class ScanningSearcher(Searcher):
         map_ranges(task, len(vertices), self.grain)
         return best[:, 0]
 
-    def known_exits(self, components: Ints, longest: float) -> tuple[Ints, Floats]:
-        """`exits` where some distances are unknown, so that a sample could miss every way out."""
+    def known_exits(self, components: Ints, longest: float, copies: Ints) -> tuple[Ints, Floats]:
+        """`exits` where some distances are unknown, so that a sample could miss every way out.
+
+        `longest` is the longest known distance, and `copies` counts the rows of each vertex.
+        """
         keys = self.nearest_foreign(np.arange(self.n_vertices), components)
         sources = np.flatnonzero(keys < np.inf)
         if len(sources):
             return sources, keys[sources]
-        # No known distance joins what is left, so any edge longer than them all will do.
-        # All lead to the largest component: in a chain, a stray row would tie two large ones.
-        _, firsts, sizes = np.unique(components, return_index=True, return_counts=True)
-        others, length = np.delete(firsts, sizes.argmax()), 2 * longest or 1.0
-        return others, pack(np.full(len(others), length), firsts[sizes.argmax()])
+        # No known distance joins what is left, so a gap parts it. All bridges lead to the largest
+        # component: in a chain, a small one would tie two large ones.
+        sizes, firsts = np.bincount(components, copies), np.unique(components, return_index=True)[1]
+        sources, members = np.delete(firsts, sizes.argmax()), components == sizes.argmax()
+        keys = pack(np.full(len(sources), _UNLINKED * longest), firsts[sizes.argmax()])
+        if (is_lone := sizes[components[sources]] == 1).any():
+            keys[is_lone] = self._beside(np.flatnonzero(members), is_lone.sum(), longest)
+        return sources, keys
+
+    def _beside(self, members: Ints, count: int, longest: float) -> Floats:
+        """Keys that keep lone rows from being clusters, alone or together.
+
+        Each stands by a member, in turn, as near as that member's own nearest neighbour.
+        """
+        hosts = members[:count]
+        nearest = self.nearest_foreign(hosts, np.arange(self.n_vertices, dtype=np.int32))
+        return np.resize(pack(np.fmin(costs_of(nearest), longest), hosts), count)
 
     def exits(self, components: Ints) -> tuple[Ints, Floats]:
         """Probe from a sample, then back from what it finds, which closes in on nearest pairs."""

@@ -168,3 +168,44 @@ def test_a_far_row_moves_no_other(columns, form, distance):
 
     first, second = (pdist(positions(X)) for X in (rows, rows[:400]))
     np.testing.assert_allclose(first, second, atol=1e-4)
+
+
+def unlinked(groups, n_lone, form):
+    """Distances that are known only within each group of points, and for no lone row."""
+    sizes = [*map(len, groups), *[1] * n_lone]
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    points = np.vstack([*groups, np.zeros((n_lone, 2))])
+    distances, is_known = cdist(points, points), owners == owners[:, None]
+    if form == "dense":
+        return np.where(is_known, distances, np.inf), owners
+    return sparse.csr_array((distances[is_known], is_known.nonzero()), is_known.shape), owners
+
+
+@pytest.mark.parametrize("form", ["dense", "sparse"])
+@pytest.mark.parametrize(
+    ("sizes", "spread", "n_lone"),
+    [
+        ((2, 2), 1, 0),
+        ((2, 2), 0, 0),
+        ((2, 2), 1, 1),
+        ((3, 2, 4), 1e-9, 0),
+        ((60, 3), 1, 2),
+        ((80,), 1, 1),
+        ((80, 50), 1e6, 40),
+    ],
+)
+def test_unlinked_groups_are_clusters_and_lone_rows_are_not(sizes, spread, n_lone, form):
+    rng = np.random.default_rng(0)
+    distances, owners = unlinked([rng.normal(0, spread, (n, 2)) for n in sizes], n_lone, form)
+    for count in None, len(sizes):
+        labels = cluster(distances, n_clusters=count, metric="precomputed")
+        assert labels.max() + 1 == len(sizes)
+        assert adjusted_rand_score(owners[: sum(sizes)], labels[: sum(sizes)]) == 1
+
+
+@pytest.mark.parametrize("form", ["dense", "sparse"])
+def test_lone_rows_use_up_no_count(form):
+    distances, _ = unlinked([BLOBS], 30, form)
+    labels = cluster(distances, n_clusters=3, metric="precomputed")
+    assert adjusted_rand_score(LABELS, labels[:600]) == 1
+    assert not cluster(unlinked([], 12, form)[0], metric="precomputed").any()

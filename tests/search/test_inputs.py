@@ -116,7 +116,7 @@ def test_bridges_use_known_distances_before_made_up_ones():
     graph = sparse.coo_array(([1.0, 2.0, 0.0], ([0, 1, 3], [1, 2, 4])), shape=(5, 5))
     index = build_index(graph, "precomputed")
     assert index.vertex_of_row.tolist() == [0, 1, 2, 3, 3]
-    assert sorted(index.bridges(np.arange(4)).lengths * index.unit) == pytest.approx([1, 2, 4])
+    assert sorted(index.bridges(np.arange(4)).lengths * index.unit) == pytest.approx([1, 2, 200])
     assert index.query(sparse.csr_array((1, 5)), 1).indices.tolist() == [[-1]]
 
 
