@@ -15,6 +15,7 @@ from chameleon.search.index import Index
 from chameleon.search.metrics import NAMED
 from chameleon.series.convolutions import LEVELS, draw_filters
 from chameleon.series.forms import Series, as_series, without_levels
+from chameleon.series.windows import Blur, Damping, draw_crops
 
 _FILTERS, _CHANGE_FILTERS = 512, 256
 # Of the shares above levels, the peaks, and the shares for the changes from step to step.
@@ -23,6 +24,7 @@ _COORDINATES, _SAMPLE, _MOST_SAMPLED_VALUES = 12, 1500, 5_000_000
 _LEAST_SPREAD = (
     0.01  # of a view's typical one, so that a feature that hardly varies is not blown up
 )
+_CROPS, _SPARE_EVERY = 500, 5
 _ROWS_PER_TASK = 64
 
 
@@ -39,6 +41,7 @@ def index_views(X: Any, params: Mapping[str, Any]) -> Index:
 class Views:
     """Fitted to a sample, with no labels: filters, and the principal axes of their responses."""
 
+    @single_threaded_blas()
     def __init__(self, series: Series, normalize: bool) -> None:
         count = max(min(_SAMPLE, _MOST_SAMPLED_VALUES // series.values[0].size), 50)
         sample = series.taken(evenly_spaced(len(series.lengths), count))
@@ -57,11 +60,7 @@ class Views:
             draw_filters(shapes, _FILTERS, rng),
             draw_filters(changes, _CHANGE_FILTERS, rng),
         )
-        blocks = map_ranges(
-            lambda a, b: self._views(sample.taken(slice(a, b))), len(means), _ROWS_PER_TASK
-        )
-        views = [np.concatenate(view) for view in zip(*blocks, strict=True)]
-        factors = []
+        views, factors = self._all_views(sample), []
         for view, weight in zip(views, _VIEW_WEIGHTS, strict=False):
             deviations = view.std(axis=0)
             deviations += _LEAST_SPREAD * deviations.mean() or 1
@@ -71,8 +70,21 @@ class Views:
             np.hstack(views),
         )
         self._middle = features.mean(axis=0)
-        axes = leading_axes((features - self._middle) * factor, _COORDINATES)
-        self._axes = (factor[:, None] * axes).astype(np.float32)
+        crops = draw_crops(sample, tries := min(_CROPS, count), rng)
+        drifts = features[crops.sources]
+        if len(drifts):
+            drifts -= np.hstack(self._all_views(crops.series))
+        # The axes avoid the crops that they were fitted to, so others must measure the blur.
+        is_spare = np.arange(len(drifts)) % _SPARE_EVERY == 0
+        spare_tries = tries // _SPARE_EVERY
+        # Unequal lengths are plain to see, but a few series may match when shifted by chance.
+        trust = 1.0 if np.ptp(sample.lengths) else (~is_spare).sum() / (tries - spare_tries)
+        damp = Damping(drifts[~is_spare] * factor, trust)
+        axes = leading_axes(damp((features - self._middle) * factor), _COORDINATES)
+        self._axes = (damp(axes.T) * factor).T.astype(np.float32)
+        # Noise matches no other series, and is its own blur.
+        moves = drifts[is_spare] @ self._axes * crops.matches[is_spare, None] ** 2
+        self._blur = Blur(moves, spare_tries, rng)
 
     def __call__(self, X: Any) -> Floats:
         return self.coordinates(as_series(X, self._normalize, len(self._units)))
@@ -80,7 +92,7 @@ class Views:
     def coordinates(self, series: Series) -> Floats:
         def place(start: int, stop: int) -> Floats:
             features = np.hstack(self._views(series.taken(slice(start, stop))))
-            return (features - self._middle) @ self._axes
+            return self._blur((features - self._middle) @ self._axes)
 
         with single_threaded_blas():
             return np.concatenate(
@@ -95,6 +107,12 @@ class Views:
         changes[np.arange(len(lengths)), lengths - 1] = 0
         levels = ((means - self._origin) / self._level_units).clip(-1e12, 1e12)
         return Series(values, lengths), Series(changes, np.maximum(lengths - 1, 1)), levels
+
+    def _all_views(self, series: Series) -> list[Floats]:
+        blocks = map_ranges(
+            lambda a, b: self._views(series.taken(slice(a, b))), len(series.lengths), _ROWS_PER_TASK
+        )
+        return [np.concatenate(view) for view in zip(*blocks, strict=True)]
 
     def _views(self, series: Series) -> tuple[Floats, ...]:
         shapes, changes, levels = self._forms(series)

@@ -80,6 +80,38 @@ def test_order_unit_origin_and_threads_change_nothing():
     assert adjusted_rand_score(first, second[::-1]) == adjusted_rand_score(first, KINDS) == 1
 
 
+def sines(periods, lengths, noise, most_phase=2 * np.pi):
+    rng, kinds = np.random.default_rng(0), np.arange(120) % len(periods)
+    series = [
+        np.sin(2 * np.pi * np.arange(length) / periods[kind] + rng.uniform(0, most_phase))
+        + rng.normal(0, noise, length)
+        for kind, length in zip(kinds, rng.choice(lengths, len(kinds)), strict=True)
+    ]
+    return series, kinds
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        ((8, 16, 32), (80, 200), 0.1),
+        ((7, 15, 40), (80, 200), 0.1, 0),
+        ((25,), (100,), 0.1),
+        ((41.3,), (128,), 0),
+    ],
+)
+def test_neither_length_nor_phase_parts_series(case):
+    series, kinds = sines(*case)
+    model = Chameleon(metric="series").fit(series)
+    assert adjusted_rand_score(kinds, model.labels_) == 1
+    assert np.array_equal(model.predict(series[:9]), model.labels_[:9])
+
+
+def test_phase_counts_where_series_are_aligned():
+    series, signs = sines((25,), (100,), 0.2, most_phase=0)[0], np.tile([1, -1], 60)
+    found = Chameleon(metric="series").fit_predict(signs[:, None] * series)
+    assert adjusted_rand_score(signs, found) == 1
+
+
 def test_levels_count_unless_series_are_normalised():
     levels = np.arange(60) // 30
     series = np.array(waves([100] * 60)) + 20 * levels[:, None]
