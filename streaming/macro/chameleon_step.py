@@ -1,7 +1,5 @@
 """Chameleon as the macro step, with the micro-clusters' weights and radii shaping its graph."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from chameleon import Chameleon
@@ -14,7 +12,7 @@ from chameleon.runtime.stopwatch import Stopwatch
 from chameleon.search.metrics import NORMS
 from chameleon.stages import STAGES, Cutter, Tree
 from streaming.macro.stand_ins import StandIns, stand_ins
-from streaming.macro.steady_cut import MOST_CLUSTERS, SteadyCut
+from streaming.macro.steady_cut import MOST_CLUSTERS, SteadyCut, SteadyVote
 from streaming.numbering import numbered
 from streaming.summaries.micro_clusters import MicroClusters
 
@@ -79,7 +77,9 @@ def _leaning(cut: Cutter, vertices: Vertices, earlier: Ints) -> Cutter:
     of_vertices = np.full(vertices.count, -1)
     of_vertices[vertices.of_row[known]] = groups
     steady = SteadyCut(**vars(local), earlier=of_vertices)
-    return replace(cut, local=steady) if type(cut) is JudgedCut else steady
+    if type(cut) is not JudgedCut:
+        return steady
+    return SteadyVote(steady, cut.always, recipe=cut.recipe, earlier=of_vertices)
 
 
 def _commonest(found: Ints, sources: Ints) -> Ints:

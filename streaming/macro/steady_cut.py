@@ -1,18 +1,25 @@
-"""A cut that leans towards the last step's clusters, so that close calls do not flicker."""
+"""Cuts that lean towards the last step's clusters, so that close calls do not flicker."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from chameleon.cutting import PolishedCut
+from chameleon.cutting import JudgedCut, PolishedCut
 from chameleon.cutting.branches import Branches
+from chameleon.cutting.polished import Outcome
+from chameleon.graph.labellings import majority
 from chameleon.graph.statistics import Statistics
 from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import Tree
+from chameleon.survey import Survey
+from chameleon.survey.evidence import agreements
 
 MOST_CLUSTERS = 300  # memory grows with their number times the parts'
 _INERTIA = 2.0  # log odds
+# A lead of this much ARI with the earlier labels is worth those odds. Under about 0.06, the
+# leaning would outweigh all that a change can gain in rating.
+_ALIKE = 0.1
 
 
 @dataclass(frozen=True)
@@ -38,3 +45,20 @@ class SteadyCut(PolishedCut):
         votes = np.where(2 * known > of_parts[:, 1:].sum(axis=0), known, -known)
         leaning = _INERTIA * votes.sum(axis=1) / light.sum(axis=1)
         return super().boundary_odds(graph, tree, branches, statistics, count) + leaning
+
+
+@dataclass(frozen=True)
+class SteadyVote(JudgedCut):
+    """A proposal gets more votes as it agrees with `earlier`, which is as for `SteadyCut`."""
+
+    earlier: Ints = field(kw_only=True)
+
+    def survey(self, graph: Graph, tree: Tree, local: Outcome, count: int | None) -> Survey | None:
+        if (survey := super().survey(graph, tree, local, count)) is None:
+            return None
+        masses, groups = graph.vertex_weights * (self.earlier >= 0), survey.sketch.of_vertex
+        before = majority(groups, np.maximum(self.earlier, 0), masses)
+        shares = np.bincount(groups, masses) / masses.sum()
+        likeness = agreements(np.vstack([before, survey.proposals.labels]), shares)[0, 1:]
+        leaning = _INERTIA * survey.constants.temperature * likeness / _ALIKE
+        return replace(survey, ratings=survey.ratings + leaning)
