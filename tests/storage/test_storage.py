@@ -29,7 +29,7 @@ def test_a_release_that_numbers_vertices_otherwise_still_predicts(tmp_path, monk
     model.save(tmp_path / "model")
     monkeypatch.setattr("chameleon.search.features.MAX_TREE_COLUMNS", 1)
     loaded = Chameleon.load(tmp_path / "model")
-    assert (np.diff(loaded._vertices.numbers) < 0).any()
+    assert (np.diff(loaded.fit_.vertices.numbers) < 0).any()
     assert np.array_equal(loaded.predict(POINTS), model.labels_)
     assert np.allclose(loaded.probabilities_, model.probabilities_)
 
@@ -51,7 +51,7 @@ def test_damage_and_later_versions_are_named(tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(ModelFileError, match="damaged, or is not a model"):
             Chameleon.load(path)
-    header = json.dumps({"format": "chameleon model", "version": 2}).encode()
+    header = json.dumps({"format": "chameleon model", "version": 3}).encode()
     np.savez(tmp_path / "later", header=np.frombuffer(header, np.uint8))
-    with pytest.raises(ModelFileError, match="version 2"):
+    with pytest.raises(ModelFileError, match="version 3"):
         Chameleon.load(tmp_path / "later.npz")
