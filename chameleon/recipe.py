@@ -53,7 +53,7 @@ class Constants:
     fewest_rows: int = 5
     least_share: float = 0.1
     sketch_size: int = 600
-    temperature: float = 0.03
+    temperature: float = 0.05
     place_weight: float = 0.2
     level_step: float = 0.6
     level_slack: float = 0.25

@@ -140,13 +140,14 @@ def _parted_at_wide_gaps(graph: Graph, sketch: Sketch, labels: Ints, local: Ints
     from scipy.sparse.csgraph import connected_components
 
     sources, targets, lengths = graph.known_geometry().bridges
-    is_closed = (labels[sources] == labels[targets]) & (local[sources] != local[targets])
-    if not is_closed.any():
+    if not (is_opened := local[sources] != local[targets]).any():
         return labels
     masses = graph.vertex_weights
     offsets = sketch.positions - means(labels, masses, sketch.positions)[labels]
     radii = np.sqrt(means(labels, masses, (offsets**2).sum(axis=1, keepdims=True))[:, 0])
-    is_wide = is_closed & (lengths > _WIDE * radii[labels[sources]])
+    is_wide = is_opened & (
+        lengths > _WIDE * np.maximum(radii[labels[sources]], radii[labels[targets]])
+    )
     if not is_wide.any():
         return labels
     ties = graph.to_scipy()

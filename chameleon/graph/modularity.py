@@ -22,7 +22,7 @@ def raise_modularity(
     """Visit the vertices in `order` until they settle, keeping at least `fewest` groups."""
     groups = groups.astype(np.int32)
     sizes, totals = np.bincount(groups), np.bincount(groups, volumes)
-    spare, penalty = int(np.count_nonzero(sizes)) - fewest, resolution / totals.sum()
+    spare, penalty = int(np.count_nonzero(sizes)) - fewest, resolution / (totals.sum() or 1)
     ties, is_due = np.zeros(len(sizes)), np.ones(len(groups), bool)
     _settle(graph.csr, volumes, penalty, order, groups, sizes, totals, spare, ties, is_due)
     return compact(groups)

@@ -44,7 +44,7 @@ def nested_levels(
         least = max(least_share, sliver / (suggestion.max() + 1) if position else 0)
         level = without_small(graph, level, least, within=coarser)
         level = _without_strays(level, coarser, masses, least)
-        if _is_new(level, levels, masses, is_noise.any()):
+        if _is_new(level, levels, masses, bool(is_noise.any())):
             levels.insert(position, level)
         if len(levels) == MOST_LEVELS:
             break

@@ -71,7 +71,7 @@ def steered(
         if not is_clear:
             company = np.maximum(company, _company(survey, votes, known, labels))
     if is_clear:
-        scores[~holds[labels] & holds.any(axis=1)[labels, None]] = -np.inf
+        scores[~holds[labels] & holds[labels].any(axis=1, keepdims=True)] = -np.inf
     found = scores.argmax(axis=1).astype(np.int32)
 
     strangers = np.lexsort((-np.bincount(labels, graph.vertex_weights), company))
@@ -122,7 +122,7 @@ def _fit_to_known(survey: Survey, known: Ints) -> Floats:
 def _ari(first: Ints, second: Ints) -> float:
     def pairs(labels: Ints) -> float:
         sizes = np.bincount(labels)
-        return sizes @ (sizes - 1) / max(len(labels) * (len(labels) - 1), 1)
+        return float(sizes @ (sizes - 1)) / max(len(labels) * (len(labels) - 1), 1)
 
     ours, theirs = pairs(first), pairs(second)
     return (pairs(meet(first, second)) - ours * theirs) / (

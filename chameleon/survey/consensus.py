@@ -8,6 +8,7 @@ from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.kernels import lean_kernel, lean_vector_kernel
 
 _MOVES = 3
+_OWN_COMPANY = 0.2
 
 
 def togetherness(labels: Ints, votes: Floats) -> Floats:
@@ -55,7 +56,13 @@ def consensus(
     found = linked_groups(targets)
     # From this togetherness up, joining two rows raises the index.
     break_even = scores[n_merges] / 2 + (1 - scores[n_merges]) * theirs
-    return _moved(found, together, shares, break_even, least)
+    totals = np.bincount(found, shares)
+    if count:
+        return _moved(found, totals >= least, together, shares, break_even, least)
+    # Rows that the voters always put in some far larger cluster are undecided, and no cluster.
+    company = np.bincount(found, shares * (together @ shares)) / totals
+    is_kept = (totals >= _OWN_COMPANY * company) | (totals == totals.max())
+    return _moved(found, is_kept, together, shares, break_even, 0.0)
 
 
 def _merges_for(count: int, sides: Floats, least: float) -> int | None:
@@ -65,9 +72,10 @@ def _merges_for(count: int, sides: Floats, least: float) -> int | None:
     return len(sides) - 1 - int(reached[0]) if len(reached) else None
 
 
-def _moved(labels: Ints, together: Floats, shares: Floats, break_even: float, least: float) -> Ints:
-    """Groups move to where they gain most. The clusters under `least` dissolve, and no other."""
-    is_kept = np.bincount(labels, shares) >= least
+def _moved(
+    labels: Ints, is_kept: Mask, together: Floats, shares: Floats, break_even: float, least: float
+) -> Ints:
+    """Groups move to where they gain most. No kept cluster falls under the share `least`."""
     kept, floors = np.flatnonzero(is_kept), least * is_kept
     for _ in range(_MOVES):
         members = (kept[:, None] == labels) * shares.astype(np.float32)

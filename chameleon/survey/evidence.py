@@ -92,9 +92,9 @@ def _agreement_features(
     sketch: Sketch, proposals: Proposals, peers: Floats, trend: Floats
 ) -> Features:
     """What persists across kinds of proposal, and across scales."""
-    agreement, features = agreements(proposals.labels, sketch.shares), {}
+    agreement, features = agreements(proposals.labels, sketch.shares), Features()
     others = 1 - np.eye(len(agreement))
-    for name, weights in {"all": 1.0, "peers": peers, "trend": trend}.items():
+    for name, weights in {"all": others, "peers": peers, "trend": trend}.items():
         mean = (_normalised(weights * others) * agreement).sum(axis=1)
         features |= {f"with_{name}": mean, f"with_{name}_by_best": mean - mean.max()}
     for number, family in enumerate(FAMILIES):

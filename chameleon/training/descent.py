@@ -10,11 +10,13 @@ from chameleon.fitted.network import Features, Layers, Network, feature_rows
 from chameleon.runtime.arrays import Floats
 
 LEARNING_RATE = 6e-3
+_NOISE_ROWS = 50_000
 
 
 class Examples(NamedTuple):
     names: tuple[str, ...]
     rows: Floats  # the features, then the answer (from 0 to 1), then the weight
+    blur: float = 1.0  # times the training's jitter
 
 
 Lessons = list[tuple[str, Examples]]  # each with the name of the network that it is for
@@ -37,7 +39,10 @@ def train(
 ) -> Network:
     """`jitter` blurs the features by that many standard deviations, where examples are few."""
     rng, examples = np.random.default_rng(seed), np.concatenate([each.rows for each in sets])
-    examples = examples[rng.permutation(len(examples))].astype(np.float32, copy=False)
+    order = rng.permutation(len(examples))
+    examples = examples[order].astype(np.float32, copy=False)
+    blurs = np.repeat([jitter * each.blur for each in sets], [len(each.rows) for each in sets])
+    blurs = blurs[order, None].astype(np.float32)
     features, answers, weights = examples[:, :-2], examples[:, -2], examples[:, -1]
     lowest, highest = np.quantile(features[:300_000], [5e-4, 1 - 5e-4], axis=0).astype(np.float32)
     features, weights = features.clip(lowest, highest), weights / weights.mean()
@@ -53,11 +58,13 @@ def train(
     starts = np.concatenate(
         [rng.permutation(range(0, len(features), batch)) for _ in range(epochs)]
     )
+    noise = rng.standard_normal((_NOISE_ROWS, len(mean)), np.float32)  # drawn once, for speed
     for step, start in enumerate(starts.tolist()):
         rows = slice(start, start + batch)
         inputs = features[rows]
         if jitter:
-            inputs = inputs + jitter * rng.standard_normal(inputs.shape, np.float32)
+            offset = rng.integers(len(noise) - batch)
+            inputs = inputs + blurs[rows] * noise[offset : offset + len(inputs)]
         _backpropagate(layers, slopes, inputs, answers[rows], weights[rows] / batch)
         momentum += 0.1 * (gradient - momentum)
         power += max(0.005, 1 / (step + 1)) * (gradient * gradient - power)

@@ -175,8 +175,8 @@ def _sites(rng: Generator, n: int, width: int) -> Floats:
 
 def many_blobs(rng: Generator) -> Labelled:
     """Up to thousands of small ones, or sizes that fall with their rank."""
-    n_classes, width = count(rng, 10, 1500), pick(rng, [2, 2, count(rng, 2, 70)])
-    sizes = np.full(n_classes, count(rng, 3, max(min(80, 12_000 // n_classes), 3)))
+    n_classes, width = count(rng, 10, 3000), pick(rng, [2, 2, count(rng, 2, 70)])
+    sizes = np.full(n_classes, count(rng, 3, max(min(80, 30_000 // n_classes), 3)))
     if rng.random() < 0.35:
         sizes = np.maximum(count(rng, 200, 2000) // np.arange(1, min(n_classes, 120) + 1), 8)
     labels = np.arange(len(sizes)).repeat(sizes)

@@ -4,9 +4,11 @@ import numpy as np
 from numpy.random import Generator
 
 from chameleon.datasets.random_draws import count, log_uniform, ratios
+from chameleon.graph.search import build_index
 from chameleon.runtime.arrays import Floats, Ints
 
 FEWEST_ROWS, MOST_ROWS = 120, 12_000
+_THICKENED, _MOST_THICKENED = 0.08, 30_000
 
 
 def subset(points: Floats, labels: Ints, rng: Generator) -> tuple[Floats, Ints]:
@@ -36,4 +38,26 @@ def subset(points: Floats, labels: Ints, rng: Generator) -> tuple[Floats, Ints]:
         points = points / np.maximum(spreads, spreads.max() / 30) ** rng.uniform(-0.5, 0.7)
     elif change < 0.6:
         points = points + rng.uniform(0.1, 0.5) * points.std(axis=0) * rng.normal(size=points.shape)
+    if rng.random() < _THICKENED:
+        points, labels = _thickened(points, labels, rng)
     return points, np.unique(np.r_[-1, labels], return_inverse=True)[1][1:] - 1
+
+
+def _thickened(points: Floats, labels: Ints, rng: Generator) -> tuple[Floats, Ints]:
+    """Many more rows, each between one of these and a few of its neighbours.
+
+    More rows show finer structure, while the classes stay as they were.
+    """
+    index, size = (
+        build_index(points),
+        int(min(len(points) * log_uniform(rng, 3, 20), _MOST_THICKENED)),
+    )
+    if index.n_vertices < FEWEST_ROWS // 2:
+        return points, labels
+    nearest = np.unique(index.vertex_of_row, return_index=True)[1][index.neighbors(12).indices]
+    rows = rng.integers(len(points), size=size)
+    drawn, reach = points[rows], rng.uniform(0.15, 0.7)
+    for _ in range(3):
+        others = nearest[index.vertex_of_row[rows], rng.integers(12, size=size)]
+        drawn += reach * rng.normal(0.2, 0.6, (size, 1)) * (points[others] - points[rows])
+    return drawn, labels[rows]

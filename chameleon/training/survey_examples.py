@@ -17,8 +17,12 @@ from chameleon.training.descent import Examples, examples_of
 from chameleon.training.problems import Problem
 
 MISCOUNT = 0.06  # the ARI that a wrong count costs on generated problems, whose count is certain
-RECOVERED = 0.25  # of the way from the judge's pick to the best proposal, by the vote and borders
-COST = 0.02  # the ARI that a survey must gain, to repay its time
+# A hundred real sets are soon learned by heart, unless their features are blurred.
+REAL_BLUR = 1.7
+# Of the way from the judge's pick to the best proposal, the vote and the borders go this far.
+# On generated shapes the voters share their mistakes.
+RECOVERED, RECOVERED_IF_REAL = 0.15, 0.6
+COST = 0.01  # the ARI that a survey must gain, to repay its time
 
 
 class Case(NamedTuple):
@@ -27,6 +31,7 @@ class Case(NamedTuple):
     judge: Examples
     doubt: Features
     local: int
+    is_real: bool
 
 
 def survey_case(problem: Problem, recipe: Recipe, is_given: bool, is_real: bool) -> Case | None:
@@ -44,13 +49,16 @@ def survey_case(problem: Problem, recipe: Recipe, is_given: bool, is_real: bool)
     np.add.at(table, (brief.sketch.of_vertex[vertices[is_scored]], truth[is_scored]), 1)
     scores, counts = np.array([_ari(each, table) for each in proposals.labels]), proposals.counts
     own = int(proposals.of("local")[0])
-    scores[own], counts[own] = ari(truth, local.labels[vertices]), local.labels.max() + 1
+    # The local cut is scored as it would be returned, except where redrawing evens that out.
+    if not is_real:
+        scores[own], counts[own] = ari(truth, local.labels[vertices]), local.labels.max() + 1
     if not is_real:
         scores -= MISCOUNT * (counts != count)
     answers = np.maximum(1 + scores - scores.max(), 0)
     # Only the better proposals ever vote, so their order matters most.
     examples = examples_of(brief.features, answers, 0.2 + answers**4)
-    return Case(examples, doubt_features(local, tree, graph.known_geometry(), given), own)
+    examples = examples._replace(blur=REAL_BLUR if is_real else 1.0)
+    return Case(examples, doubt_features(local, tree, graph.known_geometry(), given), own, is_real)
 
 
 def doubt_example(case: Case, judge: Network, constants: Constants) -> Examples:
@@ -59,7 +67,8 @@ def doubt_example(case: Case, judge: Network, constants: Constants) -> Examples:
     ratings = expit(judge.log_odds(dict(zip(case.judge.names, rows.T, strict=False))))
     votes, answers = np.exp((ratings - ratings.max()) / constants.temperature), rows[:, -2]
     picked = votes @ answers / votes.sum()
-    gain = picked + RECOVERED * (1 - picked) - answers[case.local] - COST
+    recovered = RECOVERED_IF_REAL if case.is_real else RECOVERED
+    gain = picked + recovered * (1 - picked) - answers[case.local] - COST
     return examples_of(case.doubt, gain > 0, min(abs(gain), 0.3) + 0.005)
 
 

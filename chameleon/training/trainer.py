@@ -41,7 +41,7 @@ PROBLEMS: dict[Family, tuple[int, int, int]] = {
     families.cloud: (550, 250, 20),
     families.skewed_cloud: (800, 120, 10),
     families.clear_blobs: (450, 250, 20),
-    families.many_blobs: (250, 220, 20),
+    families.many_blobs: (300, 250, 50),
     families.few_rows: (300, 150, 0),
     families.answers: (400, 220, 20),
     families.buried: (120, 40, 0),
@@ -50,7 +50,8 @@ PROBLEMS: dict[Family, tuple[int, int, int]] = {
     families.blended: (1400, 150, 0),
     families.recorded: (0, 800, 20),
 }
-OF_REAL_SETS = (0, 2400, 420)  # shared among them
+OF_REAL_SETS = (0, 2400, 400)  # shared among them
+OFFERED_COUNTS = (6, 8, 10, 12, 16, 22, 28)  # of neighbours; the regression spans those not tried
 LOCAL, SURVEY, NEIGHBORS = range(3)
 # Each round adds the pairs that the last round's score meets, and so its own mistakes.
 MERGE_ROUNDS = (0.03, 0.2, 1.0)  # shares of the problems
@@ -59,12 +60,12 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "boundaries": {"epochs": 12, "decay": 0.2, "batch": 512, "jitter": 0.15},
     "mixture": {"epochs": 60, "decay": 0.3, "batch": 128, "jitter": 0.3},
     "noise": {"epochs": 8},
-    "judge": {"epochs": 6, "decay": 0.3, "batch": 512, "jitter": 0.3},
+    "judge": {"epochs": 4, "decay": 0.7, "batch": 512, "jitter": 0.28},
     "doubt": {"epochs": 80, "decay": 0.3, "batch": 128, "jitter": 0.15},
 }
 # Shapes need the most precision. No graph can show blended classes, so only mixtures learn them.
 _PRECISE = (families.shapes, families.large_shapes, families.skewed_cloud)
-WEIGHTS: dict[str, dict[Family, float]] = {
+WEIGHTS: dict[str, dict[Family | str, float]] = {
     "merging": dict.fromkeys(_PRECISE, 3.0),
     "boundaries": dict.fromkeys(_PRECISE, 2.5),
     "noise": {families.blended: 0.0},
@@ -96,7 +97,7 @@ class Trainer:
         visible = [job for job in jobs if job.source is not families.blended]
         with TemporaryDirectory() as folder:
             collect = partial(self._lessons, Path(folder))
-            lessons, done = [], 0
+            lessons, done = Lessons(), 0
             for share in MERGE_ROUNDS:
                 batch = visible[done : (done := int(np.ceil(share * len(visible))))]
                 lessons += collect(merge_examples, batch, recipe)
@@ -141,7 +142,8 @@ class Trainer:
     ) -> Recipe:
         kept = [sweep for job, sweep in sweeps if job.source not in without]
         features, scores = (np.array(each) for each in zip(*kept, strict=True))
-        return replace(recipe, neighbors=regress_quality(features, scores))
+        neighbors = replace(regress_quality(features, scores), counts=[*OFFERED_COUNTS])
+        return replace(recipe, neighbors=neighbors)
 
     def jobs(self, step: int) -> list[Job]:
         counts: dict[Family | str, float] = {name: each[step] for name, each in PROBLEMS.items()}

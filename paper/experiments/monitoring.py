@@ -31,10 +31,10 @@ def real_streams(quick: bool) -> Experiment:
 
 def cluster_stream(problem: str) -> Iterator[dict[str, Any]]:
     points, truth, _ = real_set(problem)
-    count, unseen = cluster_count(truth), {"recipe": real_sets.recipe_without(problem)}
+    count, unseen = cluster_count(truth), real_sets.recipe_without(problem)
     models = {
-        ("DenStream, left out", "given"): DenStream(Chameleon(count, **unseen)),
-        ("DenStream, left out", "auto"): DenStream(Chameleon(**unseen)),
+        ("DenStream, left out", "given"): DenStream(Chameleon(count, recipe=unseen)),
+        ("DenStream, left out", "auto"): DenStream(Chameleon(recipe=unseen)),
         ("DenStream, as shipped", "given"): DenStream(Chameleon(count)),
         ("DenStream, as shipped", "auto"): DenStream(),
         ("Mini-batch k-means", "given"): MiniBatchKMeans(count, n_init=3, random_state=0),

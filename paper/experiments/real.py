@@ -38,11 +38,11 @@ def score_family(problem: str, family: str) -> Iterator[dict[str, Any]]:
 
 
 def _chameleon(name: str, points: Floats, count: int) -> Found:
-    unseen = {"recipe": real_sets.recipe_without(name)}
+    recipes = {"Chameleon, left out": real_sets.recipe_without(name), "Chameleon, as shipped": None}
     metric = real_sets.real_set(name).metric
-    for method, options in {"Chameleon, left out": unseen, "Chameleon, as shipped": {}}.items():
+    for method, recipe in recipes.items():
         for mode, given in ("given", count), ("auto", None):
-            yield method, mode, Chameleon(given, metric=metric, **options).fit_predict(points)
+            yield method, mode, Chameleon(given, metric=metric, recipe=recipe).fit_predict(points)
 
 
 def _plain(name: str, points: Floats, count: int) -> Found:

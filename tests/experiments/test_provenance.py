@@ -6,10 +6,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from chameleon.recipe import Recipe
 
 from chameleon.experiments import Experiment, grid, run, sources
 from chameleon.experiments.provenance import provenance, why_stale
+from chameleon.recipe import Recipe
 from paper.report.__main__ import staleness
 
 FILES = {

@@ -9,7 +9,7 @@ from chameleon.graph.neighbor_count.stored import Stored
 from chameleon.runtime.arrays import Floats
 from chameleon.search.index import Index
 
-COUNTS = (6, 8, 12, 18, 28)
+COUNTS = (6, 10, 16, 28)
 NEIGHBOR_COST = 0.002  # the ARI that one more neighbour must gain on large data, to repay its time
 LARGE = 50_000  # vertices; below this, the cost shrinks in proportion
 _NEAR, _FAR = 6, 12  # ranks
