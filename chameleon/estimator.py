@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from chameleon.graph.exchange import is_networkx
+from chameleon.graph.network import is_networkx
 from chameleon.model import Model
 from chameleon.runtime.arrays import Ints, Mask
 from chameleon.runtime.frames import as_pandas

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chameleon.graph.exchange import from_networkx, from_scipy, is_networkx
+from chameleon.graph.exchange import from_scipy
 from chameleon.graph.near_copies import pooled_weights
 from chameleon.graph.neighbor_count import choose_neighbors
+from chameleon.graph.network import from_networkx, is_networkx
 from chameleon.graph.search import can_probe, check_can_probe
 from chameleon.graph.structure import Graph
 from chameleon.graph.vertices import Rows, Vertices, row_count

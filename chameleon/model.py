@@ -15,8 +15,8 @@ from chameleon.answers.counts import Count
 from chameleon.fit import Fit
 from chameleon.fitting import graph_of, input_of
 from chameleon.graph.blank_rows import blank_among_new, blank_rows, with_stand_ins
-from chameleon.graph.exchange import is_networkx
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors
+from chameleon.graph.network import is_networkx
 from chameleon.graph.vertices import Rows, checked_weights, row_count
 from chameleon.merging.linkage import without_ties
 from chameleon.noise import NoNoise

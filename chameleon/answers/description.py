@@ -9,9 +9,9 @@ from scipy import sparse
 
 from chameleon.answers import Answers
 from chameleon.answers.contrasts import MOST_VALUES, among_siblings, commonest, contrasts
-from chameleon.graph.exchange import is_networkx
 from chameleon.graph.groups import members_by_group
 from chameleon.graph.labellings import label_of_groups
+from chameleon.graph.network import is_networkx
 from chameleon.runtime.arrays import Ints
 from chameleon.runtime.frames import as_pandas
 from chameleon.runtime.parameters import name_unlike

@@ -1,25 +1,12 @@
-"""Graphs from and to SciPy and networkx."""
-
-import sys
-from typing import TYPE_CHECKING
+"""Graphs from matrices of similarities."""
 
 import numpy as np
 from scipy import sparse
 
 from chameleon.graph.structure import SMALLEST_WEIGHT, Graph, kernel_csr
-from chameleon.runtime.arrays import Floats
-
-if TYPE_CHECKING:
-    import networkx
-from chameleon.runtime.arrays import MatrixLike
+from chameleon.runtime.arrays import Floats, MatrixLike
 
 WEAKEST_TIE = 1e-15  # of the strongest; only bridges weigh less
-
-
-def is_networkx(candidate: object) -> bool:
-    """Whoever holds such a graph has imported networkx already, so it is not imported here."""
-    networkx = sys.modules.get("networkx")
-    return networkx is not None and isinstance(candidate, networkx.Graph)
 
 
 def from_scipy(adjacency: MatrixLike, vertex_weights: Floats | None = None) -> Graph:
@@ -69,34 +56,3 @@ def _bridges(ties: sparse.csr_array) -> sparse.csr_array:
     weights = np.full(len(chain) - 1, SMALLEST_WEIGHT)
     one_way = sparse.csr_array((weights, (chain[:-1], chain[1:])), ties.shape)
     return one_way + one_way.T
-
-
-def from_networkx(
-    network: "networkx.Graph", vertex_weights: Floats | None = None, weight: str | None = "weight"
-) -> Graph:
-    """As `from_scipy`, for a networkx graph. Parallel edges add up.
-
-    Parameters
-    ----------
-    network : networkx graph
-        Its i-th node becomes vertex i.
-    vertex_weights : ndarray of shape (n_vertices,), optional
-        Positive; only their ratios matter. By default all are equal.
-    weight : str or None
-        The edge attribute that holds the similarity. An edge without it weighs 1.
-    """
-    import networkx
-
-    if len(network) == 0:
-        raise ValueError("the graph has no nodes")
-    adjacency = networkx.to_scipy_sparse_array(network, weight=weight, dtype=float)
-    return from_scipy(adjacency, vertex_weights)
-
-
-def to_networkx(graph: Graph) -> "networkx.Graph":
-    """A copy whose nodes are the vertex numbers. Nodes, edges and bridges have a `weight`."""
-    import networkx
-
-    network = networkx.from_scipy_sparse_array(graph.to_scipy())
-    networkx.set_node_attributes(network, dict(enumerate(graph.vertex_weights.tolist())), "weight")
-    return network

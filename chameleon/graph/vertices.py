@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chameleon.graph.exchange import is_networkx
+from chameleon.graph.network import is_networkx
 from chameleon.graph.search import Index, build_index
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.search.checks import stored_values
