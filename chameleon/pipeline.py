@@ -46,6 +46,7 @@ class Pipeline:
         """`choices` holds each stage's object; where it has none, the stage's `auto` chooses."""
         self.stages: dict[str, Any] = dict.fromkeys(STAGES) | choices
         self.recipe = recipe
+        self._may_move = not isinstance(self.stages["refinement"], refinement.NoRefinement)
         self.ran: dict[str, Any] = {}
         partitioning.check_helpers(self.stages)
         self.data, self._stopwatch = data, stopwatch
@@ -73,8 +74,8 @@ class Pipeline:
     def cutter_for(self, tree: Tree) -> Cutter:
         if self.stages["cutting"] is not None:
             return self.stages["cutting"]
-        may_move = not isinstance(self.stages["refinement"], refinement.NoRefinement)
-        return cutting.auto(self.data, tree, may_move)
+        by_modularity = isinstance(self.stages["merging"], merging.Modularity)
+        return cutting.auto(self.data, tree, self._may_move, by_modularity)
 
     def cut_tree(
         self, graph: Graph, tree: Tree, n_clusters: int | None, steering: Steering = FREE

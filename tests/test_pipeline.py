@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from chameleon import Chameleon
-from chameleon.coarsening import Grouping, Louvain
-from chameleon.cutting import MajorCut, ModularityCut, PolishedCut
+from chameleon.coarsening import Grouping, LocalMoves
+from chameleon.cutting import JudgedCut, MajorCut, PersistentCut, PolishedCut
 from chameleon.merging import FittedScore, Modularity
 from chameleon.noise import FittedNoise, NoNoise
 from chameleon.refinement import Greedy
@@ -19,12 +19,12 @@ CLUB = nx.karate_club_graph()
 @pytest.mark.parametrize(
     ("X", "options", "expected"),
     [
-        (POINTS, {}, [Grouping(), FittedScore(), PolishedCut(), NoNoise()]),
+        (POINTS, {}, [Grouping(), FittedScore(), JudgedCut(), NoNoise()]),
         (POINTS, {"noise": True}, [FittedNoise()]),
         (POINTS, {"merging": "shatovska"}, [MajorCut()]),
         (POINTS, {"metric": "dtw"}, [PolishedCut(mixture=False)]),
         (POINTS, {"metric": "dtw", "cutting": "polished"}, [PolishedCut()]),
-        (CLUB, {}, [Louvain(), Modularity(), ModularityCut()]),
+        (CLUB, {}, [LocalMoves(), Modularity(), PersistentCut()]),
         (CLUB, {"coarsening": "grouping", "merging": "fitted"}, [Grouping(), FittedScore()]),
     ],
 )

@@ -8,7 +8,7 @@ import numpy as np
 from chameleon.answers import counts
 from chameleon.answers.membership import memberships
 from chameleon.answers.outliers import Landmarks, landmarks_of, sparseness
-from chameleon.cutting import JudgedCut, MajorCut
+from chameleon.cutting import JudgedCut, MajorCut, PersistentCut
 from chameleon.cutting.judged import surveyed
 from chameleon.fit import Fit
 from chameleon.hierarchy.dendrogram import dendrogram
@@ -75,6 +75,9 @@ class Answers:
         cut = following(fit.stages["cutting"], fit.recipe)
         if fit.data.n_clusters and isinstance(cut, JudgedCut):
             yield cut.cut(fit.graph, fit.tree, None)
+        if isinstance(cut, PersistentCut):
+            yield from cut.other_levels(fit.graph, fit.tree)
+            return
         if is_clear:
             yield from gap_levels(fit.tree)
         if survey:

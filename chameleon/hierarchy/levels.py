@@ -7,11 +7,11 @@ import numpy as np
 from chameleon.cutting.count import clusters_at
 from chameleon.graph.groups import compact
 from chameleon.graph.labellings import effective_count, heaviest_first, majority, meet
+from chameleon.graph.small_clusters import without_small
 from chameleon.graph.structure import Graph
 from chameleon.merging.fitted import APART
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.stages import Tree
-from chameleon.steering.sizes import without_small
 from chameleon.survey import Survey
 
 MOST_LEVELS = 5

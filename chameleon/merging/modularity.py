@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from chameleon.graph.exchange import WEAKEST_TIE
+from chameleon.graph.groups import contract
+from chameleon.graph.modularity import volumes_of
 from chameleon.graph.statistics import SIZE, VOLUME, WEIGHT, Statistics, part_statistics
 from chameleon.graph.structure import Graph
 from chameleon.merging.agenda import Agenda, join, merges, take_cheapest
@@ -26,7 +28,13 @@ class Modularity:
     """
 
     def merge(self, graph: Graph, parts: Ints) -> Tree:
-        statistics = part_statistics(graph, parts)
+        if graph.geometry:
+            statistics = part_statistics(graph, parts)
+        else:  # ties and sizes are all there is to measure, and contracting is much faster
+            coarse = contract(graph, parts)
+            statistics = part_statistics(coarse, np.arange(coarse.n_vertices, dtype=np.int32))
+            statistics.clusters[:, VOLUME] = np.bincount(parts, volumes_of(graph))
+            statistics.clusters[:, SIZE] = np.bincount(parts)
         pairs, costs = merges(_merge_all, statistics, statistics.clusters[:, VOLUME].sum())
         return Tree(parts, linkage_matrix(pairs, np.log1p(costs)), statistics, calibrated=True)
 

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chameleon.cutting.judged import surveyed
+from chameleon.cutting.judged import JudgedCut, surveyed
+from chameleon.cutting.persistent import PersistentCut
+from chameleon.graph.small_clusters import without_small
 from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Ints, Mask
 from chameleon.stages import Tree
 from chameleon.steering.known import steered
-from chameleon.steering.sizes import split_up_to, without_small
+from chameleon.steering.sizes import split_up_to
 
 
 class Steering(NamedTuple):
@@ -20,17 +22,20 @@ class Steering(NamedTuple):
         self, graph: Graph, tree: Tree, labels: Ints, count: int | None, cut: object
     ) -> Ints:
         """The labels of any cut, changed as far as it takes."""
-        if self.known is None and not self.least_share:
-            return labels
-        is_known = None if self.known is None else self.known >= 0
-        if self.known is not None:
-            labels = steered(graph, labels, self.known, count, *surveyed(cut, graph, tree))
+        if self.known is None:
+            if not self.least_share:
+                return labels
+            labels = without_small(graph, labels, self.least_share)
+            return split_up_to(graph, tree, labels, count or 0, self.least_share)
+        if count and isinstance(cut, JudgedCut | PersistentCut):
+            # Classes may join clusters, and so leave room in the count for others.
+            labels = max(labels, cut.cut(graph, tree, None), key=np.max)
+        labels = steered(graph, labels, self.known, count, *surveyed(cut, graph, tree))
+        is_known = self.known >= 0
         labels = without_small(graph, labels, self.least_share, spared=is_known)
-        if count and labels.max() + 1 < count:
-            labels = split_up_to(graph, tree, labels, count, self.least_share)
-        if self.known is not None:
-            self._check_classes(graph, labels, self.known)
-        return labels
+        split = split_up_to(graph, tree, labels, count or 0, self.least_share, is_known)
+        self._check_classes(graph, split, self.known)
+        return split
 
     def with_noise(self, graph: Graph, labels: Ints, is_noise: Mask, count: int | None) -> Ints:
         """A cluster that noise leaves too small is all noise, unless it is needed."""

@@ -7,6 +7,7 @@ import numpy as np
 from chameleon.graph.groups import compact
 from chameleon.graph.labellings import meet
 from chameleon.graph.modularity import volumes_of
+from chameleon.graph.small_clusters import without_small
 from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.survey import Survey
@@ -62,6 +63,8 @@ def steered(
     seeds, n_classes = np.flatnonzero(known >= 0), known.max() + 1
     if count and count < n_classes:
         raise ValueError(f"known holds {n_classes} classes, which is more than n_clusters={count}")
+    if count and is_clear:
+        labels = _with_fewer_strangers(graph, labels, seeds, count - n_classes)
     holds = np.zeros((labels.max() + 1, n_classes), bool)
     holds[labels[seeds], known[seeds]] = True
     scores, company = _walks(graph, known), holds.any(axis=1).astype(float)
@@ -85,6 +88,14 @@ def steered(
         found = survey.redrawn(found)
         found[seeds] = known[seeds]
     return compact(found)
+
+
+def _with_fewer_strangers(graph: Graph, labels: Ints, seeds: Ints, most: int) -> Ints:
+    """Of the clusters without a known row the heaviest stay, and the rest join a neighbour."""
+    masses = np.bincount(labels, graph.vertex_weights)
+    masses[labels[seeds]] = np.inf
+    staying = np.argsort(-masses, kind="stable")[: np.isinf(masses).sum() + most]
+    return without_small(graph, labels, np.inf, spared=np.isin(labels, staying))
 
 
 def _standardised(scores: Floats) -> Floats:

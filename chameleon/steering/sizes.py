@@ -5,9 +5,8 @@ from numbers import Integral, Real
 import numpy as np
 from scipy import sparse
 
-from chameleon.graph.groups import compact, contract, linked_groups
-from chameleon.graph.labellings import label_of_groups
-from chameleon.graph.structure import SMALLEST_WEIGHT, Graph
+from chameleon.graph.groups import compact
+from chameleon.graph.structure import Graph
 from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.stages import Tree
 
@@ -39,65 +38,35 @@ def check_room(least_share: float, count: int | None) -> None:
         )
 
 
-def without_small(
-    graph: Graph,
-    labels: Ints,
-    least_share: float,
-    within: Ints | None = None,
-    spared: Mask | None = None,
+def split_up_to(
+    graph: Graph, tree: Tree, labels: Ints, count: int, least_share: float, held: Mask | None = None
 ) -> Ints:
-    """Each small cluster joins the one that it is most tied to, until none is left that can.
+    """Split the heaviest cluster, again and again, where the tree's order shows the least ties.
 
-    It never leaves its group in `within`, and stays if it holds a `spared` vertex.
+    The `held` vertices stay in their cluster.
     """
-    least = least_share * graph.vertex_weights.sum()
-    while True:
-        is_small = np.bincount(labels, graph.vertex_weights) < least
-        if spared is not None:
-            is_small[labels[spared]] = False
-        if not is_small.any():
-            return labels
-        ties = _ties(graph, labels)
-        is_open = is_small[ties.row]
-        if within is not None:
-            groups = label_of_groups(labels, within)
-            is_open &= groups[ties.row] == groups[ties.col]
-        if not is_open.any():
-            return labels
-        links, weakest_first = np.full(len(is_small), -1, np.int32), np.argsort(ties.data[is_open])
-        links[ties.row[is_open][weakest_first]] = ties.col[is_open][weakest_first]
-        labels = linked_groups(links)[labels]
-
-
-def _ties(graph: Graph, labels: Ints) -> sparse.coo_array:
-    """Between clusters. All gaps weigh the same, so the narrower ones are given a little more."""
-    ties = contract(graph, labels).to_scipy().astype(np.float64)
-    sources, targets, lengths = graph.known_geometry().bridges
-    is_between = labels[sources] != labels[targets]
-    ends = labels[sources[is_between]], labels[targets[is_between]]
-    nearness = sparse.csr_array(
-        (SMALLEST_WEIGHT / lengths[is_between].astype(float), ends), ties.shape
-    )
-    return (ties + nearness + nearness.T).tocoo()
-
-
-def split_up_to(graph: Graph, tree: Tree, labels: Ints, count: int, least_share: float) -> Ints:
-    """Split the heaviest cluster, again and again, where the tree's order shows the least ties."""
+    if labels.max() + 1 >= count:
+        return labels
     from scipy.cluster.hierarchy import leaves_list
 
     ranks = np.argsort(leaves_list(tree.linkage)) if len(tree.linkage) else np.zeros(1, int)
     order, labels = np.argsort(ranks[tree.parts], kind="stable"), labels.copy()
     shares, ties = graph.vertex_weights / graph.vertex_weights.sum(), graph.to_scipy()
+    free = order if held is None else order[~held[order]]
     for new in range(labels.max() + 1, count):
-        members = order[labels[order] == np.bincount(labels, shares).argmax()]
+        members = free[labels[free] == np.bincount(labels[free], shares[free], new).argmax()]
         before = shares[members].cumsum()
-        lighter = np.minimum(before, before[-1] - before)
-        if lighter.max() < least_share:
+        lighter = np.minimum(before, before.max(initial=0) - before)
+        if not len(allowed := np.flatnonzero((lighter >= least_share) & (lighter > 0))):
+            if held is not None:
+                raise ValueError(f"known leaves too few rows free for {count} clusters")
             return _in_equal_runs(order, shares, count, least_share)
         inner = ties[members][:, members].astype(np.float64)
         crossing = (sparse.triu(inner).sum(axis=1) - sparse.tril(inner).sum(axis=1)).cumsum()
-        allowed = np.flatnonzero(lighter >= least_share)
-        labels[members[: allowed[(crossing[allowed] / lighter[allowed]).argmin()] + 1]] = new
+        sides = np.split(members, [allowed[(crossing[allowed] / lighter[allowed]).argmin()] + 1])
+        if held is not None:  # the side that is less tied to them leaves
+            sides.sort(key=lambda side: (ties[side] @ held).sum())
+        labels[sides[0]] = new
     return labels
 
 

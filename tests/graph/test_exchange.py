@@ -47,9 +47,9 @@ def test_planted_communities_are_found(network, size, count_given):
 def test_the_karate_club():
     club = nx.karate_club_graph()
     model = Chameleon().fit(club)
-    groups = [np.flatnonzero(model.labels_ == label) for label in range(model.n_clusters_)]
-    assert nx.community.modularity(club, groups) > 0.43
-    assert ari([int(side == "Officer") for _, side in club.nodes(data="club")], model.cut(2)) > 0.85
+    assert (
+        ari([int(side == "Officer") for _, side in club.nodes(data="club")], model.labels_) > 0.85
+    )
 
 
 def test_components_stay_apart_unless_the_count_forbids_it():

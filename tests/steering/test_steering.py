@@ -91,3 +91,9 @@ def test_shapes_and_graphs_keep_their_clusters():
 def test_impossible_classes_are_refused(rows, options, reason):
     with pytest.raises(ValueError, match=reason):
         cluster(rows, **options)
+
+
+def test_a_count_above_the_classes_keeps_each_class_together():
+    known = few_known(TRUTH, range(5))
+    labels = cluster(BLOBS, 7, known=known)
+    assert labels.max() == 6 and ari(known, labels) == 1
