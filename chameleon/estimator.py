@@ -3,11 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from chameleon.graph.network import is_networkx
+from chameleon.graph.network import is_network
 from chameleon.model import Model
 from chameleon.runtime.arrays import Ints, Mask
 from chameleon.runtime.frames import as_pandas
@@ -39,9 +40,11 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         "precomputed" (dense, condensed or sparse), another name that SciPy's `cdist` knows, or a
         function of two rows. With "series" or "dtw", `X` holds time series: rows, a list of
         unequal ones, or an array of (series, steps, channels).
-        With "adjacency", `X` is a graph's square matrix of similarities, dense or sparse.
+        With "adjacency", `X` is a graph: a square matrix of similarities, dense or sparse, or a
+        frame with a row for each edge. A networkx or igraph graph needs no metric.
     metric_params : dict, optional
-        Settings of the metric, such as ``{"p": 3}`` for "minkowski".
+        Settings of the metric, such as ``{"p": 3}`` for "minkowski". For a graph, "weight" names
+        the edges' attribute or column, or is None; "source" and "target" name a frame's columns.
     noise : bool, str or object
         Whether rows that belong to no cluster get the label -1, or the stage that finds them.
     graph, coarsening, partitioning, refinement, merging, cutting : str or object
@@ -60,6 +63,8 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
     ----------
     labels_ : ndarray of shape (n_rows,)
         Each row's cluster, numbered from the heaviest; noise is -1.
+    nodes_ : ndarray of shape (n_rows,)
+        For a graph: the node that each label belongs to.
     levels_ : list of ndarray of shape (n_rows,)
         Up to five nested clusterings, coarse to fine, among them `labels_`. Computed when read.
     level_ : int
@@ -111,11 +116,11 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
         radii: Any = None,
         known: Any = None,
     ) -> Self:
-        """Cluster the rows of `X`, or the nodes of a networkx graph in their own order.
+        """Cluster the rows of `X`, or the nodes of a graph in the order of `nodes_`.
 
         Parameters
         ----------
-        X : array, sparse matrix, DataFrame, list of series or networkx graph
+        X : array, sparse matrix, DataFrame, list of series or graph
             The rows, or what `metric` says that it holds.
         sample_weight : array-like of shape (n_rows,), optional
             A weight counts as density, as that many copies of its row would, and only ratios
@@ -129,20 +134,20 @@ class Chameleon(ClusterMixin, BaseEstimator, Model):
             share a cluster, those of different ones do not, and unlabelled classes can appear.
         """
         X = as_pandas(X)
-        if self.metric == "precomputed" and not is_networkx(X):
+        if is_network(X) or (self.metric == "adjacency" and hasattr(X, "columns")):
+            super().fit(X, y, sample_weight, radii, known)
+            validate_data(self, sparse.coo_array((len(self.labels_),) * 2), skip_check_array=True)
+            return self
+        if self.metric == "precomputed":
             X = as_square(X)
         if self.metric in SERIES_METRICS:
             super().fit(series := padded(X), y, sample_weight, radii, known)
             validate_data(self, X if hasattr(X, "columns") else series, skip_check_array=True)
             return self
         is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64
-        if is_ready or is_networkx(X):
-            super().fit(X, y, sample_weight, radii, known)
-        else:
-            super().fit(
-                check_array(X, estimator=self, **_ACCEPTED_ROWS), y, sample_weight, radii, known
-            )
-        validate_data(self, self.graph_.to_scipy() if is_networkx(X) else X, skip_check_array=True)
+        rows = X if is_ready else check_array(X, estimator=self, **_ACCEPTED_ROWS)
+        super().fit(rows, y, sample_weight, radii, known)
+        validate_data(self, X, skip_check_array=True)
         return self
 
     def _prepared(self, X: Any) -> tuple[Any, Mask | slice]:

@@ -31,6 +31,7 @@ class Fit:
     steering: Steering
     levels: tuple[Ints, ...] = ()  # of the vertices, once they are fixed
     preparation: Preparation | None = None
+    nodes: np.ndarray | None = None  # the names of a given graph's nodes, if it has any
 
     def of_rows(self, labels: Ints) -> Ints:
         """The rows' labels, from the vertices'."""

@@ -7,7 +7,6 @@ import numpy as np
 from chameleon.graph.exchange import from_scipy
 from chameleon.graph.near_copies import pooled_weights
 from chameleon.graph.neighbor_count import choose_neighbors
-from chameleon.graph.network import from_networkx, is_networkx
 from chameleon.graph.search import can_probe, check_can_probe
 from chameleon.graph.structure import Graph
 from chameleon.graph.vertices import Rows, Vertices, row_count
@@ -52,8 +51,7 @@ def _built(rows: Rows, n_neighbors: Any, radii: Any, pipeline: Pipeline) -> Buil
     if vertices.index is None:
         if radii is not None:
             raise ValueError("radii describe rows, and the input is a graph")
-        convert = from_networkx if is_networkx(rows.values) else from_scipy
-        return Built(None, vertices, convert(rows.values, rows.weights), 0)
+        return Built(None, vertices, from_scipy(rows.values, rows.weights), 0)
     index, builder = remembering(vertices.index), pipeline.stages["graph"]
     k = choose_neighbors(n_neighbors, index, builder, rows.metric, pipeline.recipe)
     if radii is not None:

@@ -16,7 +16,7 @@ from chameleon.fit import Fit
 from chameleon.fitting import graph_of, input_of
 from chameleon.graph.blank_rows import blank_among_new, blank_rows, with_stand_ins
 from chameleon.graph.neighbor_count import NeighborModel, check_neighbors
-from chameleon.graph.network import is_networkx
+from chameleon.graph.network import as_network, is_network
 from chameleon.graph.vertices import Rows, checked_weights, row_count
 from chameleon.merging.linkage import without_ties
 from chameleon.noise import NoNoise
@@ -28,6 +28,7 @@ from chameleon.runtime.memory import keep_freed_memory
 from chameleon.runtime.parameters import check_count
 from chameleon.runtime.stopwatch import Stopwatch, progress_bar
 from chameleon.runtime.threads import thread_limit
+from chameleon.search.similarities import refuse_similarities
 from chameleon.stages import (
     STAGES,
     Coarsener,
@@ -106,8 +107,15 @@ class Model:
         radii: Any = None,
         known: Any = None,
     ) -> Self:
-        metric = "adjacency" if is_networkx(X) else self.metric
+        metric = "adjacency" if is_network(X) else self.metric
         self._check_parameters(metric)
+        nodes = None
+        if metric == "adjacency":
+            network = as_network(X, self.metric_params)
+            X, nodes = network.adjacency, network.nodes
+            sample_weight = network.masses if sample_weight is None else sample_weight
+        elif metric == "precomputed":
+            refuse_similarities(X)
         keep_freed_memory()
         choices, seed, stopwatch = self._choices(), self._draw_seed(), Stopwatch()
         weights = None if sample_weight is None else checked_weights(sample_weight, row_count(X))
@@ -144,6 +152,7 @@ class Model:
                 stages={stage: pipeline.ran[stage] for stage in STAGES if stage in pipeline.ran},
                 timings=stopwatch.seconds,
                 steering=steering,
+                nodes=nodes,
             )
         )
 
@@ -169,6 +178,13 @@ class Model:
         model = copy(self).adopt(self._recut(n_clusters))
         model.n_clusters = n_clusters
         return model
+
+    @property
+    def nodes_(self) -> np.ndarray:
+        self._check_fitted()
+        if self.fit_.rows is not None:
+            raise AttributeError("only a model that was fitted to a graph has nodes_")
+        return np.arange(len(self.labels_)) if self.fit_.nodes is None else self.fit_.nodes
 
     @property
     def levels_(self) -> list[Ints]:
@@ -246,13 +262,14 @@ class Model:
         """
         return self._asked(Answers.plausible_counts)
 
-    def describe(self, X: Any) -> "pd.DataFrame":
+    def describe(self, X: Any = None) -> "pd.DataFrame":
         """A row for each cluster, and one for any noise.
 
         Parameters
         ----------
-        X : array, sparse matrix or DataFrame
+        X : array, sparse matrix, DataFrame or graph, optional
             One row for each fitted row. It may hold them in other units, and other columns too.
+            A graph gives its nodes' attributes.
 
         Returns
         -------
@@ -261,6 +278,7 @@ class Model:
             index of `X`; and `set_apart_by`, the columns in which it differs most from the other
             rows, with both means. Then each column's mean or, for text, its commonest value.
             For series, `typical_series` holds the first typical one in place of those.
+            A graph's clusters also have `conductance` and `central_nodes`.
         """
         from chameleon.answers.description import description
 
@@ -271,8 +289,8 @@ class Model:
 
         Parameters
         ----------
-        X : array, sparse matrix, DataFrame or networkx graph, optional
-            As for `describe`. A graph only names the typical rows.
+        X : array, sparse matrix, DataFrame or graph, optional
+            As for `describe`.
 
         Returns
         -------

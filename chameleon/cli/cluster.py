@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from chameleon.runtime.arrays import Ints
     from chameleon.tables import Table
 
-SUMMARY = "Cluster the rows of a table, and write CSV with a `cluster` column in input order."
+SUMMARY = "Cluster a table's rows or a graph's nodes, and write CSV with a `cluster` column."
 
 _METRICS = (
     "euclidean",
@@ -31,6 +31,7 @@ _METRICS = (
     "dtw",
     "haversine",
     "precomputed",
+    "adjacency",
 )
 # Spelled out, since the search's own list would import SciPy before there is work to do.
 _OTHER_METRICS = (
@@ -74,9 +75,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--metric",
         choices=_METRICS + _OTHER_METRICS,
         metavar="NAME",
-        help=f"{', '.join(_METRICS)} (a square table of distances), or another of "
-        "SciPy's names, such as braycurtis; default: euclidean",
+        help=f"{', '.join(_METRICS)}, or another of SciPy's names, such as braycurtis. "
+        "precomputed is a square of distances, and adjacency a graph's edges or square of weights; "
+        "default: euclidean",
     )
+    option("--weight", metavar="NAME", help="the column or attribute that weighs edges, or none")
     option(
         "--neighbors",
         type=lambda text: known_name("neighbors", text) if text.isalpha() else positive(text),
@@ -132,14 +135,35 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
         raise ValueError("--scale would distort series; under --metric series, see --normalize")
     metric_params = series.metric_params(arguments)
 
+    from chameleon.cli import networks, results
+    from chameleon.tables import Table
+
+    source = networks.read_input(arguments, say)
+    if isinstance(source, Table):
+        model, rows, values = _cluster_table(source, metric_params, is_series, arguments, say)
+    else:
+        arguments.metric, rows, values = "adjacency", networks.node_rows(source, arguments), source
+        model = _model(arguments, None)
+        _fit(partial(model.fit, source, known=rows.known), model, arguments, say)
+    figure = partial(results.figure, model=model, values=values, is_series=is_series)
+    figures = {path: partial(figure, name) for name, path in pictures.items()}
+    _write(model, rows, values, figures, arguments)
+
+
+def _cluster_table(
+    table: Table,
+    metric_params: dict[str, Any] | None,
+    is_series: bool,
+    arguments: argparse.Namespace,
+    say: command.Say,
+) -> tuple[Model, series.Rows, Any]:
+    """Also the values that descriptions and pictures show."""
     import numpy as np
 
     from chameleon.cli import results
     from chameleon.cli.distances import distance_rows
     from chameleon.cli.known import known_classes
-    from chameleon.tables import read_table
 
-    table = read_table(arguments.file, command.text_options(arguments))
     known, reserved = known_classes(table, arguments), _reserved(arguments)
     rows = None if is_series else distance_rows(table, arguments, reserved)
     rows = rows and rows._replace(known=known)
@@ -157,16 +181,11 @@ def run(arguments: argparse.Namespace, say: command.Say) -> None:
     else:
         clustered = _fit_table(model, table, known, arguments, say)
         rows = series.with_rest(clustered.cells, table, clustered.used, arguments.keep)
-        is_shown = pictures or arguments.describe or arguments.levels_table
+        is_shown = any(
+            getattr(arguments, name) for name in (*_PICTURES, "describe", "levels_table")
+        )
         values = results.frame_of(model, clustered) if is_shown else None
-    figure = partial(results.figure, model=model, values=values, is_series=is_series)
-    _write(
-        model,
-        rows,
-        values,
-        {path: partial(figure, name) for name, path in pictures.items()},
-        arguments,
-    )
+    return model, rows, values
 
 
 def _write(
@@ -264,6 +283,7 @@ def _fit(
         fit()
         model.verbose, labels, count = False, model.labels_, model.n_clusters_
         noise = f", {(labels < 0).sum():,} of them noise" if arguments.noise else ""
-        say(f"found {count:,} cluster{'s' * (count != 1)} in {len(labels):,} rows{noise}")
+        unit = "nodes" if model.metric == "adjacency" else "rows"
+        say(f"found {count:,} cluster{'s' * (count != 1)} in {len(labels):,} {unit}{noise}")
         if (_asks_for_levels(arguments) or not arguments.quiet) and (others := other_levels(model)):
             say(others if arguments.levels else f"{others}; see --levels")

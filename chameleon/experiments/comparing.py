@@ -13,10 +13,11 @@ from scipy import sparse
 from chameleon.datasets import PublicSet, RealSet, load_real, public_suite, real_names
 from chameleon.experiments import scoring
 from chameleon.experiments.comparison import PROTOCOLS, Comparison
-from chameleon.experiments.contenders import Contender, as_labels
+from chameleon.experiments.contenders import Contender, as_labels, size_of
 from chameleon.experiments.design import Experiment, Named, grid
 from chameleon.experiments.runner import FailedCellsWarning, run
 from chameleon.experiments.scores import Agreement, Score, as_score
+from chameleon.graph.network import is_network
 from chameleon.runtime.arrays import Ints
 from chameleon.runtime.frames import as_pandas
 
@@ -50,6 +51,8 @@ def compare(
     data : "public", "real" or dict
         The public suite, the real sets that are at hand, or ``(X, y)`` by name. `y` holds labels of
         any kind, with negative or missing ones as noise, or is a list of equally valid labellings.
+        `X` may be a networkx or igraph graph. Functions get it as it is, and may return sets of
+        nodes; other libraries' estimators get its matrix, and modularity replaces the silhouette.
     score : "ari", "ami", "dendrogram_purity", callable or Named
         Higher is better. A function ``f(reference, labels)`` gets noise treated as in `ari`, and
         `Named` gives it a name. Purity needs an estimator with `dendrogram()` or `children_`, or a
@@ -149,15 +152,17 @@ def _own_problem(name: str, pair: Any) -> _Problem:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise ValueError(f"the set {name!r} must be a pair (X, y)")
     points, labels = map(as_pandas, pair)
-    points = points.tocsr() if sparse.issparse(points) else np.asarray(points)
+    if not is_network(points):
+        points = points.tocsr() if sparse.issparse(points) else np.asarray(points)
+    n_rows = size_of(points)
     several = isinstance(labels, list) and labels and np.ndim(labels[0]) == 1
     try:
-        references = [as_labels(y, points.shape[0]) for y in (labels if several else [labels])]
+        references = [as_labels(y, n_rows) for y in (labels if several else [labels])]
     except ValueError as error:
         raise ValueError(f"the set {name!r}: {error}") from None
     if any((each < 0).all() for each in references):
         raise ValueError(f"the set {name!r} has no labelled row")
-    sample = np.random.default_rng(0).permutation(points.shape[0])[: scoring.SILHOUETTE_ROWS]
+    sample = np.random.default_rng(0).permutation(n_rows)[: scoring.SILHOUETTE_ROWS]
     return _Problem(PublicSet(points, references), sample=sample)
 
 

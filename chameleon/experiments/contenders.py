@@ -1,15 +1,19 @@
 """Asks an estimator or a function for clusters, with the count given or without."""
 
 import inspect
+from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from chameleon.estimator import Chameleon
 from chameleon.experiments import scoring
+from chameleon.graph.network import as_network, is_network, node_names
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.runtime.frames import as_pandas
 
@@ -51,7 +55,7 @@ class Contender:
 
     def cut(self, count: int) -> Ints:
         if count == 1:  # which many peers refuse
-            return np.zeros(np.shape(self._points)[0], int)
+            return np.zeros(size_of(self._points), int)
         if count not in self._cuts:
             settings: dict[Any, Any] = {self._count: count}
             if self._is_estimator and "distance_threshold" in self._settings:
@@ -63,11 +67,12 @@ class Contender:
         """By the method's own rule, or at the count with the best silhouette if it has none."""
         if self._automatic is None:
             has_rule = self._count is None or self._settings[self._count] is None
-            self._automatic = (
-                self._labels({})
-                if has_rule
-                else scoring.best_silhouette(self._points, self.cut, self._sample)
-            )
+            if has_rule:
+                self._automatic = self._labels({})
+            elif is_network(self._points):
+                self._automatic = scoring.best_modularity(self._adjacency, self.cut)
+            else:
+                self._automatic = scoring.best_silhouette(self._points, self.cut, self._sample)
         return self._automatic
 
     def with_noise(self) -> Ints:
@@ -79,13 +84,13 @@ class Contender:
     def tree(self) -> Floats:
         """The merges of the rows, from the method as it was given."""
         if not self._is_estimator:
-            tree = None if self.takes_count else self._method(self._points.copy())
+            tree = None if self.takes_count else self._method(self._input())
             if tree is None or np.ndim(tree) != 2:
                 raise TypeError("for a tree's score, a function must take X and return a linkage")
             return np.asarray(tree)
         whole = {"compute_full_tree": True} if "compute_full_tree" in self._settings else {}
         model = self._estimator(whole)
-        model.fit_predict(self._points.copy())
+        model.fit_predict(self._input())
         last = _last_step(model)
         if hasattr(last, "dendrogram"):
             return last.dendrogram()
@@ -106,10 +111,37 @@ class Contender:
 
     def _labels(self, settings: dict[str, Any]) -> Ints:
         if self._is_estimator:
-            found = self._estimator(settings).fit_predict(self._points.copy())
+            found = self._estimator(settings).fit_predict(self._input())
         else:
-            found = self._method(self._points.copy(), **settings)
-        return as_labels(found, np.shape(self._points)[0])
+            found = self._method(self._input(), **settings)
+        if is_network(self._points):
+            found = _labels_of_nodes(found, self._points)
+        return as_labels(found, size_of(self._points))
+
+    def _input(self) -> Any:
+        """A copy, which the method may change."""
+        is_peer = self._is_estimator and not isinstance(_last_step(self._method), Chameleon)
+        if is_network(self._points):
+            return self._adjacency.copy() if is_peer else deepcopy(self._points)
+        return self._points.copy()
+
+    @cached_property
+    def _adjacency(self) -> sparse.csr_array:
+        ties = sparse.csr_array(as_network(self._points).adjacency)
+        return ties + ties.T
+
+
+def size_of(points: Any) -> int:
+    return len(node_names(points)) if is_network(points) else np.shape(points)[0]
+
+
+def _labels_of_nodes(found: Any, graph: Any) -> Any:
+    """networkx gives communities as sets of nodes, and igraph as an object with `membership`."""
+    found = list(getattr(found, "membership", found))
+    if not all(isinstance(each, set | frozenset) for each in found):
+        return found
+    labels = {node: label for label, members in enumerate(found) for node in members}
+    return [labels.get(node, -1) for node in node_names(graph)]
 
 
 def as_labels(values: Any, n_rows: int) -> Ints:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
 from sklearn.metrics import silhouette_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -46,6 +47,17 @@ def without_noise(points: Floats, labels: Ints) -> Ints:
 
 def candidate_counts(n_rows: int) -> list[int]:
     return [count for count in COUNTS if count <= n_rows / 10]
+
+
+def best_modularity(ties: sparse.csr_array, cut: Cut) -> Ints:
+    edges = ties.tocoo()
+    shares = edges.data / edges.data.sum()
+
+    def modularity(labels: Ints) -> float:
+        volumes = np.bincount(labels[edges.row] + 1, shares)
+        return shares[labels[edges.row] == labels[edges.col]].sum() - volumes @ volumes
+
+    return max(map(cut, candidate_counts(ties.shape[0]) or COUNTS[:1]), key=modularity)
 
 
 def best_silhouette(points: Floats, cut: Cut, sample: Ints | None = None) -> Ints:

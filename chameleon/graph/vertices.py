@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chameleon.graph.network import is_networkx
 from chameleon.graph.search import Index, build_index
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.search.checks import stored_values
@@ -72,7 +71,7 @@ class Rows(NamedTuple):
 
 
 def row_count(X: Any) -> int:
-    return len(X) if is_networkx(X) else X.shape[0]
+    return X.shape[0]
 
 
 def vertices_of(

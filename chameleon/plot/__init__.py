@@ -2,7 +2,8 @@
 
 Every function draws on `ax`, or on a new pyplot figure. Two columns are shown as they are, and a
 single one against the row number. Of a few more, the two that part the clusters best are shown, if
-they part them well. Otherwise the rows are laid out by their neighbour graph.
+they part them well. Otherwise the rows are laid out by their neighbour graph. A given graph
+may stand for `X`, and is laid out by its edges.
 """
 
 from collections.abc import Hashable, Sequence
@@ -16,13 +17,14 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from chameleon.fit import Fit
+from chameleon.graph.structure import SEVERED, Graph
 from chameleon.model import Model
 from chameleon.plot.colours import group_colours, numbered
 from chameleon.plot.heat_map import draw_profiles
 from chameleon.plot.icicle import draw_levels
 from chameleon.plot.style import INK, MOST_VECTOR_MARKS, N_COLOURS, PALETTE, counted, dots, write_at
 from chameleon.plot.tree import draw_tree
-from chameleon.plot.view import View, fit_of, fitted_view, plane, view_of
+from chameleon.plot.view import NETWORK_AXES, View, fit_of, fitted_view, plane, view_of
 from chameleon.runtime.arrays import MatrixLike
 
 __all__ = ["clusters", "dendrogram", "graph", "levels", "parts", "profiles", "stages"]
@@ -52,7 +54,11 @@ def clusters(
     clusters that are close in the picture differ, and the sixty largest are numbered.
     """
     if isinstance(labels, Model):
-        return _draw_clusters(fitted_view(fit_of(labels), X, columns), labels.labels_, ax)
+        view = fitted_view(fit := fit_of(labels), X, columns)
+        ax = _draw_clusters(view, labels.labels_, ax)
+        if view.names == NETWORK_AXES:
+            _draw_edges(_vertex_spots(view, fit), fit.graph, ax, PALETTE[-1])
+        return ax
     return _draw_clusters(view_of(X, labels, columns), np.asarray(labels), ax)
 
 
@@ -154,23 +160,31 @@ def _draw_clusters(view: View, labels: np.ndarray, ax: Axes | None) -> Axes:
 
 
 def _draw_graph(view: View, fit: Fit, ax: Axes | None) -> Axes:
-    network = fit.graph
-    spots = np.zeros((network.n_vertices, 2))
+    spots, n_edges = _vertex_spots(view, fit), len(fit.graph.indices) // 2
+    title = f"Graph of {counted(n_edges, 'edge')}"
+    ax = plane(view, ax, title + (" (a sample)" if n_edges > _MOST_EDGES else ""))
+    _draw_edges(spots, fit.graph, ax, PALETTE[0])
+    dots(ax, spots, INK, len(spots), scale=0.45)
+    return ax
+
+
+def _vertex_spots(view: View, fit: Fit) -> np.ndarray:
+    spots = np.zeros((fit.graph.n_vertices, 2))
     spots[fit.vertices.of_row] = view.xy
+    return spots
+
+
+def _draw_edges(spots: np.ndarray, network: Graph, ax: Axes, colour: str) -> None:
     n_entries = len(network.indices)  # Each edge is stored in both directions.
     entries = np.random.default_rng(0).choice(n_entries, min(n_entries, 2 * _MOST_EDGES), False)
     tails = np.searchsorted(network.indptr, entries, side="right") - 1
     forward = tails < network.indices[entries]
     tails, entries = tails[forward], entries[forward]
-
-    title = f"Graph of {counted(n_entries // 2, 'edge')}"
-    ax = plane(view, ax, title + (" (a sample)" if n_entries > 2 * _MOST_EDGES else ""))
     if len(entries):
         weights = network.weights[entries]
         ends = spots[np.column_stack([tails, network.indices[entries]])]
-        edges = LineCollection(list(ends), colors=PALETTE[0], linewidths=0.5)
-        edges.set_alpha(list(0.08 + 0.6 * weights / (weights.max() or 1)))
+        edges = LineCollection(list(ends), colors=colour, linewidths=0.5)
+        alphas = 0.08 + 0.6 * weights / (weights.max() or 1)
+        edges.set_alpha(list(alphas if network.geometry else alphas * (weights >= SEVERED)))
         edges.set_rasterized(len(entries) > MOST_VECTOR_MARKS)
         ax.add_collection(edges)
-    dots(ax, spots, INK, len(spots), scale=0.45)
-    return ax

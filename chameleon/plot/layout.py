@@ -31,7 +31,7 @@ def graph_layout(points: Matrix, labels: Ints, metric: Any, metric_params: Any) 
     xy = xy.clip(-5 * _START_SPREAD, 5 * _START_SPREAD) + 0.01 * rng.normal(size=xy.shape)
     neighbors = neighbor_lengths(index, min(_NEIGHBORS, index.n_vertices - 1)).indices
     strangers = rng.integers(index.n_vertices, size=10 * _SAMPLE + 7)
-    _settle(xy, neighbors, strangers)
+    settle(xy, neighbors, strangers)
 
     placed = np.empty((n_rows, 2))
     placed[sample] = xy[index.vertex_of_row]
@@ -43,7 +43,7 @@ def graph_layout(points: Matrix, labels: Ints, metric: Any, metric_params: Any) 
 
 
 @lean_vector_kernel
-def _settle(xy: Floats, neighbors: Ints, strangers: Ints) -> None:
+def settle(xy: Floats, neighbors: Ints, strangers: Ints) -> None:
     draw = 0
     for turn in range(_ROUNDS):
         rate = 1 - turn / _ROUNDS

@@ -12,9 +12,12 @@ from scipy.spatial import KDTree
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array
 
+from chameleon.answers.communities import holds_edges
 from chameleon.fit import Fit
+from chameleon.graph.network import as_network, is_network, ties_of
 from chameleon.model import Model
 from chameleon.plot.layout import graph_layout
+from chameleon.plot.network_layout import network_layout
 from chameleon.plot.style import canvas
 from chameleon.runtime.frames import as_pandas
 from chameleon.stages import SERIES_METRICS
@@ -22,6 +25,7 @@ from chameleon.stages import SERIES_METRICS
 _FEW_COLUMNS, _JUDGED_ROWS = 10, 1000
 _CLEAR = 0.9  # the share of rows whose nearest in the picture is of their own cluster
 _LAYOUT_AXES = ("layout of the neighbour graph", "")
+NETWORK_AXES = ("layout of the graph", "")
 
 
 class View(NamedTuple):
@@ -41,6 +45,9 @@ def fit_of(model: Model) -> Fit:
 def fitted_view(fit: Fit, X: Any, columns: Sequence[Any] | None = None) -> View:
     """`X` holds the fitted rows, perhaps in other units. A layout is of the rows as fitted."""
     X, rows, labels = as_pandas(X), fit.rows, fit.of_rows(fit.labels)
+    if rows is None and (X is None or is_network(X) or holds_edges(X, fit)):
+        xy = network_layout(ties_of(fit.graph), fit.labels)
+        return View(xy[fit.vertices.of_row], NETWORK_AXES)
     if rows is None or rows.metric == "precomputed":
         return view_of(X, labels, columns)
     if rows.metric in SERIES_METRICS:
@@ -54,6 +61,11 @@ def view_of(
     X: Any, labels: ArrayLike, columns: Sequence[Any] | None = None, space: Any = None
 ) -> View:
     """`space` is the rows, metric and its parameters to lay out by, if not those of `X`."""
+    if is_network(X):
+        ties = sparse.csr_array(as_network(X, {"weight": None}).adjacency)
+        if np.shape(labels) != ties.shape[:1]:
+            raise ValueError(f"X has {ties.shape[0]} nodes, but the labels are {np.shape(labels)}")
+        return View(network_layout(ties + ties.T, np.asarray(labels)), NETWORK_AXES)
     X = as_pandas(X)
     X = X.select_dtypes(["number", "bool"]) if hasattr(X, "select_dtypes") else X
     if space and not np.size(X):  # only text was clustered on
@@ -110,7 +122,7 @@ def plane(view: View, ax: Axes | None, title: str) -> Axes:
     ax.set_ylabel(view.names[1], parse_math=False)
     # True proportions show true distances, unless they would flatten the picture to a line.
     spans = np.fmax.reduce(view.xy) - np.fmin.reduce(view.xy)
-    if view.names == _LAYOUT_AXES:  # which have no unit
+    if view.names in (_LAYOUT_AXES, NETWORK_AXES):  # which have no unit
         ax.set(xticks=[], yticks=[])
     if view.to_scale and spans.max() < 6 * spans.min():
         ax.set_aspect("equal", adjustable="datalim")

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from chameleon import contracts
 from chameleon.fit import Fit
+from chameleon.graph.network import as_names
 from chameleon.graph.structure import Geometry, Graph
 from chameleon.graph.vertices import Rows, Vertices
 from chameleon.model import Model
@@ -65,9 +66,18 @@ def save_model(model: Model, path: str | Path) -> None:
     if rows := fit.rows:
         facts["probes"], sections["rows"] = rows.probes, _arrays_of(rows.values)
         sections["vertices"] |= {} if rows.weights is None else {"weights": rows.weights}
+    if fit.nodes is not None:
+        facts["nodes"] = [*map(_storable_name, fit.nodes.tolist())]
     if fit.preparation:
         facts["preparation"], sections["preparation"] = fit.preparation.stored()
     MODEL.write(path, {"facts": _SETTINGS.to_json(facts)}, sections)
+
+
+def _storable_name(node: object) -> object:
+    """A node can be any object. Those that a file cannot hold are kept as text."""
+    if isinstance(node, tuple):
+        return tuple(map(_storable_name, node))
+    return node if isinstance(node, str | int | float | np.number) else str(node)
 
 
 def load_model(cls: type[Loaded], path: str | Path) -> Loaded:
@@ -114,6 +124,7 @@ def _fit_of(model: Model, facts: dict[str, Any], sections: Sections) -> Fit:
         steering=Steering(facts.get("least_share", 0.0), sections.get("known", {}).get("vertices")),
         levels=tuple(sections.get("levels", {}).values()),
         preparation=preparation,
+        nodes=as_names(facts["nodes"]) if "nodes" in facts else None,
     )
 
 

@@ -116,10 +116,14 @@ def _reason_by_name_or_kind(table: Table, column: int) -> str | None:
     words = _words(name)
     if _CODE.fullmatch(words) and table.present_numbers(column) is None:  # such as 12345-6789
         return "named like a code, and not all numbers"
-    for role, pattern in _ROLES.items():
-        if re.fullmatch(pattern, words):
-            return f"named like {role}; --columns overrides"
-    return None
+    role = role_of(name)
+    return role and f"named like {role}; --columns overrides"
+
+
+def role_of(name: str) -> str | None:
+    """What a column of this name holds, if that is no measurement."""
+    words = _words(name)
+    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, words)), None)
 
 
 def _words(name: str) -> str:

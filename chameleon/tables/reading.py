@@ -9,7 +9,7 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,7 @@ def read_chunks(
     Parameters
     ----------
     source : str, Path or binary file
-        As for `read_table`, or an open file.
+        As for `read_table`.
     options : TextOptions, optional
         What is known of the layout; the rest is found from the first lines.
     block_bytes : int
@@ -71,49 +71,57 @@ def read_chunks(
         No chunk is empty, and all share one schema.
     """
     options = options or TextOptions()
-    with ExitStack() as stack:
-        file: Any = sys.stdin.buffer if source == "-" else source
-        if isinstance(file, str | Path):
-            file = stack.enter_context(Path(file).open("rb"))
-        is_live = not file.seekable()
+    with _opened(source) as raw, unpacked(raw) as file:
+        is_live, may_grow = not raw.seekable(), may_grow and file is raw
+        start = file.peek(6)
+        if start.startswith(workbook.MAGIC):
+            chunks = workbook.workbook_chunks(file, options)
+        elif options.sheet is not None:
+            raise TableError("this is not a workbook, so it has no sheets; leave out --sheet")
+        elif start.startswith(b"PAR1\x15"):
+            chunks = parquet_chunks(_seekable(file))
+        elif start.startswith(b"\x93NUMPY"):
+            chunks = npy_chunks(file)
+        elif start[257:262] == b"ustar":
+            raise TableError("this is a tar archive; unpack it and name one table")
+        else:
+            read = file.read1 if is_live else partial(_read_block, file)
+            pieces = iter(lambda: read(block_bytes), b"")
+            chunks = text_chunks(pieces, options, head_lines, layout_of, may_grow)
+        chunks = filter(len, chunks)
+        if (first := next(chunks, None)) is None:
+            raise NoRowsError("there are no rows of data")
+        yield first
+        yield from chunks
+
+
+@contextmanager
+def unpacked(source: str | Path | io.BufferedReader) -> Iterator[Any]:
+    """The source's bytes without their compression. Damage within the block is a `TableError`."""
+    with _opened(source) as file, ExitStack() as stack:
         try:
             for magic, unpack in _COMPRESSIONS.items():
                 if re.match(magic, file.peek(10), re.DOTALL):
                     file = stack.enter_context(unpack(file))
-                    may_grow = False
                     break
-            start = file.peek(6)
-            if start.startswith(workbook.MAGIC):
-                chunks = workbook.workbook_chunks(file, options)
-            elif options.sheet is not None:
-                raise TableError("this is not a workbook, so it has no sheets; leave out --sheet")
-            elif start.startswith(b"PAR1\x15"):
-                chunks = parquet_chunks(_seekable(file))
-            elif start.startswith(b"\x93NUMPY"):
-                chunks = npy_chunks(file)
-            elif start[257:262] == b"ustar":
-                raise TableError("this is a tar archive; unpack it and name one table")
-            else:
-                read = file.read1 if is_live else partial(_read_block, file)
-                pieces = iter(lambda: read(block_bytes), b"")
-                chunks = text_chunks(pieces, options, head_lines, layout_of, may_grow)
-            chunks = filter(len, chunks)
-            if (first := next(chunks, None)) is None:
-                raise NoRowsError("there are no rows of data")
-            yield first
-            yield from chunks
+            yield file
         except TableError:
             raise
         except _DAMAGE as error:
             raise TableError(f"the file is damaged or cannot be read ({error})") from error
 
 
-def read_table(source: str | Path, options: TextOptions | None = None) -> Table:
+def _opened(source: str | Path | io.BufferedReader) -> AbstractContextManager[Any]:
+    file = sys.stdin.buffer if source == "-" else source
+    return Path(file).open("rb") if isinstance(file, str | Path) else nullcontext(file)
+
+
+def read_table(source: str | Path | io.BufferedReader, options: TextOptions | None = None) -> Table:
     """Read a whole table: delimited text, JSON lines, ARFF, a workbook, Parquet or .npy.
 
     Parameters
     ----------
-    source : str or Path
+    source : str, Path or binary file
         A file, which may be compressed, or "-" for standard input.
     options : TextOptions, optional
         What is known of the layout; the rest is found from the first lines.
