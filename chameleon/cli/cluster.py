@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -192,7 +192,7 @@ def _write(
     model: Model,
     rows: series.Rows,
     values: Any,
-    figures: dict[str, Callable[[], Any]],
+    figures: Mapping[str, Callable[[], Any]],
     arguments: argparse.Namespace,
 ) -> None:
     from chameleon.cli import labels, results

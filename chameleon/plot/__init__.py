@@ -57,7 +57,7 @@ def clusters(
         view = fitted_view(fit := fit_of(labels), X, columns)
         ax = _draw_clusters(view, labels.labels_, ax)
         if view.names == NETWORK_AXES:
-            _draw_edges(_vertex_spots(view, fit), fit.graph, ax, PALETTE[-1])
+            _draw_edges(_vertex_spots(view, fit), fit.graph, ax, INK)
         return ax
     return _draw_clusters(view_of(X, labels, columns), np.asarray(labels), ax)
 
@@ -186,5 +186,6 @@ def _draw_edges(spots: np.ndarray, network: Graph, ax: Axes, colour: str) -> Non
         edges = LineCollection(list(ends), colors=colour, linewidths=0.5)
         alphas = 0.08 + 0.6 * weights / (weights.max() or 1)
         edges.set_alpha(list(alphas if network.geometry else alphas * (weights >= SEVERED)))
+        edges.set_zorder(1)  # beneath the dots
         edges.set_rasterized(len(entries) > MOST_VECTOR_MARKS)
         ax.add_collection(edges)

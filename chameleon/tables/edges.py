@@ -20,7 +20,7 @@ from chameleon.graph.network import (
 )
 from chameleon.runtime.arrays import Floats, Ints
 from chameleon.tables import arrow
-from chameleon.tables.cells import composed
+from chameleon.tables.cells import composed, is_number_like
 from chameleon.tables.distances import Square
 from chameleon.tables.table import Table, TableError
 
@@ -45,13 +45,14 @@ def end_columns(table: Table, excluded: set[int]) -> tuple[int, int] | None:
 def with_first_edge(table: Table, ends: tuple[int, int]) -> Table:
     """With no numbers to go by, the reader takes a first edge for names. Its nodes give it away."""
     names = table.schema.names
-    if named_ends(names) or not all(pa.types.is_string(each.type) for each in table.columns):
+    is_text = all(pa.types.is_string(each.type) for each in table.columns)
+    if not is_text or named_ends(names) or any(map(is_number_like, names)):
         return table
     first = arrow.from_strings([names[column] for column in ends])
     is_node = all(names[column] for column in ends) and any(
         pc.any(pc.is_in(table.columns[column], value_set=first)).as_py() for column in ends
     )
-    if not is_node:
+    if not is_node or any(map(table.is_numeric, range(len(names)))):
         return table
     schema = replace(table.schema, names=("",) * len(names))
     row = Table(schema, [arrow.text_column([name]) for name in names], table.lines[:1] - 1)
@@ -62,7 +63,8 @@ def numbered_ends(table: Table, ends: tuple[int, int]) -> tuple[np.ndarray, Ints
     """The nodes in the order in which they appear, and each edge's two positions among them."""
     chunks = [chunk for column in ends for chunk in table.text(column).chunks]
     encoded = pa.chunked_array(chunks, pa.string()).dictionary_encode().combine_chunks()
-    codes, spellings = np.from_dlpack(encoded.indices).reshape(2, -1).T, encoded.dictionary
+    codes: Ints = np.from_dlpack(encoded.indices).reshape(2, -1).T
+    spellings = encoded.dictionary
     if pc.all(pc.match_substring_regex(spellings, r"^\d+(\.0+)?$")).as_py():
         spellings = pc.replace_substring_regex(spellings, r"\.0+$", "")  # a column of floats
     firsts = np.full(len(spellings), codes.size)

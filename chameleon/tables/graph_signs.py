@@ -12,6 +12,7 @@ from chameleon.tables.table import Table
 
 _FEWEST_NODES, _OPENING, _MOST_OTHERS = 8, 100, 2
 _SHARED, _COUNTED, _SPARSE = 0.2, 0.9, 0.02
+_NEARLY_ALL = 0.9
 _BEYOND_CHANCE = 7  # a count that is expected to be this large is 0 once in a thousand times
 
 
@@ -41,7 +42,8 @@ def judge_edges(table: Table, ends: tuple[int, int], excluded: set[int]) -> Hold
     is_text = not any(map(table.is_numeric, ends))
     ids = None if is_text else _whole_numbers(table, ends)
     if not is_text and ids is None:
-        return Holds.POINTS
+        is_flawed = is_named and all(_is_mostly_digits(table, column) for column in ends)
+        return Holds.EITHER if is_flawed else Holds.POINTS
     numeric = [table.name(column) for column in others if table.is_numeric(column)]
     n_measured = sum(map(is_measurement, numeric))
     pairs = numbered_ends(table, ends)[1] if ids is None else ids
@@ -55,7 +57,7 @@ def judge_edges(table: Table, ends: tuple[int, int], excluded: set[int]) -> Hold
         return Holds.GRAPH
     if pairs.max() + 1 < _FEWEST_NODES or 2 * _n_distinct(pairs) < len(pairs):
         return Holds.POINTS  # two categories beside a measurement
-    is_weighted = any(map(is_weight, numeric)) or not any(table.schema.names)
+    is_weighted = any(map(is_weight, numeric)) or (not any(table.schema.names) and n_measured == 1)
     return Holds.GRAPH if is_weighted else Holds.EITHER
 
 
@@ -111,6 +113,11 @@ def _whole_numbers(table: Table, ends: tuple[int, int]) -> Ints | None:
             if not ((values >= 0) & (values < 2.0**63) & (values == values.round())).all():
                 return None
     return np.array(columns).T.astype(np.int64)
+
+
+def _is_mostly_digits(table: Table, column: int) -> bool:
+    cells = table[:_OPENING].text(column).to_pylist()
+    return sum(map(str.isdecimal, cells)) >= _NEARLY_ALL * len(cells)
 
 
 def _shared(first: Ints, second: Ints) -> float:

@@ -200,7 +200,9 @@ def _find_header(
         return (records[0], 1) if has_header else (None, 0)
     first = _first_data_record(records, width)
     if first is None:  # no numbers anywhere, so nothing tells a header from data
-        return records[0], 1
+        counts = (sum(map(bool, row.cells)) for row in records)
+        top = next((at for at, count in enumerate(counts) if count >= min(width, 2)), 0)
+        return records[top], top + 1  # but a lone cell above is a title
     above = records[first - 1].cells if first else []
     has_names_above = len(above) >= width and all(above[1:width])
     if not has_names_above and is_numbered_header(records[first:]):

@@ -127,7 +127,7 @@ def test_scipys_metrics_have_a_limit():
 
 
 def test_every_name_works_and_the_command_knows_it():
-    assert {*command._METRICS, *command._OTHER_METRICS} == set(METRICS)
+    assert {*command._METRICS, *command._OTHER_METRICS} == {*METRICS, "adjacency"}
     for name in set(METRICS) - {"precomputed", "haversine", "dtw"}:
         assert build_index(COUNTS[:1], name).n_vertices == 1
 
