@@ -133,17 +133,8 @@ def _problems(data: str | Mapping[str, Any]) -> dict[str, _Problem]:
         raise ValueError('data must be "public", "real" or a dict that holds (X, y) by name')
     if data == "public":
         return {name: _Problem(each) for name, each in public_suite().items()}
-    problems, missing = {}, {}
-    for name in real_names():
-        try:
-            problems[name] = _own_problem(name, load_real(name))
-        except FileNotFoundError as error:
-            missing[name] = error
-    if not problems:
-        raise missing["table_wdbc"]
-    if missing:
-        warnings.warn(f"these real sets are missing: {', '.join(missing)}", stacklevel=3)
-    return problems
+    names = real_names() or ["table_wdbc"]  # with none at hand, its error says how to get one
+    return {name: _own_problem(name, load_real(name)) for name in names}
 
 
 def _own_problem(name: str, pair: Any) -> _Problem:

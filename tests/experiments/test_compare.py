@@ -49,15 +49,14 @@ def test_noise_is_a_class_only_under_its_protocol():
     assert found == {("lumps", "auto"): 1, ("lumps", "noise"): adjusted_rand_score(Y, Y == 1)}
 
 
-def test_real_sets_fill_in_noise_and_missing_ones_are_named(tmp_path, monkeypatch):
+def test_real_sets_fill_in_noise_and_an_empty_folder_is_explained(tmp_path, monkeypatch):
     monkeypatch.setenv("CHAMELEON_DATA", str(tmp_path))
     methods = {"shy": lambda X: np.where(np.arange(60) % 2, Y, -1)}
     with pytest.raises(FileNotFoundError, match="pip download"):
         compare(methods, "real")
     (tmp_path / "real").mkdir()
     np.savez(tmp_path / "real/cells_hipc.npz", X=X, y=np.r_[0, Y[1:] + 1], metric="euclidean")
-    with pytest.warns(UserWarning, match="missing: cells_bladder"):
-        assert scores(methods, "real", protocols=EVERY) == {("shy", "auto"): 1, ("shy", "best"): 1}
+    assert scores(methods, "real", protocols=EVERY) == {("shy", "auto"): 1, ("shy", "best"): 1}
 
 
 def test_a_stage_of_the_user_runs_inside_chameleon():
