@@ -56,7 +56,8 @@
   #n("real_auto") against #n("real_auto_peer_ari") without. It clusters a million points in the plane
   in #n("million_seconds") s on #n("cores") cores, #n("lead_million") times as fast as the fastest
   peer, and is slower than the peers on small inputs. As the macro step of a stream clusterer it
-  beats DBSCAN, and beats weighted k-means where clusters are not convex.
+  beats DBSCAN, and beats weighted k-means where clusters are not convex. The method and figures are
+  those of release 0.2.0, whose cut is the local cut of later releases; the manual has theirs.
 ]
 
 = Introduction

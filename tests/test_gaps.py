@@ -10,13 +10,14 @@ from sklearn.datasets import make_moons
 
 from chameleon import Chameleon, cluster
 from chameleon.cutting import PolishedCut
-from chameleon.fitted.network import Layers, Network, shipped_network
+from chameleon.fitted.network import Layers, Network
 from chameleon.merging import FittedScore
 from chameleon.metrics import ari
+from chameleon.recipe import Recipe
 
 
 def stubborn(name, log_odds):
-    names = shipped_network(name).names
+    names = Recipe.shipped().networks[name].names
     limit, first = np.ones(len(names)), np.zeros((len(names) + 1, 1))
     return Network(names, Layers(-limit, limit, first, np.zeros((2, 1)), np.array([0, log_odds])))
 

@@ -14,8 +14,17 @@ from chameleon.experiments import Experiment, run
 
 PAPER = Path(__file__).parents[1]
 GROUPS = (
-    *("stages", "ablations", "neighbors", "peers", "real", "obvious", "macro_steps"),
-    *("answers", "monitoring", "scaling", "traces", "movement", "series", "forecasts"),
+    *("stages", "ablations", "neighbors", "peers", "real", "levels", "networks", "obvious"),
+    *(
+        "macro_steps",
+        "answers",
+        "monitoring",
+        "scaling",
+        "traces",
+        "movement",
+        "series",
+        "forecasts",
+    ),
 )
 Declare = Callable[[bool], Experiment]
 

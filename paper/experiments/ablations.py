@@ -9,7 +9,7 @@ from lumbermark import Lumbermark
 from sklearn.metrics import adjusted_rand_score
 
 from chameleon import Chameleon, cluster
-from chameleon.cutting.polished import PolishedCut
+from chameleon.cutting import JudgedCut, PolishedCut
 from chameleon.datasets import generate, sample_problem
 from chameleon.experiments import Experiment, Named, grid, scoring
 from chameleon.graph import UnionGraph
@@ -25,7 +25,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no local scaling": {"graph": UnionGraph(weights="inverse_distance")},
     "no edge weights": {"graph": UnionGraph(weights="unweighted")},
     "no grouping": {"coarsening": "heavy_edge", "partitioning": "growing"},
-    "no refinement": {"refinement": "none", "cutting": "polished"},
+    "no refinement": {"refinement": "none", "cutting": "judged"},
     # Only the fitted score can take the default cut, so the mergers meet under one that both can.
     "major cut": {"cutting": "major"},
     "major cut, no fitted score": _PLAIN,
@@ -33,7 +33,8 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "no fitted score, no local scaling": _PLAIN | {"graph": UnionGraph(weights="inverse_distance")},
     "no fitted score, no edge weights": _PLAIN | {"graph": UnionGraph(weights="unweighted")},
     "no size weight": {"merging": FittedScore(size_weight=0)},
-    "no mixture": {"cutting": PolishedCut(mixture=False)},
+    "no mixture": {"cutting": JudgedCut(PolishedCut(mixture=False))},
+    "no vote": {"cutting": "polished"},
 }
 NOISY_FAMILIES = ("shapes", "moons", "rings", "spirals", "separated_gaussians", "uneven_densities")
 

@@ -59,13 +59,13 @@ def _umap(name: str, points: Floats, count: int) -> Found:
     yield "UMAP + k-means", "given", KMeans(count, n_init=3, random_state=0).fit_predict(layout)
     for label, size in ("10 rows", 10), ("1%", max(10, len(points) // 100)):
         yield f"UMAP + HDBSCAN, {label}", "auto", HDBSCAN(size, copy=True).fit_predict(layout)
-    leiden = partial(_leiden, sparse.triu(umap.graph_).tocoo())
-    yield "Leiden", "given", _at_count(leiden, count)
+    at = partial(leiden, sparse.triu(umap.graph_).tocoo())
+    yield "Leiden", "given", leiden_at_count(at, count)
     for resolution in RESOLUTIONS:
-        yield f"Leiden, resolution {resolution}", "auto", leiden(resolution)
+        yield f"Leiden, resolution {resolution}", "auto", at(resolution)
 
 
-def _leiden(ties: sparse.csr_array, resolution: float) -> Ints:
+def leiden(ties: sparse.csr_array, resolution: float) -> Ints:
     import igraph
 
     random.seed(0)  # igraph draws from Python's generator
@@ -74,15 +74,22 @@ def _leiden(ties: sparse.csr_array, resolution: float) -> Ints:
     return np.array(found.membership)
 
 
-def _at_count(leiden: Callable[[float], Ints], count: int) -> Ints:
-    """Bisect the resolution, and keep the result whose count is nearest."""
+def leiden_at_count(at: Callable[[float], Ints], count: int, least_share: float = 0) -> Ints:
+    """Bisect the resolution, and keep the result whose count is nearest.
+
+    Clusters under `least_share` of an equal share are not counted.
+    """
+
+    def counted(labels: Ints) -> int:
+        return int(np.count_nonzero(np.bincount(labels) > least_share * len(labels) / count))
+
     low, high, tried = 1e-3, 1e3, []
     for _ in range(14):
-        tried.append(leiden(middle := (low * high) ** 0.5))
-        if (found := cluster_count(tried[-1])) == count:
+        tried.append(at(middle := (low * high) ** 0.5))
+        if (found := counted(tried[-1])) == count:
             break
         low, high = (middle, high) if found < count else (low, middle)
-    return min(tried, key=lambda labels: abs(cluster_count(labels) - count))
+    return min(tried, key=lambda labels: abs(counted(labels) - count))
 
 
 def _evoc(name: str, points: Floats, count: int) -> Found:

@@ -15,6 +15,7 @@ PLACES = {
     "github.com/CIG-UFSCar/DS_Datasets, packed by xz",
     "streams/kddcup.data_10_percent.gz": "the 10% file of KDD Cup 1999, from kdd.ics.uci.edu",
     "lanes/strait.csv.xz": "the example of github.com/luborliu/DBSCANSD, compressed with xz",
+    "networks": "NAME.npz for each network: `edges`, each once; `y`, from 1; and any `weights`",
     "tdrive": "a .tar.xz of the files 1.txt to 5500.txt of Microsoft Research's T-Drive sample",
     "vessels": "tianchi*.tar.xz, a folder of the files 20000.csv to 22499.csv from round 2 of "
     "Tianchi's Smart Ocean Construction, as in github.com/DCOLIVERSUN/Smart-ocean-construction",

@@ -16,6 +16,7 @@ SECTIONS = (
     "neighbors",
     "peers",
     "real",
+    "levels",
     "obvious",
     "monitoring",
     "scaling",

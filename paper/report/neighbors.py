@@ -12,7 +12,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.stattools import durbin_watson
 
 from chameleon.graph.neighbor_count.connecting import polynomial_terms
-from chameleon.graph.neighbor_count.quality import COUNTS, QualityModel, quality_terms
+from chameleon.graph.neighbor_count.quality import QualityModel, quality_terms
 from chameleon.refit import regress_quality
 from paper.report import statistics, style
 from paper.report.ablations import by_problem, suites
@@ -21,6 +21,7 @@ from paper.report.content import Content
 PUBLISHED = Path(__file__).with_name("published_neighbors.csv")
 PREDICTORS = {"components": "components", "tree": "spanning tree", "moments": "size and kurtosis"}
 RIVALS = {"sqrt": "√n", "counting": "counting up", "doubling": "doubling"}
+COUNTS = (6, 8, 10, 12)  # of the sweep, for the picture of quality against k
 FAR_ABOVE = 2  # times the smallest k; the source gives no threshold
 
 
@@ -90,7 +91,7 @@ def _quality(content: Content) -> QualityModel:
         rows[suite] |= {"Its score": table[best].mean()}
         rows[suite] |= {"Lead of auto": statistics.interval_text(lead, "+.3f").item()}
     content.tabulate("auto_k", pd.DataFrame(rows).T.rename_axis("Problems"))
-    return regress_quality(*seen)
+    return regress_quality(*seen, COUNTS)
 
 
 def _draw_surfaces(training: pd.DataFrame, quality: QualityModel, figure: Figure) -> None:

@@ -28,7 +28,7 @@ _GALLERY = {
 def report(content: Content) -> None:
     results = content.results("peers")
     scores = {mode: by_problem(results, "method", mode) for mode in (*MODES, "noise")}
-    columns, headline = {}, {}
+    columns = {}
     for mode, table in scores.items():
         rivals = table.drop(columns=OURS)
         p_values = statistics.paired_p_values(rivals.rsub(table[OURS], axis=0))
@@ -38,18 +38,12 @@ def report(content: Content) -> None:
         content.note(statistics.p_text, **{f"{mode}_peer_p": p_values[best]})
         lead = (table[OURS] - table[best]).round(2)
         content.note(",", **{f"{mode}_wins": (lead > 0).sum(), f"{mode}_losses": (lead < 0).sum()})
-        title = f"{MODES.get(mode, 'Noise labelled too')}, {len(table)} sets"
-        headline[title] = {
-            OURS: table[OURS].mean(),
-            "Best peer": f"{table[best].mean():.3f}, {best}",
-        }
         if mode in MODES:
             columns[MODES[mode], ""] = statistics.interval_text(statistics.mean_intervals(table))
             columns[MODES[mode], "p"] = p_values
     order = scores["best"].mean().sort_values(ascending=False).index
     table = pd.DataFrame({f"p, {m.lower()}" if p else m: c for (m, p), c in columns.items()})
     content.tabulate("peers", table.reindex(order).rename_axis("Method"), statistics.p_text)
-    content.tabulate("headline_quality", pd.DataFrame(headline).T.rename_axis("Mean ARI"))
     content.note(",", public_sets=len(scores["given"]), noisy_sets=len(scores["noise"]))
     ranked = {mode: scores[mode].drop(columns=list(PRESETS)) for mode in MODES}
     friedman = max(friedmanchisquare(*t.round(3).to_numpy().T).pvalue for t in ranked.values())

@@ -11,7 +11,7 @@ MODES = {"given": "Count given", "auto": "Automatic cut"}
 
 
 def report(content: Content) -> None:
-    results, headline = content.results("real"), {}
+    results = content.results("real")
     for mode, title in MODES.items():
         scores = by_problem(results[results["mode"] == mode], "method", "ari")
         peers = scores.drop(columns=[LEFT_OUT, SHIPPED])
@@ -21,16 +21,10 @@ def report(content: Content) -> None:
         table = table.sort_values("All", ascending=False).rename_axis(title)
         content.tabulate(f"real_{mode}", table, ".3f", {"p": statistics.p_text})
         best = peers.mean().idxmax()
-        headline[f"{title}, {len(scores)} real sets"] = {
-            "Chameleon, set left out": scores[LEFT_OUT].mean(),
-            "Trained on the set": scores[SHIPPED].mean(),
-            "Best peer": f"{peers[best].mean():.3f}, {best}",
-        }
         content.note(".3f", **{f"real_{mode}": scores[LEFT_OUT].mean(), f"real_{mode}_peer": best})
         content.note(".3f", **{f"real_{mode}_peer_ari": peers[best].mean()})
     content.note(",", real_sets=len(scores))
     _answers(content)
-    content.tabulate("headline_real", pd.DataFrame(headline).T.rename_axis("Mean ARI"))
 
 
 def _answers(content: Content) -> None:

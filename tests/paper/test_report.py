@@ -19,7 +19,7 @@ def content():
 
 
 def test_the_readme_and_the_manual_agree_with_the_stored_results(content):
-    assert "<!-- table: headline_quality -->" in (PAPER.parent / "README.md").read_text("utf-8")
+    assert "<!-- table: headline -->" in (PAPER.parent / "README.md").read_text("utf-8")
     assert not list(manual.outdated_pages(PAPER.parent, content)), "run `make paper`"
 
 

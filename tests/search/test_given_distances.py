@@ -113,12 +113,16 @@ def test_scipys_metrics_find_blobs_beside_useless_columns(name):
     assert adjusted_rand_score(LABELS, cluster(rows, metric=name)) == 1
 
 
-@pytest.mark.parametrize(
-    "name", ["braycurtis", "correlation", "dice", "jensenshannon", "sokalsneath"]
-)
+@pytest.mark.parametrize("name", ["braycurtis", "dice", "sokalsneath"])
 def test_a_row_without_distances_is_named(name):
     with pytest.raises(ValueError, match="Row 7 "):
         cluster(COUNTS * (np.arange(150) != 7)[:, None], metric=name)
+
+
+@pytest.mark.parametrize("name", ["correlation", "jensenshannon"])
+def test_a_row_without_a_direction_has_no_cluster(name):
+    labels = cluster(COUNTS * (np.arange(150) != 7)[:, None], metric=name)
+    assert np.flatnonzero(labels < 0).tolist() == [7]
 
 
 def test_scipys_metrics_have_a_limit():
