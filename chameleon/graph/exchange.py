@@ -76,14 +76,15 @@ def _is_simple(graph: Graph) -> bool:
 
 
 @lean_kernel
-def _imbalance(csr: Csr, bits: Ints, start: int, stop: int) -> tuple[int, int]:
+def _imbalance(csr: Csr, bits: Ints, start: int, stop: int) -> tuple[np.int64, np.int64]:
     """Two hashes of each edge, added at its higher end and taken off at its lower one."""
     indptr, indices, _ = csr
-    first, second = 0, 0
+    first, second = np.int64(0), np.int64(0)
     for vertex in range(start, stop):
         for edge in range(np.uint64(indptr[vertex]), np.uint64(indptr[vertex + 1])):
-            other = np.int64(indices[edge])
-            ends, sign = min(vertex, other) << 32 | max(vertex, other), 1 if other <= vertex else -1
+            other = indices[edge]
+            ends = np.int64(min(vertex, other)) << 32 | np.int64(max(vertex, other))
+            sign = 1 if other <= vertex else -1
             first += sign * np.int64(mixed(ends + bits[edge]))
             second += sign * np.int64(mixed(ends ^ np.int64(mixed(bits[edge])) << 16))
     return first, second

@@ -135,7 +135,7 @@ def _best_group(
         for edge in range(first, last):
             other = np.uint32(indices[edge])
             is_due[other if groups[other] != best else np.uint32(len(groups))] = True
-    return best
+    return int(best)
 
 
 @inlined

@@ -38,7 +38,7 @@ def _refined(graph: Graph, hashes: Ints) -> Ints:
 
 
 @inlined
-def mixed(value: int) -> int:
+def mixed(value: int | np.integer) -> np.uint64:
     """Scatters the bits of a 64-bit number."""
     product = np.uint64(value) * np.uint64(0x9E3779B97F4A7C15)
     return (product ^ (product >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(32)

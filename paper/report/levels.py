@@ -31,7 +31,7 @@ def report(content: Content) -> None:
     on_networks = networks.pivot_table("ari", "method", "mode", sort=False)[list(MODES)]
     content.tabulate("networks", on_networks.rename(columns=MODES).rename_axis("Mean ARI"))
 
-    by_kind, ablations, headline = {}, {}, {}
+    by_kind, ablations, headline = {}, {}, dict[tuple[str, str], tuple]()
     for mode, title in MODES.items():
         scores = by_problem(results[results["measure"] == mode], "method", "score")
         pair = pd.DataFrame({"Chameleon": scores["default"], "Leiden": leiden[mode]})
