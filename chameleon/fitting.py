@@ -37,8 +37,7 @@ def graph_of(rows: Rows, n_neighbors: Any, radii: Any, pipeline: Pipeline) -> Bu
         check_can_probe(rows.values, rows.metric, rows.metric_params)
         rows = rows._replace(probes=builder.probes_for(pipeline.data.n_rows))
     built = _built(rows, n_neighbors, radii, pipeline)
-    of_row, n_clusters = built.vertices.of_row, pipeline.data.n_clusters
-    pooled = pooled_weights(built.graph, of_row, rows.weights, n_clusters)
+    pooled = pooled_weights(built.graph, built.vertices, rows.weights, pipeline.data.n_clusters)
     if pooled is None:
         return built
     return _built(rows._replace(weights=pooled), n_neighbors, radii, pipeline)

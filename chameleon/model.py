@@ -326,13 +326,12 @@ class Model:
         fit, choices = self.fit_, self._choices()
         fit.vertices.check_enough(n_clusters)
         data, tree = fit.data._replace(n_clusters=n_clusters), fit.tree
-        is_unchanged = all(
-            choices[name] in (None, fit.stages[name]) for name in ("cutting", "noise")
-        )
+        pipeline = Pipeline(choices, data, Stopwatch(), fit.recipe)
+        stages = {"cutting": pipeline.cutter_for(tree), "noise": pipeline.stages["noise"]}
+        is_unchanged = not fit.levels and all(stages[name] == fit.stages[name] for name in stages)
         if n_clusters == self.n_clusters_ and is_unchanged:
             return replace(fit, data=data)
         check_room(fit.steering.least_share, n_clusters)
-        pipeline = Pipeline(choices, data, Stopwatch(), fit.recipe)
         with thread_limit(self.n_jobs):
             if len(tree.linkage) + 1 < fewest_parts(fit.graph, n_clusters):
                 tree = pipeline.grow_tree(fit.graph, n_clusters, fit.seed)

@@ -100,7 +100,8 @@ def score_counts(
     scores = []
     for k in counts:
         model = clone(estimator).set_params(n_clusters=None, n_neighbors=k).fit(X)
-        given = max(ari(labels, model.cut(cluster_count(labels))) for labels in references)
+        most = model.graph_.n_vertices
+        given = max(ari(each, model.cut(min(cluster_count(each), most))) for each in references)
         scores.append((given + best_ari(references, model.labels_)) / 2)
     return np.array(scores)
 

@@ -99,3 +99,11 @@ def test_one_uneven_cell_or_loop_is_noticed(cell):
     ties[cell] += 2
     expected = (ties + ties.T) * (1 - np.eye(4))
     assert np.allclose(from_scipy(ties).to_scipy().toarray(), expected / expected.max())
+
+
+def test_a_saved_network_gives_the_same_levels_and_cuts(size, tmp_path):
+    model = Chameleon().fit(nx.powerlaw_cluster_graph(500, 3, 0.8, seed=1))
+    model.save(tmp_path / "model")
+    loaded = Chameleon.load(tmp_path / "model")
+    assert np.array_equal(loaded.levels_, model.levels_)
+    assert np.array_equal(loaded.cut(4), model.cut(4))

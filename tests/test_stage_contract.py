@@ -82,7 +82,7 @@ def test_a_pickled_clone_gives_the_same_labels(options):
 @pytest.mark.parametrize("cutter", cutting.METHODS)
 def test_every_cut_reads_a_tree_or_says_why_not(merger, cutter):
     options = {"merging": merger, "cutting": cutter}
-    if cutter == "polished" and merger in ("ward", "ri_rc", "shatovska"):
+    if cutter in ("polished", "judged") and merger in ("ward", "ri_rc", "shatovska"):
         with pytest.raises(ValueError, match="reads heights as odds"):
             Chameleon(**options).fit(BLOBS)
         return

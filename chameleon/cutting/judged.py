@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from chameleon.cutting.boundaries import SIZEABLE
 from chameleon.cutting.doubt import doubt_features
 from chameleon.cutting.polished import Outcome, PolishedCut
 from chameleon.fitted.network import Features
 from chameleon.graph.groups import compact
 from chameleon.graph.labellings import majority, means, meet
 from chameleon.graph.structure import Graph
+from chameleon.merging.fitted import APART
 from chameleon.recipe import FollowsRecipe, following
 from chameleon.runtime.arrays import Ints
 from chameleon.runtime.blas import single_threaded_blas
@@ -81,6 +83,9 @@ class JudgedCut(FollowsRecipe):
         if not can_survey(graph, tree, count):
             return False
         features = doubt_features(local, tree, graph.known_geometry(), count)
+        is_by_gaps = count and local.draft.best_undone >= APART
+        if is_by_gaps and features["local_smallest"] >= np.log(SIZEABLE):
+            return self.always
         return self.always or bool(self.followed.networks["doubt"].log_odds(features)[0] > 0)
 
     def survey(self, graph: Graph, tree: Tree, local: Outcome, count: int | None) -> Survey | None:

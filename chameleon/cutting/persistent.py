@@ -15,7 +15,7 @@ from chameleon.graph.labellings import keeping, majority
 from chameleon.graph.modularity import raise_modularity, volumes_of
 from chameleon.graph.ordering import ranks_in, structural_order
 from chameleon.graph.small_clusters import without_small
-from chameleon.graph.statistics import VOLUME, WEIGHT
+from chameleon.graph.statistics import VOLUME, WEIGHT, part_statistics
 from chameleon.graph.structure import SEVERED, Graph, kernel_csr
 from chameleon.merging.modularity import Modularity
 from chameleon.recipe import Constants, FollowsRecipe
@@ -73,7 +73,7 @@ class _Search:
 
     @property
     def moves_parts(self) -> bool:
-        return len(self.graph.indices) >= _MOST_EDGES and self.tree.statistics is not None
+        return len(self.graph.indices) >= _MOST_EDGES
 
     def ladder(self, of_parts: bool) -> tuple[Base, Iterator[Rung]]:
         base, tree = self.vertices, self.tree
@@ -82,8 +82,7 @@ class _Search:
         if not of_parts:
             start = max(_LOWEST_START, min(first / STEP**3, len(base.order)))
             return base, rungs(base, ranks_in(base.order), start)
-        assert tree.statistics
-        clusters, _, _, ends, borders = tree.statistics
+        clusters, _, _, ends, borders = tree.statistics or part_statistics(self.graph, tree.parts)
         ties = sparse.csr_array((borders[:, WEIGHT], tuple(ends.T)), (len(clusters),) * 2)
         nodes, each = np.bincount(tree.parts, base.nodes), np.arange(len(clusters))
         graph = Graph(*kernel_csr(ties + ties.T), np.ones(len(clusters)))

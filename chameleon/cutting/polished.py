@@ -73,7 +73,7 @@ class PolishedCut(FollowsRecipe):
         """The cut, with what it was drawn from."""
         if not tree.calibrated:
             raise ValueError(
-                "the 'polished' and 'judged' cuts read heights as odds, and this merger's are not; "
+                "this cut reads heights as odds, and this merger's are not; "
                 "use cutting='major' or 'auto'"
             )
         statistics = tree.statistics or part_statistics(graph, tree.parts)

@@ -20,4 +20,6 @@ class RepeatsCut:
 
 
 def is_handful(data: Input) -> bool:
-    return data.n_vertices <= min(_HANDFUL, data.n_rows // _OFTEN)
+    """Up to ten distinct rows, each repeated as often as there are of them, and three times."""
+    count = data.n_vertices
+    return count <= _HANDFUL and data.n_rows >= count * max(count, _OFTEN)

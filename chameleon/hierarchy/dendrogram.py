@@ -19,6 +19,7 @@ from chameleon.survey import Survey
 from chameleon.survey.consensus import average_linkage, togetherness
 
 _ROWS_PER_TASK = 16_384
+_CROWD = 32  # groups that choose one hub; joining it one by one would make the tree too deep
 _PEERS = 0.3  # in log effective counts
 _MOST_VOTED = 5000  # atoms; memory grows with their square
 
@@ -119,6 +120,9 @@ def _within(graph: Graph, atoms: Ints) -> Iterator[Ints]:
         if not len(linked := np.flatnonzero(links >= 0)):
             break
         linked = linked[np.argsort(-ties[linked])]
+        crowd = linked[np.bincount(links[linked])[links[linked]] > _CROWD]
+        for pairs in _in_rounds(links[crowd]) if len(crowd) else ():
+            yield leaders[crowd[pairs]]
         yield np.c_[leaders[linked], leaders[links[linked]]]
         groups = linked_groups(links)
         graph = contract(graph, groups)

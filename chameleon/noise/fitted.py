@@ -10,6 +10,8 @@ from chameleon.recipe import FollowsRecipe
 from chameleon.runtime.arrays import Ints, Mask
 
 _QUANTILE_SAMPLE = 50_000
+# Where weights are as uneven as a stream summary's, every cluster has a light rim.
+_UNEVEN, _CAUTION_IF_WEIGHTED = 0.5, 1.5  # a deviation of log weights, and log odds
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,8 @@ class FittedNoise(FollowsRecipe):
         is_lone = (is_light & (np.bincount(labels) == 1))[labels]
         if graph.n_vertices < 3:
             return is_lone
-        is_noise = self.followed.networks["noise"].log_odds(noise_features(graph, labels)) > 0
+        caution = _CAUTION_IF_WEIGHTED if graph.known_geometry().unevenness > _UNEVEN else 0
+        is_noise = self.followed.networks["noise"].log_odds(noise_features(graph, labels)) > caution
         if 2 * len(islanders := graph.known_geometry().islanders) > graph.n_vertices:
             is_noise[islanders] = False  # such tiny groups are then the rule
         return is_noise | is_lone

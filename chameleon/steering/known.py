@@ -9,6 +9,7 @@ from chameleon.graph.labellings import meet
 from chameleon.graph.modularity import volumes_of
 from chameleon.graph.small_clusters import without_small
 from chameleon.graph.structure import Graph
+from chameleon.recipe import Constants
 from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.survey import Survey
 
@@ -93,8 +94,10 @@ def steered(
 def _with_fewer_strangers(graph: Graph, labels: Ints, seeds: Ints, most: int) -> Ints:
     """Of the clusters without a known row the heaviest stay, and the rest join a neighbour."""
     masses = np.bincount(labels, graph.vertex_weights)
+    masses[np.bincount(labels) < Constants.fewest_rows] = 0  # specks use up no count
     masses[labels[seeds]] = np.inf
     staying = np.argsort(-masses, kind="stable")[: np.isinf(masses).sum() + most]
+    staying = staying[masses[staying] > 0]
     return without_small(graph, labels, np.inf, spared=np.isin(labels, staying))
 
 

@@ -5,8 +5,10 @@ from numbers import Integral, Real
 import numpy as np
 from scipy import sparse
 
+from chameleon.graph.components import components, scraps
 from chameleon.graph.groups import compact
 from chameleon.graph.structure import Graph
+from chameleon.recipe import Constants
 from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.stages import Tree
 
@@ -53,6 +55,8 @@ def split_up_to(
     order, labels = np.argsort(ranks[tree.parts], kind="stable"), labels.copy()
     shares, ties = graph.vertex_weights / graph.vertex_weights.sum(), graph.to_scipy()
     free = order if held is None else order[~held[order]]
+    if graph.geometry is None:  # lone nodes would be the cheapest to split off
+        free = free[~scraps(components(graph), Constants.fewest_rows)[free]]
     for new in range(labels.max() + 1, count):
         members = free[labels[free] == np.bincount(labels[free], shares[free], new).argmax()]
         before = shares[members].cumsum()

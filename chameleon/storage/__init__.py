@@ -36,6 +36,7 @@ def save_model(model: Model, path: str | Path) -> None:
     fit = model.fit_
     graph, tree = fit.graph, fit.tree
     parameters = {name: getattr(model, name) for name in signature(type(model)).parameters}
+    parameters["recipe"] = None if fit.recipe.digest == Recipe.shipped().digest else fit.recipe
     if isinstance(model.random_state, np.random.RandomState):
         parameters["random_state"] = fit.seed
     facts = {

@@ -6,8 +6,10 @@ from numpy.random import Generator
 from chameleon.datasets.random_draws import count, log_uniform, ratios
 from chameleon.graph.search import build_index
 from chameleon.runtime.arrays import Floats, Ints
+from chameleon.search.coordinates import project
 
 FEWEST_ROWS, MOST_ROWS = 120, 12_000
+_MOST_EXACT_COLUMNS = 600
 _THICKENED, _MOST_THICKENED = 0.08, 30_000
 
 
@@ -31,8 +33,11 @@ def subset(points: Floats, labels: Ints, rng: Generator) -> tuple[Floats, Ints]:
         points = points[:, rng.permutation(width)[: count(rng, width // 2, width)]]
     elif change < 0.35:
         centred = points - points.mean(axis=0)
-        axes = np.linalg.eigh(centred.T @ centred).eigenvectors
-        points = centred @ axes[:, -count(rng, max(width // 10, 4), min(width, 64)) :]
+        n_axes = count(rng, min(max(width // 10, 4), 64), min(width, 64))
+        if width > _MOST_EXACT_COLUMNS:
+            points = project(centred, centred, n_axes)
+        else:
+            points = centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, -n_axes:]
     elif change < 0.5:
         spreads = points.std(axis=0)
         points = points / np.maximum(spreads, spreads.max() / 30) ** rng.uniform(-0.5, 0.7)

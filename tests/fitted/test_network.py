@@ -13,13 +13,12 @@ def random_layers(width):
 
 
 @pytest.mark.parametrize("width", [5, 64, 100, 128])
-def test_matches_matrix_products_and_holds_inputs_in_range(width, tmp_path):
+def test_matches_matrix_products_and_holds_inputs_in_range(width):
     layers, rows = random_layers(width), np.random.default_rng(0).normal(size=(200, 3))
     values = rows.clip(-1, 1)
     for layer in (layers.first, layers.second):
         values = np.maximum(values @ layer[:-1] + layer[-1], 0)
-    Network(NAMES, layers).save(tmp_path / "saved.npz")
-    found = Network.load(tmp_path / "saved.npz").log_odds(dict(zip(NAMES, rows.T, strict=True)))
+    found = Network(NAMES, layers).log_odds(dict(zip(NAMES, rows.T, strict=True)))
     np.testing.assert_allclose(found, values @ layers.output[:-1] + layers.output[-1], atol=1e-3)
 
 

@@ -95,9 +95,9 @@ def test_other_metrics_and_sparse_rows_are_refused_at_every_size(rows, metric, f
         Chameleon(metric=metric, graph="approximate").fit(form(POINTS[:rows]))
 
 
-def test_bad_rows_are_refused():
-    with pytest.raises(ValueError, match="Row 10000 is all zeros"):
-        Chameleon(metric="cosine", graph="approximate").fit(np.r_[POINTS, np.zeros((1, 40))])
+def test_a_row_without_a_direction_has_no_cluster():
+    model = Chameleon(metric="cosine", graph="approximate").fit(np.r_[POINTS, np.zeros((1, 40))])
+    assert np.flatnonzero(model.labels_ < 0).tolist() == [10_000]
 
 
 def test_probes_rise_only_where_the_cells_miss_most_neighbours():

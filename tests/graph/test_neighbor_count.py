@@ -24,6 +24,7 @@ from chameleon.graph.neighbor_count.connecting import component_predictors
 from chameleon.graph.neighbor_count.quality import describe
 from chameleon.graph.neighbor_count.separation import stay_apart
 from chameleon.graph.search import build_index
+from chameleon.recipe import Recipe
 from chameleon.refit import (
     fit_connecting_model,
     fit_quality_model,
@@ -114,16 +115,17 @@ def test_order_units_and_precomputing_change_nothing(seed):
     X = generate("shapes", 400, noise=0.1, seed=seed)[0]
     first = build_index(X)
     for index in (build_index(X[::-1] * 1e9), build_index(cdist(X, X), "precomputed")):
-        for choice in RULES:
+        for choice in ("auto", *RULES):
             assert choose_neighbors(choice, index) == choose_neighbors(choice, first)
         for features in (describe, component_predictors):
             assert features(index, True) == pytest.approx(features(first, True), rel=1e-4)
 
 
-def test_auto_stays_within_what_the_merge_score_was_trained_on():
-    model = QualityModel.shipped()
-    chosen = [model.best_count(np.r_[power * np.log(10), model.usual]) for power in range(1, 9)]
-    assert 5 <= min(chosen) <= max(chosen) <= 20
+def test_auto_reads_the_geometry_of_large_data():
+    rng = np.random.default_rng(0)
+    flat, wide = (build_index(rng.normal(size=(12_000, columns))) for columns in (2, 8))
+    assert describe(flat, True)[1] > 3 * describe(wide, True)[1]
+    assert choose_neighbors("auto", flat) in Recipe.shipped().neighbors.counts
 
 
 def test_the_regression_finds_a_planted_peak_whatever_the_problems_difficulty():

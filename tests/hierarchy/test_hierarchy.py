@@ -140,3 +140,16 @@ def test_exports_keep_the_tree_and_the_names():
 
 def test_a_deep_tree_is_exported():
     assert to_newick(hierarchy.linkage(np.arange(3000.0)[:, None] ** 2)).count("(") == 2999
+
+
+def test_a_hub_leaves_a_tree_that_scipy_can_draw():
+    linkage = Chameleon().fit(nx.star_graph(1500)).dendrogram()
+    assert len(hierarchy.dendrogram(linkage, no_plot=True)["leaves"]) == 1501
+
+
+def test_a_cut_follows_changed_parameters_and_not_the_level():
+    X = np.r_[NESTED[:160], np.random.default_rng(0).uniform(-20, 45, (30, 2))]
+    assert (Chameleon(2).fit(X).set_params(noise=True).cut(2) < 0).any()
+    model = Chameleon().fit(DIGITS)
+    other = model.at_level(-1)
+    assert np.array_equal(other.cut(other.n_clusters_), model.at_count(other.n_clusters_).labels_)

@@ -73,7 +73,7 @@ def test_classes_part_one_cloud():
 
 
 def test_shapes_and_graphs_keep_their_clusters():
-    moons, sides = make_moons(1000, noise=0.05, random_state=0)
+    moons, sides = make_moons(2000, noise=0.06, random_state=0)
     assert ari(sides, cluster(moons, known=few_known(sides, [0, 1], 1))) == 1
     cliques = np.arange(60) // 10
     assert ari(cliques, cluster(nx.ring_of_cliques(6, 10), known=few_known(cliques, range(4)))) == 1
@@ -97,3 +97,15 @@ def test_a_count_above_the_classes_keeps_each_class_together():
     known = few_known(TRUTH, range(5))
     labels = cluster(BLOBS, 7, known=known)
     assert labels.max() == 6 and ari(known, labels) == 1
+
+
+def test_equal_small_clusters_pair_up_and_do_not_chain():
+    sizes = np.bincount(cluster(nx.ring_of_cliques(60, 8), min_cluster_size=9))
+    assert sizes.min() == 16 and sizes.max() <= 24
+
+
+def test_lone_nodes_are_no_unlabelled_class():
+    club = nx.disjoint_union(nx.karate_club_graph(), nx.empty_graph(6))
+    known = np.full(40, -1)
+    known[[0, 33]] = 0, 1
+    assert len(set(cluster(club, 4, known=known)[:34])) == 4

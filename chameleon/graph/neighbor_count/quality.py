@@ -13,7 +13,7 @@ COUNTS = (6, 10, 16, 28)
 NEIGHBOR_COST = 0.002  # the ARI that one more neighbour must gain on large data, to repay its time
 LARGE = 50_000  # vertices; below this, the cost shrinks in proportion
 _NEAR, _FAR = 6, 12  # ranks
-_SAMPLE = 256  # vertices
+_SAMPLE, _ALL_UP_TO = 256, 1500  # vertices
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ def describe(index: Index, geometry: bool) -> Floats:
     size = math.log(index.n_vertices)
     if not geometry:
         return np.array([size])
-    distances = index.sampled_distances(min(_FAR, index.n_vertices - 1), _SAMPLE)
+    k, is_small = min(_FAR, index.n_vertices - 1), index.n_vertices <= _ALL_UP_TO
+    distances = index.neighbors(k).distances if is_small else index.sampled_distances(k, _SAMPLE)
     logs = np.log(distances[np.isfinite(distances[:, -1])]) / index.power
     if not len(logs) or logs.shape[1] < 2:
         return np.array([size, 0.5, 0.0, 0.0, math.log(2)])

@@ -103,6 +103,15 @@ def test_the_command_and_the_documented_queries(taxis, tmp_path, options):
             assert db.execute(query).fetchall()
 
 
+@pytest.fixture
+def listening_for_ctrl_c():
+    """A job that a shell starts in the background inherits the order to ignore it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("listening_for_ctrl_c")
 @pytest.mark.parametrize("on_cursor", [False, True] * 3)  # DuckDB picks the thread that works
 def test_ctrl_c_stops_a_query_before_its_end(on_cursor):
     n_rows = 500_000_000
