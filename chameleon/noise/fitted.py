@@ -11,7 +11,7 @@ from chameleon.runtime.arrays import Ints, Mask
 
 _QUANTILE_SAMPLE = 50_000
 # Where weights are as uneven as a stream summary's, every cluster has a light rim.
-_UNEVEN, _CAUTION_IF_WEIGHTED = 0.5, 1.5  # a deviation of log weights, and log odds
+_UNEVEN, _CAUTION_IF_WEIGHTED = 0.5, 2.0  # a deviation of log weights, and log odds
 
 
 @dataclass(frozen=True)
