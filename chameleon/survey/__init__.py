@@ -13,7 +13,7 @@ from chameleon.survey.consensus import consensus
 from chameleon.survey.proposals import Proposals
 from chameleon.survey.sketch import Sketch
 
-_MOST_VOTERS, _LEAST_VOTE = 40, 0.02  # beside the best proposal's
+_LEAST_VOTE = 0.02  # beside the best proposal's
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,6 @@ class Survey:
 
     def votes(self, ratings: Floats) -> Floats:
         votes = np.exp((ratings - ratings.max()) / self.constants.temperature)
-        votes[np.argsort(-votes, kind="stable")[_MOST_VOTERS:]] = 0
         votes[votes < _LEAST_VOTE] = 0
         return votes / votes.sum()
 

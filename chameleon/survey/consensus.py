@@ -6,8 +6,9 @@ from chameleon.graph.groups import compact, linked_groups
 from chameleon.graph.labellings import keeping
 from chameleon.runtime.arrays import Floats, Ints, Mask
 from chameleon.runtime.kernels import lean_kernel, lean_vector_kernel
+from chameleon.survey.evidence import agreements
 
-_MOVES = 3
+_MOVES, _COUNTS_TRIED = 3, 42
 _OWN_COMPANY = 0.2
 
 
@@ -39,30 +40,34 @@ def consensus(
     # The index is the pairs in common beyond chance, over what the two clusterings' pairs allow.
     pairs = np.array([(np.bincount(each, shares) ** 2).sum() for each in labels])
     usual = np.exp(votes @ np.log(pairs) / votes.sum())
-    votes = votes / (pairs + usual - 2 * pairs * usual + 0.01)
-    together, theirs = togetherness(labels, votes), votes @ pairs / votes.sum()
+    pulls = votes / (pairs + usual - 2 * pairs * usual + 0.01)
+    together, theirs = togetherness(labels, pulls), pulls @ pairs / pulls.sum()
     links, merges = average_linkage(together, shares)
-    joined = 2 * merges[:, 1] * merges[:, 2]
-    ours = np.r_[shares @ shares, joined].cumsum()
-    common = np.r_[shares @ shares, joined * merges[:, 0]].cumsum()
-    scores = (common - ours * theirs) / ((ours + theirs) / 2 - ours * theirs + 1e-9)
-
     least = least_share / count if count else 0.0
-    n_merges = _merges_for(count, merges[:, 1:], least) if count else int(scores.argmax())
-    if n_merges is None:
+    if not count:
+        spaced = np.geomspace(2, len(shares), _COUNTS_TRIED).round().astype(int)
+        tried = len(shares) - np.union1d(spaced, labels[votes.argmax()].max() + 1)
+    elif (n_merges := _merges_for(count, merges[:, 1:], least)) is None:
         return None
-    targets = np.full(len(shares), -1, np.int32)
-    targets[links[:n_merges, 1]] = links[:n_merges, 0]
-    found = linked_groups(targets)
+    else:
+        tried = np.array([n_merges])
+    cuts = np.array([_after(links, each) for each in tried])
+    scores = agreements(np.vstack([cuts, labels]), shares, len(cuts))[:, len(cuts) :] @ votes
+    found, score = cuts[scores.argmax()], scores.max() / votes.sum()
     # From this togetherness up, joining two rows raises the index.
-    break_even = scores[n_merges] / 2 + (1 - scores[n_merges]) * theirs
-    totals = np.bincount(found, shares)
+    break_even, totals = score / 2 + (1 - score) * theirs, np.bincount(found, shares)
     if count:
         return _moved(found, totals >= least, together, shares, break_even, least)
     # Rows that the voters always put in some far larger cluster are undecided, and no cluster.
     company = np.bincount(found, shares * (together @ shares)) / totals
     is_kept = (totals >= _OWN_COMPANY * company) | (totals == totals.max())
     return _moved(found, is_kept, together, shares, break_even, 0.0)
+
+
+def _after(links: Ints, n_merges: int) -> Ints:
+    targets = np.full(len(links) + 1, -1, np.int32)
+    targets[links[:n_merges, 1]] = links[:n_merges, 0]
+    return linked_groups(targets)
 
 
 def _merges_for(count: int, sides: Floats, least: float) -> int | None:

@@ -105,19 +105,20 @@ def _agreement_features(
     return features
 
 
-def agreements(labels: Ints, shares: Floats) -> Floats:
-    """The adjusted Rand index of each two rows of `labels`, for very many rows in each group."""
-    together = np.empty((len(labels), len(labels)))
-    for row, first in enumerate(labels):
-        starts, members = members_by_group(first)
-        in_order = np.ascontiguousarray(labels[row:, members])
-        _pairs_together(
-            starts, shares[members], in_order, np.zeros(len(first)), together[row, row:]
-        )
-        together[row:, row] = together[row, row:]
-    pairs = together.diagonal()
-    chance = np.outer(pairs, pairs)
-    return (together - chance + 1e-9) / ((pairs + pairs[:, None]) / 2 - chance + 1e-9)
+def agreements(labels: Ints, shares: Floats, first: int | None = None) -> Floats:
+    """The adjusted Rand index of the `first` rows of `labels`, or all, with each row.
+
+    Each group is taken to hold very many rows.
+    """
+    together = np.empty((first or len(labels), len(labels)))
+    for row in range(len(together)):
+        starts, members = members_by_group(labels[row])
+        in_order, sums = np.ascontiguousarray(labels[row:, members]), np.zeros(labels.shape[1])
+        _pairs_together(starts, shares[members], in_order, sums, together[row, row:])
+        together[row:, row] = together[row, row : len(together)]
+    pairs = np.array([(np.bincount(each, shares) ** 2).sum() for each in labels])
+    ours = pairs[: len(together), None]
+    return (together - ours * pairs + 1e-9) / ((ours + pairs) / 2 - ours * pairs + 1e-9)
 
 
 @lean_kernel
