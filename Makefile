@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 	@echo "The picture is demo/shapes.png, and the labels are in demo/shapes.csv."
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -59,8 +59,7 @@ def _twins(index: Index, geometry: Geometry) -> Ints | None:
         return None
     indices, distances = index.neighbors(k)
     is_twin = _are_twins(distances ** (1 / index.power))
-    is_twin[geometry.islanders] = False
-    if is_twin[:, 0].mean() < _COMMON:
+    if np.delete(is_twin[:, 0], geometry.islanders).mean() < _COMMON:
         return None
     return linked_groups(np.where(is_twin, indices, -1))
 

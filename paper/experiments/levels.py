@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import linkage
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors, kneighbors_graph
 
 from chameleon import Chameleon
 from chameleon.cutting import JudgedCut
@@ -29,22 +29,30 @@ def levels(quick: bool) -> Experiment:
 
 
 def leiden_peer(quick: bool) -> Experiment:
-    return Experiment(score_leiden, grid(problem=real_sets.real_names() if not quick else []))
+    names = [real_sets.GENERATED] if quick else real_sets.real_names()
+    return Experiment(score_leiden, grid(problem=names))
 
 
 def score_leiden(problem: str) -> dict[str, float]:
     """On UMAP's graph of exact neighbours."""
-    from umap.umap_ import fuzzy_simplicial_set
-
     points, truth, _ = real_sets.real_set(problem)
-    distances, indices = NearestNeighbors().fit(points).kneighbors(points, UMAP_NEIGHBORS)
-    lists = {"knn_indices": indices, "knn_dists": distances.astype(np.float32)}
-    ties = fuzzy_simplicial_set(points, UMAP_NEIGHBORS, 0, "euclidean", **lists)[0]
+    if problem == real_sets.GENERATED:  # a quick run, which UMAP would compile for most of
+        ties = kneighbors_graph(points, UMAP_NEIGHBORS)
+    else:
+        ties = _fuzzy_graph(points)
     at = partial(leiden, sparse.triu(ties).tocoo())
     return {
         "given": ari(truth, leiden_at_count(at, cluster_count(truth))),
         "auto": ari(truth, at(LEIDEN_RESOLUTION)),
     }
+
+
+def _fuzzy_graph(points: Floats) -> sparse.coo_matrix:
+    from umap.umap_ import fuzzy_simplicial_set
+
+    distances, indices = NearestNeighbors().fit(points).kneighbors(points, UMAP_NEIGHBORS)
+    lists = {"knn_indices": indices, "knn_dists": distances.astype(np.float32)}
+    return fuzzy_simplicial_set(points, UMAP_NEIGHBORS, 0, "euclidean", **lists)[0]
 
 
 def shapes(quick: bool) -> Experiment:

@@ -9,7 +9,7 @@ from streaming.cli import main
 FLEET = ["who,t,lon,lat"] + [
     f"{'ab'[n % 2]},{1_714_996_800 + 30 * n},{10 + n % 2},50" for n in range(40)
 ]
-MONTHS = ["month,sales"] + [f"{2000 + n // 12}-{n % 12 + 1:02},{n % 12 + n}" for n in range(48)]
+QUARTERS = ["quarter,sales"] + [f"{2000 + n // 4}Q{n % 4 + 1},{n % 4 + n}" for n in range(24)]
 DAYS = ["day,x"] + [f"{n}/01/2024,{n % 3}.5" for n in range(1, 30)]
 
 
@@ -23,10 +23,10 @@ DAYS = ["day,x"] + [f"{n}/01/2024,{n % 3}.5" for n in range(1, 30)]
             "--columns vehicle=1,time=2,lon=3,lat=4 --time-format number",
         ),
         (
-            MONTHS,
+            QUARTERS,
             "forecast --folds 1",
-            ["using sales over month", "a season of 12"],
-            "--time month --value sales --season 12",
+            ["using sales over quarter", "a season of 4"],
+            "--time quarter --value sales --season 4",
         ),
         (DAYS, "cluster --time day", ["in the format '%d/%m/%Y'"], "--time-format %d/%m/%Y"),
     ],
