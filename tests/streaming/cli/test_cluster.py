@@ -258,10 +258,10 @@ def test_help_loads_no_heavy_library():
 
 @pytest.mark.parametrize("row", [300, 399])
 def test_a_mistyped_year_changes_nothing_even_at_the_end_of_a_window(row):
-    assert cluster(*OPTIONS, "-o", "clean.csv") == 0
+    assert cluster(*OPTIONS, "-o", "clean.csv", "--events", "clean_events.csv") == 0
     write([*LINES[: row + 1], LINES[row + 1].replace(",2024-", ",2042-"), *LINES[row + 2 :]])
     assert cluster(*OPTIONS, *SAVING) == 0
     labels = pd.read_csv("out.csv")
     assert adjusted_rand_score(pd.read_csv("clean.csv")["cluster"], labels["cluster"]) == 1
     assert adjusted_rand_score(labels["name"], labels["cluster"]) > 0.9
-    assert set(pd.read_csv("events.csv")["event"]) == {"birth"}
+    assert pd.read_csv("events.csv")["event"].equals(pd.read_csv("clean_events.csv")["event"])

@@ -9,7 +9,9 @@ from streaming.cli import main
 FLEET = ["who,t,lon,lat"] + [
     f"{'ab'[n % 2]},{1_714_996_800 + 30 * n},{10 + n % 2},50" for n in range(40)
 ]
-QUARTERS = ["quarter,sales"] + [f"{2000 + n // 4}Q{n % 4 + 1},{n % 4 + n}" for n in range(24)]
+QUARTERS = ["quarter,sales"] + [
+    f"{2000 + n // 4}Q{n % 4 + 1},{9 * (n % 4) + n**3 % 11}" for n in range(24)
+]
 DAYS = ["day,x"] + [f"{n}/01/2024,{n % 3}.5" for n in range(1, 30)]
 
 
