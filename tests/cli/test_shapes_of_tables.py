@@ -103,7 +103,7 @@ def test_an_id_and_a_sum_are_no_steps(run, steps, total):
 
 def test_a_baseline_is_a_step(run):
     names = ["baseline", *(f"week {week}" for week in range(1, 8))]
-    pd.DataFrame(VECTORS, columns=names).to_csv("in", index=False)
+    pd.DataFrame(VECTORS.copy(), columns=names).to_csv("in", index=False)
     assert list(run("cluster in --metric dtw --band 0")[0]) == ["cluster"]
 
 
