@@ -103,12 +103,12 @@ def test_an_id_and_a_sum_are_no_steps(run, steps, total):
 
 def test_a_baseline_is_a_step(run):
     names = ["baseline", *(f"week {week}" for week in range(1, 8))]
-    pd.DataFrame(VECTORS.copy(), columns=names).to_csv("in", index=False)
+    pd.DataFrame(VECTORS, columns=names).to_csv("in", index=False)
     assert list(run("cluster in --metric dtw --band 0")[0]) == ["cluster"]
 
 
 def test_an_empty_series_is_named_and_a_row_of_units_skipped(run):
-    frame = pd.DataFrame(VECTORS, pd.Index(NAMES, name="land"), range(2010, 2018))
+    frame = pd.DataFrame(VECTORS.copy(), pd.Index(NAMES, name="land"), range(2010, 2018))
     frame.iloc[6] = np.nan
     units = pd.DataFrame("%", pd.Index(["unit"], name="land"), frame.columns)
     pd.concat([units, frame]).to_csv("wide")
